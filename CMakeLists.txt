@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.22)
+project(pivlet
+  VERSION 0.1.0
+  DESCRIPTION "Batched small linear algebra for CUDA and the CPU"
+  LANGUAGES CXX)
+
+find_package(Threads REQUIRED)
+
+add_library(pivlet INTERFACE)
+add_library(pivlet::pivlet ALIAS pivlet)
+target_include_directories(pivlet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(pivlet INTERFACE cxx_std_17)
+target_link_libraries(pivlet INTERFACE Threads::Threads)
+
+# A project that embeds pivlet gets the target above and nothing else.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+option(PIVLET_BUILD_TESTS "Build the tests" ON)
+option(PIVLET_BUILD_EXAMPLES "Build the example programs" ON)
+option(PIVLET_BUILD_BENCHMARKS "Build the benchmarks" ON)
+option(PIVLET_USE_CUDA "Build the GPU side if there is a CUDA compiler" ON)
+option(PIVLET_FORCE_SIMULATOR "Run the GPU tests on the simulator even if there is a GPU" OFF)
+option(PIVLET_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(PIVLET_TEST_DATA "" CACHE PATH "Folder of public test data; tests on it are skipped without it")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17 CACHE STRING "C++ standard of the tests, examples and benchmarks")
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/install.cmake)
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+if(PIVLET_BUILD_TESTS)
+  enable_testing()
+  add_library(pivlet_test_main STATIC tests/main.cpp)
+  target_link_libraries(pivlet_test_main PUBLIC doctest::doctest)
+  target_compile_options(pivlet_test_main PRIVATE -O0)  # Four times quicker to build.
+endif()
+
+macro(pivlet_add_part folder)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endmacro()
+
+# The examples' GPU side runs on the simulator too, so it does not wait for PIVLET_BUILD_TESTS.
+if(PIVLET_HAS_CUDA AND (PIVLET_BUILD_TESTS OR PIVLET_BUILD_EXAMPLES))
+  pivlet_add_part(tests/simulator)
+endif()
+if(PIVLET_BUILD_EXAMPLES)
+  pivlet_add_part(examples)
+endif()
+if(PIVLET_BUILD_TESTS)
+  pivlet_add_part(tests)
+  pivlet_add_part(tests/numerics)
+  if(PIVLET_BUILD_EXAMPLES)
+    pivlet_add_part(tests/examples)
+  endif()
+endif()
+if(PIVLET_BUILD_BENCHMARKS)
+  pivlet_add_part(benchmarks)
+endif()

@@ -1,0 +1,93 @@
+# What the tests, examples and benchmarks use; the library itself needs none of it.
+# An installed package is preferred, and a tagged release is fetched otherwise.
+include(FetchContent)
+
+# Provides a header-only library as `target`. A fetched one's own build script is not run.
+function(pivlet_require_headers package minimum_version target)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "REPOSITORY;TAG;INCLUDE" "")
+  find_package(${package} ${minimum_version} CONFIG QUIET)
+  if(TARGET ${target})
+    return()
+  endif()
+  message(STATUS "pivlet: ${package} is not installed; fetching ${arg_TAG}")
+  string(TOLOWER ${package} name)
+  FetchContent_Declare(${name}
+    GIT_REPOSITORY ${arg_REPOSITORY} GIT_TAG ${arg_TAG} GIT_SHALLOW ON SOURCE_SUBDIR headers-only)
+  FetchContent_MakeAvailable(${name})
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${${name}_SOURCE_DIR}/${arg_INCLUDE})
+endfunction()
+
+function(pivlet_require_google_benchmark)
+  find_package(benchmark 1.6 CONFIG QUIET)
+  if(benchmark_FOUND)
+    return()
+  endif()
+  message(STATUS "pivlet: Google Benchmark is not installed; fetching v1.8.3")
+  set(BENCHMARK_ENABLE_TESTING OFF)
+  set(BENCHMARK_ENABLE_INSTALL OFF)
+  set(BENCHMARK_ENABLE_WERROR OFF)
+  FetchContent_Declare(benchmark
+    GIT_REPOSITORY https://github.com/google/benchmark.git GIT_TAG v1.8.3 GIT_SHALLOW ON)
+  FetchContent_MakeAvailable(benchmark)
+endfunction()
+
+# Provides LAPACK's C interface, <lapacke.h>, as `pivlet_lapack`.
+function(pivlet_require_lapack)
+  add_library(pivlet_lapack INTERFACE)
+  find_path(PIVLET_LAPACKE_INCLUDE lapacke.h PATH_SUFFIXES lapacke openblas)
+  find_library(PIVLET_LAPACKE_LIBRARY NAMES lapacke openblas)
+  if(PIVLET_LAPACKE_INCLUDE AND PIVLET_LAPACKE_LIBRARY)
+    target_include_directories(pivlet_lapack SYSTEM INTERFACE ${PIVLET_LAPACKE_INCLUDE})
+    target_link_libraries(pivlet_lapack INTERFACE ${PIVLET_LAPACKE_LIBRARY})
+    return()
+  endif()
+  message(STATUS "pivlet: LAPACKE is not installed; fetching OpenBLAS v0.3.28")
+  include(ExternalProject)
+  set(prefix ${PROJECT_BINARY_DIR}/_deps/openblas)
+  set(library ${prefix}/lib/libopenblas${CMAKE_STATIC_LIBRARY_SUFFIX})
+  ExternalProject_Add(pivlet_openblas
+    GIT_REPOSITORY https://github.com/OpenMathLib/OpenBLAS.git GIT_TAG v0.3.28 GIT_SHALLOW ON
+    PREFIX ${prefix} UPDATE_DISCONNECTED ON BUILD_BYPRODUCTS ${library}
+    CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=${prefix}
+      -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_POLICY_VERSION_MINIMUM=3.5
+      -DC_LAPACK=ON -DNOFORTRAN=ON -DUSE_THREAD=OFF -DBUILD_TESTING=OFF)
+  add_dependencies(pivlet_lapack pivlet_openblas)
+  target_include_directories(pivlet_lapack SYSTEM INTERFACE ${prefix}/include/openblas)
+  target_link_libraries(pivlet_lapack INTERFACE ${library})
+endfunction()
+
+# Sets PIVLET_PYTHON to a Python that has numpy, or to nothing. The first one on the PATH is
+# often a version manager's, which does not see the system's packages.
+function(pivlet_find_python)
+  foreach(candidate ${PIVLET_PYTHON} python3 /usr/bin/python3)
+    execute_process(COMMAND ${candidate} -c "import numpy, sys; print(sys.executable, end='')"
+      RESULT_VARIABLE failed OUTPUT_VARIABLE path ERROR_QUIET)
+    if(NOT failed)
+      set(PIVLET_PYTHON ${path} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  message(STATUS "pivlet: no Python with numpy; skipping the tests that need one")
+  set(PIVLET_PYTHON "" PARENT_SCOPE)
+endfunction()
+
+if(PIVLET_BUILD_EXAMPLES)
+  pivlet_require_headers(CLI11 2.1 CLI11::CLI11
+    REPOSITORY https://github.com/CLIUtils/CLI11.git TAG v2.4.2 INCLUDE include)
+  pivlet_require_headers(nlohmann_json 3.10 nlohmann_json::nlohmann_json
+    REPOSITORY https://github.com/nlohmann/json.git TAG v3.11.3 INCLUDE include)
+endif()
+
+if(PIVLET_BUILD_TESTS)
+  pivlet_require_headers(doctest 2.4.8 doctest::doctest
+    REPOSITORY https://github.com/doctest/doctest.git TAG v2.4.11 INCLUDE .)
+  pivlet_require_lapack()
+  pivlet_find_python()
+endif()
+
+if(PIVLET_BUILD_BENCHMARKS)
+  pivlet_require_headers(Eigen3 3.4 Eigen3::Eigen
+    REPOSITORY https://gitlab.com/libeigen/eigen.git TAG 3.4.0 INCLUDE .)
+  pivlet_require_google_benchmark()
+endif()
