@@ -1,0 +1,132 @@
+"""Runs clang-tidy on C++ and CUDA files, with nvcc's flags put into clang's terms."""
+
+import argparse
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CLANG_TIDY = Path(sys.executable).parent / "clang-tidy"
+HEADER_SUFFIXES = {".hpp", ".cuh", ".h"}
+# Only nvcc's half of the library can include these.
+CUDA_FOLDERS = [ROOT / "include/pivlet/device", ROOT / "include/pivlet/group"]
+# The one place with code that a host pass never sees, under `#ifdef __CUDA_ARCH__`.
+DEVICE_PASS = ROOT / "include/pivlet/pivlet.hpp"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    passed: bool
+    report: str
+    included: frozenset[Path]
+
+
+def parsing_flags(words: list[str], directory: Path) -> Iterator[str]:
+    """Picks from a compiler's command the flags that decide what the parser sees."""
+    remaining = iter(words)
+    for word in remaining:
+        if word == "--options-file":
+            options = shlex.split((directory / next(remaining)).read_text())
+            yield from parsing_flags(options, directory)
+        elif word in ("-isystem", "-include"):
+            yield from (word, next(remaining))
+        elif word.startswith("-isystem="):
+            yield from word.split("=", 1)
+        elif word.startswith(("-I", "-D", "-U", "-std=", "-m")):
+            yield word
+
+
+def read_database(build: Path) -> dict[Path, list[str]]:
+    """Each source's flags; those of its first build, if it has several."""
+    flags: dict[Path, list[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = parsing_flags(shlex.split(entry["command"]), Path(entry["directory"]))
+        flags.setdefault(Path(entry["file"]).resolve(), list(words))
+    return flags
+
+
+def find_toolkit(build: Path) -> Path | None:
+    cache = (build / "CMakeCache.txt").read_text()
+    setting = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.+)$", cache, re.MULTILINE)
+    nvcc = shutil.which(setting[1]) if setting else None
+    return Path(nvcc).resolve().parents[1] if nvcc else None
+
+
+def is_cuda(file: Path) -> bool:
+    return file.suffix in (".cu", ".cuh") or any(f in file.parents for f in CUDA_FOLDERS)
+
+
+class Linter:
+    def __init__(self, build: Path) -> None:
+        self.database = read_database(build)
+        self.toolkit = find_toolkit(build)
+
+    def flags(self, file: Path) -> list[str]:
+        """A file that CMake does not compile borrows the flags of a source beside it."""
+        if file in self.database:
+            return self.database[file]
+        siblings = (flags for path, flags in self.database.items() if path.parent == file.parent)
+        return [*next(siblings, ["-std=c++17"]), f"-I{ROOT}/include", f"-I{ROOT}/tests"]
+
+    def cuda_flags(self, side: str) -> list[str]:
+        return [
+            "-xcuda",
+            f"--cuda-{side}-only",
+            "--cuda-gpu-arch=sm_80",
+            f"--cuda-path={self.toolkit}",
+            f"-isystem{self.toolkit}/include/cccl",
+            "-nocudalib",
+        ]
+
+    def run(self, file: Path, device_pass: bool = False) -> Outcome:
+        language = ["-xc++"]
+        if device_pass or is_cuda(file):
+            language = self.cuda_flags("device" if device_pass else "host")
+        # -H lists the included files; compiler warnings are the build's business.
+        command = [str(CLANG_TIDY), "--quiet", str(file), "--", *language, "-H", "-w"]
+        done = subprocess.run(
+            command + self.flags(file), capture_output=True, text=True, check=False
+        )
+        listing = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
+        included = frozenset(Path(name).resolve() for name in listing.findall(done.stderr))
+        return Outcome(done.returncode == 0, done.stdout + listing.sub("", done.stderr), included)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("files", type=Path, nargs="+")
+    arguments = parser.parse_args()
+
+    linter = Linter(arguments.build)
+    files = [file.resolve() for file in arguments.files]
+    if linter.toolkit is None:
+        print("no nvcc: clang-tidy skips the CUDA files", file=sys.stderr)
+        files = [file for file in files if not is_cuda(file)]
+    sources = [file for file in files if file.suffix not in HEADER_SUFFIXES]
+
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        outcomes = list(pool.map(linter.run, sources))
+        # A header that some source included has been checked with it.
+        checked = set(sources).union(*(outcome.included for outcome in outcomes))
+        outcomes += pool.map(linter.run, [file for file in files if file not in checked])
+    if linter.toolkit and DEVICE_PASS in files:
+        outcomes.append(linter.run(DEVICE_PASS, device_pass=True))
+
+    failures = [outcome.report for outcome in outcomes if not outcome.passed]
+    # A fault in a header comes back from every source that includes it.
+    findings = re.split(r"^(?=\S+ error: )", "".join(failures), flags=re.MULTILINE)
+    print("".join(dict.fromkeys(findings)), end="")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
