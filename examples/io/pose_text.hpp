@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "io/array.hpp"
+
+namespace examples::io {
+
+/// Parses row-major poses: 12 or 16 numbers a line, or blocks of lines with 4 numbers each.
+/// The shape is (count, 3, 4) or (count, 4, 4), as in the file.
+array parse_pose_text(std::string_view text, std::string_view file);
+
+}  // namespace examples::io

@@ -1,0 +1,68 @@
+#include "io/read.hpp"
+
+#include <filesystem>
+
+#include "io/input_file.hpp"
+#include "io/matrix_market.hpp"
+#include "io/npy.hpp"
+#include "io/pose_text.hpp"
+#include "io/text.hpp"
+#include "io/transforms_json.hpp"
+
+namespace examples::io {
+namespace {
+
+// The extension matters only for a damaged file, which then gets its own format's message.
+bool has_extension(const std::string& path, std::string_view extension) {
+  return lower_case(std::filesystem::path(path).extension().string()) == extension;
+}
+
+bool is_npy(input_file& file) {
+  return file.starts_with(npy_magic) || has_extension(file.name(), ".npy");
+}
+
+array read_poses_as_stored(const std::string& path) {
+  input_file file(path);
+  if (is_npy(file)) return read_npy(file);
+  const std::string text = read_text(file);
+  if (starts_with(trimmed(text, " \t\n"), "{") || has_extension(path, ".json")) {
+    return parse_transforms_json(text, path);
+  }
+  return is_matrix_market(text) ? parse_matrix_market(text, path) : parse_pose_text(text, path);
+}
+
+template <class T>
+void add_last_rows(std::vector<T>& poses) {
+  std::vector<T> square;
+  square.reserve(poses.size() / 12 * 16);
+  for (auto pose = poses.begin(); pose != poses.end(); pose += 12) {
+    square.insert(square.end(), pose, pose + 12);
+    square.insert(square.end(), {0, 0, 0, 1});
+  }
+  poses.swap(square);
+}
+
+}  // namespace
+
+array read_array(const std::string& path) {
+  input_file file(path);
+  return is_npy(file) ? read_npy(file) : parse_matrix_market(read_text(file), path);
+}
+
+array read_poses(const std::string& path) {
+  array poses = read_poses_as_stored(path);
+  shape_type& shape = poses.shape;
+  const std::int64_t rows = shape.size() >= 2 ? shape[shape.size() - 2] : 0;
+  const std::int64_t columns = shape.size() >= 2 ? shape.back() : 0;
+  if (rows == 3 && columns == 4) {
+    std::visit([](auto& values) { add_last_rows(values); }, poses.values);
+    shape[shape.size() - 2] = 4;
+  } else if (rows != columns || rows < 2 || rows > 4) {
+    throw file_error({path}, "has shape " + to_string(shape) +
+                                 "; the last two axes must be (4, 4), (3, 4), (3, 3) or (2, 2)");
+  }
+  if (shape.size() == 2) shape.insert(shape.begin(), 1);
+  return poses;
+}
+
+}  // namespace examples::io

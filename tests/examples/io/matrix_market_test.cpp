@@ -1,0 +1,155 @@
+#include <cmath>
+
+#include "scratch.hpp"
+
+namespace io_test {
+namespace {
+
+const file_kind mtx{"a.mtx", io::read_array};
+
+std::string file(const std::string& kind, const std::string& body) {
+  return "%%MatrixMarket matrix " + kind + "\n" + body;
+}
+
+std::string general(const std::string& body) { return file("coordinate real general", body); }
+
+const std::string sparse = general("% 2 2 1\n2 3 3\n1 1 1.5\n2 1 -2\n1 3 .25e1\n");
+const std::string dense = file("array real general", "2 3\n1.5\n-2\n0\n0\n2.5\n0\n");
+const numbers expected = {1.5, 0, 2.5, -2, 0, 0};
+
+TEST_CASE("coordinate and array files give the same matrix, in C order") {
+  for (const std::string& content : {sparse, dense}) {
+    const io::array matrix = mtx.read(content);
+    CHECK(matrix.shape == io::shape_type{2, 3});
+    CHECK(matrix.values_as<double>() == expected);
+    CHECK(matrix.notes.empty());
+  }
+  CHECK(mtx.values(general("1 2 0\n")) == numbers{0, 0});
+}
+
+TEST_CASE("every symmetry is expanded, from either triangle") {
+  const numbers symmetric = {1, 2, 3, 2, 4, 5, 3, 5, 6};
+  for (const std::string word : {"symmetric", "hermitian"}) {
+    CHECK(mtx.values(file("array real " + word, "3 3\n1\n2\n3\n4\n5\n6\n")) == symmetric);
+    CHECK(mtx.values(file("coordinate integer " + word,
+                          "3 3 6\n1 1 1\n2 1 2\n1 3 3\n2 2 4\n3 2 5\n3 3 6\n")) == symmetric);
+  }
+  const numbers skew = {0, -1, -2, 1, 0, -3, 2, 3, 0};
+  CHECK(mtx.values(file("array real skew-symmetric", "3 3\n1\n2\n3\n")) == skew);
+  CHECK(mtx.values(file("coordinate real skew-symmetric", "3 3 3\n2 1 1\n3 1 2\n2 3 -3\n")) ==
+        skew);
+}
+
+TEST_CASE("a pattern's entries are ones, with a note") {
+  const io::array matrix = mtx.read(file("coordinate pattern symmetric", "2 2 2\n1 1\n2 1\n"));
+  CHECK(matrix.values_as<double>() == numbers{1, 1, 1, 0});
+  CHECK(matrix.notes ==
+        std::vector<std::string>{"a.mtx:1: a pattern has no values; took each entry as 1"});
+}
+
+TEST_CASE("repeated entries are added up, with a note") {
+  const io::array matrix =
+      mtx.read(file("coordinate real symmetric", "2 2 4\n2 1 1\n1 1 8\n2 1 2\n2 1 4\n"));
+  CHECK(matrix.values_as<double>() == numbers{8, 7, 7, 0});
+  CHECK(matrix.notes == std::vector<std::string>{"a.mtx:5: added up 2 repeated entries"});
+}
+
+TEST_CASE("a Matrix Market file reads the same however it was saved") {
+  for (const std::string& clean : {sparse, dense}) {
+    std::vector<std::string> forms = in_every_encoding(clean);
+    for (const char* separator : {"\t", ",", ";", "   "}) {
+      forms.push_back(replaced(clean, " ", separator));
+    }
+    forms.push_back(replaced(replaced(clean, " .", " 0."), ".", ","));
+    forms.push_back(replaced(clean, "\n", " % remark\n\n# remark\n"));
+    forms.push_back(replaced(clean, "\n", ",,\n"));
+    forms.push_back("# exported\n" + clean);
+    forms.push_back(replaced(clean, "%%MatrixMarket matrix", "%%MATRIXMARKET Matrix"));
+    forms.push_back(replaced(clean, "real general", "REAL General"));
+    forms.push_back(replaced(clean, "1.5", "0.15D+01"));
+    forms.push_back(replaced(clean, "2 1 -2", "2.000e+00 1.000e+00 -2"));
+    forms.push_back(replaced(clean, "2 3 3\n", "2 3 3\nrow,column,value\n"));
+    for (const std::string& saved : forms) {
+      CAPTURE(saved);
+      CHECK(mtx.values(saved) == expected);
+    }
+  }
+}
+
+TEST_CASE("NaN and infinity in a matrix are data") {
+  const numbers values = mtx.values(file("array real general", "2 1\nNaN\n-inf\n"));
+  CHECK(std::isnan(values[0]));
+  CHECK(values[1] == -INFINITY);
+}
+
+TEST_CASE("a bad banner is refused") {
+  CHECK(mtx.refusal("2 2\n1\n2\n3\n4\n") ==
+        "a.mtx:1: expected a .npy file, or a Matrix Market file with a first line like "
+        "'%%MatrixMarket matrix array real general'");
+  CHECK(mtx.refusal(file("array real", "")) ==
+        "a.mtx:1: the banner must be '%%MatrixMarket matrix FORMAT FIELD SYMMETRY'");
+  CHECK(mtx.refusal(file("dense real general", "")) ==
+        "a.mtx:1: the banner says 'dense'; expected coordinate or array");
+  CHECK(mtx.refusal(file("array real upper", "")) ==
+        "a.mtx:1: the banner says 'upper'; expected general or symmetric or skew-symmetric or "
+        "hermitian");
+  CHECK(mtx.refusal(file("coordinate complex hermitian", "1 1 1\n1 1 1 0\n")) ==
+        "a.mtx:1: complex matrices are not supported");
+  CHECK(mtx.refusal(file("array pattern general", "1 1\n")) ==
+        "a.mtx:1: a pattern must be in coordinate format");
+}
+
+TEST_CASE("a bad size line is refused") {
+  CHECK(mtx.refusal(general("% only\n")) ==
+        "a.mtx:2: truncated: the file ends before its size line");
+  CHECK(mtx.refusal(general("2 2\n")) ==
+        "a.mtx:2: expected 'rows columns entries', but found 2 fields");
+  CHECK(mtx.refusal(general("-2 2 0\n")) ==
+        "a.mtx:2: the number of rows must be a whole number, 0 or more, not '-2'");
+  CHECK(mtx.refusal(general("0 0 0\n")) == "a.mtx:2: the matrix is 0x0");
+  CHECK(mtx.refusal(file("array real symmetric", "2 3\n")) ==
+        "a.mtx:2: a matrix with a symmetry must be square, not 2x3");
+}
+
+TEST_CASE("a header that claims too much is refused") {
+  CHECK(mtx.refusal(general("4294967296 4294967296 1\n1 1 1\n")) ==
+        "a.mtx:2: a 4294967296x4294967296 matrix is beyond the limit of 16777216 elements");
+  CHECK(mtx.refusal(general("2 99999999999999999999 1\n")) ==
+        "a.mtx:2: the number of columns '99999999999999999999' is too large");
+  CHECK(mtx.refusal(general("2 2 1000000000000\n1 1 1\n")) ==
+        "a.mtx:2: truncated: the header promises 1000000000000 entries, but the file holds 1");
+  CHECK(mtx.refusal(file("array real general", "4096 4096\n1\n")) ==
+        "a.mtx:2: truncated: the header promises 16777216 entries, but the file holds 1");
+}
+
+TEST_CASE("a bad entry is refused by line") {
+  CHECK(mtx.refusal(general("2 2 1\n1 1 1\n\n2 2 1\n")) ==
+        "a.mtx:5: the header promises 1 entry, and this is one more");
+  CHECK(mtx.refusal(general("2 3 1\n0 1 1\n")) == "a.mtx:3: the row must be from 1 to 2, not 0");
+  CHECK(mtx.refusal(general("2 3 1\n1 4 1\n")) == "a.mtx:3: the column must be from 1 to 3, not 4");
+  CHECK(mtx.refusal(general("2 2 1\n1.5 1 1\n")) ==
+        "a.mtx:3: the row must be a whole number, 0 or more, not '1.5'");
+  CHECK(mtx.refusal(general("2 2 1\n1 1\n")) ==
+        "a.mtx:3: expected 'row column value', but found 2 fields");
+  CHECK(mtx.refusal(general("2 2 1\n1 1 one\n")) == "a.mtx:3: 'one' is not a number");
+  CHECK(mtx.refusal(file("array integer general", "1 1\n1.5\n")) ==
+        "a.mtx:3: the banner says integer, but the value is '1.5'");
+  CHECK(mtx.refusal(file("coordinate real skew-symmetric", "2 2 1\n1 1 1\n")) ==
+        "a.mtx:3: the diagonal of a skew-symmetric matrix must be zero");
+}
+
+TEST_CASE("entries that could be meant in two ways are refused") {
+  CHECK(mtx.refusal(file("coordinate real symmetric", "2 2 2\n2 1 5\n1 2 5\n")) ==
+        "a.mtx:4: ambiguous: this entry's mirror image is given too; give one triangle, or declare "
+        "the matrix general");
+  CHECK(mtx.refusal(file("array real general", "2 2\n1 2\n3 4\n")) ==
+        "a.mtx:3: expected one value a line, but found 2 fields");
+}
+
+TEST_CASE("a damaged Matrix Market file is read or refused by name") {
+  check_survives_damage(mtx, sparse);
+  check_survives_damage(mtx, file("array real skew-symmetric", "3 3\n1\n2\n3\n"));
+}
+
+}  // namespace
+}  // namespace io_test
