@@ -1,0 +1,39 @@
+// Exact scaling by powers of two, with exponents beyond the range of a double.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/scalar.hpp"
+
+namespace pivlet::detail::careful {
+
+/// Stands for the exponent of zero: far below any sum of real exponents, yet safe to add to.
+inline constexpr int no_exponent = -(1 << 28);
+
+PIVLET_HOST_DEVICE inline bool is_no_exponent(std::int64_t sum) { return sum < no_exponent / 2; }
+
+/// floor(log2 |value|), for a finite value.
+PIVLET_HOST_DEVICE inline int exponent_of(double value) {
+  using traits = real_traits<double>;
+  const std::int64_t bits = magnitude_bits(value);
+  const auto field = static_cast<int>(bits >> traits::mantissa_bits);
+  if (field != 0) return field - traits::exponent_bias;
+  if (bits == 0) return no_exponent;
+  // A subnormal's bits count its multiples of 2^-1074.
+  return static_cast<int>(bits_of(static_cast<double>(bits)) >> traits::mantissa_bits) -
+         traits::exponent_bias - 1074;
+}
+
+PIVLET_HOST_DEVICE inline double times_power_of_two(double value, int exponent) {
+  using traits = real_traits<double>;
+  if (PIVLET_UNLIKELY(exponent <= -traits::exponent_bias || exponent > traits::exponent_bias)) {
+    return std::ldexp(value, exponent);
+  }
+  const std::int64_t power = std::int64_t{exponent + traits::exponent_bias}
+                             << traits::mantissa_bits;
+  return opaque(opaque(value) * bit_cast<double>(power));
+}
+
+}  // namespace pivlet::detail::careful

@@ -1,0 +1,39 @@
+// What differs between compilers: execution spaces, inlining and unrolling.
+#pragma once
+
+#if defined(__CUDACC__)
+#define PIVLET_HOST_DEVICE __host__ __device__
+#else
+#define PIVLET_HOST_DEVICE
+#endif
+
+#if defined(__CUDACC__)
+#define PIVLET_INLINE __forceinline__
+#elif defined(_MSC_VER)
+#define PIVLET_INLINE __forceinline
+#else
+#define PIVLET_INLINE inline __attribute__((always_inline))
+#endif
+
+#if defined(_MSC_VER)
+#define PIVLET_OUT_OF_LINE __declspec(noinline)
+#define PIVLET_UNLIKELY(condition) (condition)
+#else
+#define PIVLET_OUT_OF_LINE __attribute__((noinline))
+#define PIVLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
+#endif
+
+#define PIVLET_PRAGMA(text) _Pragma(#text)
+
+// Unrolls the next loop, whose length depends on `Extent`, if that is a `fixed_extent`: an array
+// stays in registers only while every index is a constant. GCC takes no dependent factor, and
+// needs the loop's bound in a plain int.
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__NVCC__))
+#define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(unroll Extent::unroll_factor)
+#elif defined(__GNUC__) && !defined(__clang__) && defined(__NVCC__)
+#define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(nv_diag_suppress 1675) PIVLET_PRAGMA(GCC unroll 10)
+#elif defined(__GNUC__) && !defined(__clang__)
+#define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(GCC unroll 10)
+#else
+#define PIVLET_UNROLL(Extent)
+#endif

@@ -1,0 +1,117 @@
+// What became of a batch call as a whole.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <initializer_list>
+#include <stdexcept>
+
+namespace pivlet {
+
+namespace detail {
+struct make_error;
+}
+
+enum class error_code : std::uint8_t {
+  none,
+  invalid_argument,  ///< The call was refused, and nothing was written.
+  cuda,              ///< The CUDA runtime refused the launch.
+};
+
+/// Why a batch call did not run, if it did not. Bad numbers are no error: they get a `status`.
+/// An `error` never allocates, and needs no exceptions.
+///
+///     if (auto e = pivlet::solve(pivlet::gpu{stream}, a, b, x, s)) std::puts(e.message());
+class [[nodiscard]] error {
+ public:
+  /// Success.
+  error() noexcept { message_[0] = '\0'; }
+
+  [[nodiscard]] bool failed() const noexcept { return code_ != error_code::none; }
+  explicit operator bool() const noexcept { return failed(); }
+
+  [[nodiscard]] error_code code() const noexcept { return code_; }
+
+  /// The name of the bad argument, as in the call's declaration; otherwise "".
+  [[nodiscard]] const char* argument() const noexcept { return argument_; }
+
+  /// For people, such as "b: expected 8 vectors, as in a, got 7"; "" on success. The wording may
+  /// change, and the text lives as long as this object.
+  [[nodiscard]] const char* message() const noexcept { return message_; }
+
+  /// The `cudaError_t` behind `error_code::cuda`; otherwise 0.
+  [[nodiscard]] int cuda_error() const noexcept { return cuda_error_; }
+
+  /// Throws `std::invalid_argument` or, for CUDA's errors, `std::runtime_error`. Where exceptions
+  /// are disabled, it prints the message and aborts.
+  void throw_if_failed() const {
+    if (!failed()) return;
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    if (code_ == error_code::invalid_argument) throw std::invalid_argument(message_);
+    throw std::runtime_error(message_);
+#else
+    static_cast<void>(std::fprintf(stderr, "pivlet: %s\n", message_));
+    std::abort();
+#endif
+  }
+
+ private:
+  friend struct detail::make_error;
+
+  const char* argument_ = "";
+  int cuda_error_ = 0;
+  error_code code_ = error_code::none;
+  char message_[227];
+};
+
+namespace detail {
+
+/// A piece of an error message.
+class message_part {
+ public:
+  message_part(const char* text) : text_(text) {}
+  message_part(std::int64_t number) : number_(number) {}
+
+  /// Returns the length of the part, whether or not it fitted.
+  int print(char* buffer, std::size_t room) const {
+    if (text_ != nullptr) return std::snprintf(buffer, room, "%s", text_);
+    return std::snprintf(buffer, room, "%lld", static_cast<long long>(number_));
+  }
+
+ private:
+  const char* text_ = nullptr;
+  std::int64_t number_ = 0;
+};
+
+struct make_error {
+  /// The message is "argument: " and then the parts.
+  template <class... Parts>
+  static error invalid_argument(const char* argument, const Parts&... parts) {
+    error made = with_message(error_code::invalid_argument, {argument, ": ", parts...});
+    made.argument_ = argument;
+    return made;
+  }
+
+  static error cuda(int code, const char* name, const char* description) {
+    error made = with_message(error_code::cuda, {"CUDA error ", name, ": ", description});
+    made.cuda_error_ = code;
+    return made;
+  }
+
+ private:
+  static error with_message(error_code code, std::initializer_list<message_part> parts) {
+    error made;
+    made.code_ = code;
+    std::size_t length = 0;
+    for (const message_part& part : parts) {
+      if (length >= sizeof made.message_) break;
+      length += static_cast<std::size_t>(
+          part.print(made.message_ + length, sizeof made.message_ - length));
+    }
+    return made;
+  }
+};
+
+}  // namespace detail
+}  // namespace pivlet

@@ -1,0 +1,136 @@
+// The functions that make views. Each takes its element type, const or not, from the pointer.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/layout.hpp"
+#include "pivlet/core/matrix.hpp"
+#include "pivlet/core/view.hpp"
+
+namespace pivlet {
+namespace detail {
+
+template <class Space, int... Extents, class T, class Layout>
+PIVLET_HOST_DEVICE constexpr auto make_view(T* data, std::int64_t count, std::int64_t rows,
+                                            std::int64_t columns, [[maybe_unused]] Layout layout) {
+  constexpr int rank = 1 + int{sizeof...(Extents)};
+  constexpr bool is_strided = std::is_same_v<Layout, strides<rank>>;
+  constexpr bool by_columns = rank == 3 && std::is_same_v<Layout, layout_column_major>;
+  static_assert(!std::is_void_v<T>, "pivlet: a view needs a typed pointer, not void*");
+  static_assert(is_strided || by_columns || std::is_same_v<Layout, layout_row_major>,
+                "pivlet: a layout is row_major, column_major (for matrices), or strides with one "
+                "number for each axis, the batch's first");
+
+  view_geometry geometry{
+      {count, rows, columns},
+      {wrapping_product(rows, columns), by_columns ? 1 : columns, by_columns ? rows : 1},
+      view_fault::none};
+  if constexpr (is_strided) {
+    for (int axis = 0; axis < rank; ++axis) geometry.strides[axis] = layout[axis];
+  }
+  using layout_type = std::conditional_t<is_strided, layout_stride, Layout>;
+  return view_access::make<batch_view<T, Space, layout_type, Extents...>>(data, geometry);
+}
+
+template <class Value>
+inline constexpr bool is_matrix = false;
+template <class T, int Rows, int Columns>
+inline constexpr bool is_matrix<matrix<T, Rows, Columns>> = true;
+
+template <class Value>
+inline constexpr bool is_vector = false;
+template <class T, int Size>
+inline constexpr bool is_vector<vector<T, Size>> = true;
+
+template <class Value>
+PIVLET_HOST_DEVICE auto* first_element(Value* values) {
+  return reinterpret_cast<decltype(values->data())>(values);
+}
+
+template <class Value>
+using if_matrix = std::enable_if_t<is_matrix<std::remove_const_t<Value>>, int>;
+template <class Value>
+using if_vector = std::enable_if_t<is_vector<std::remove_const_t<Value>>, int>;
+
+}  // namespace detail
+
+/// `count` matrices in host memory. The layout is `row_major`, `column_major`, or
+/// `strides{batch, row, column}`.
+///
+///     auto poses = pivlet::host_matrices<4, 4>(pointer, count);
+///     auto jacobians = pivlet::host_matrices(pointer, count, n, n, pivlet::column_major);
+template <int Rows, int Columns, class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto host_matrices(T* data, std::int64_t count, Layout layout = {}) {
+  return detail::make_view<host_memory, Rows, Columns>(data, count, Rows, Columns, layout);
+}
+template <class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto host_matrices(T* data, std::int64_t count, std::int64_t rows,
+                                                std::int64_t columns, Layout layout = {}) {
+  return detail::make_view<host_memory, dynamic_extent, dynamic_extent>(data, count, rows, columns,
+                                                                        layout);
+}
+template <class Matrix, detail::if_matrix<Matrix> = 0>
+PIVLET_HOST_DEVICE auto host_matrices(Matrix* matrices, std::int64_t count) {
+  return host_matrices<Matrix::rows(), Matrix::columns()>(detail::first_element(matrices), count);
+}
+
+/// `count` vectors in host memory: packed, or with `strides{batch, element}`.
+template <int Size, class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto host_vectors(T* data, std::int64_t count, Layout layout = {}) {
+  return detail::make_view<host_memory, Size>(data, count, Size, 1, layout);
+}
+template <class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto host_vectors(T* data, std::int64_t count, std::int64_t size,
+                                               Layout layout = {}) {
+  return detail::make_view<host_memory, dynamic_extent>(data, count, size, 1, layout);
+}
+template <class Vector, detail::if_vector<Vector> = 0>
+PIVLET_HOST_DEVICE auto host_vectors(Vector* vectors, std::int64_t count) {
+  return host_vectors<Vector::size()>(detail::first_element(vectors), count);
+}
+
+/// `count` single values, such as statuses, in host memory: packed, or with `strides{batch}`.
+template <class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto host_array(T* data, std::int64_t count, Layout layout = {}) {
+  return detail::make_view<host_memory>(data, count, 1, 1, layout);
+}
+
+// The same, for memory that the GPU can reach: device, managed or mapped.
+
+template <int Rows, int Columns, class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto device_matrices(T* data, std::int64_t count, Layout layout = {}) {
+  return detail::make_view<device_memory, Rows, Columns>(data, count, Rows, Columns, layout);
+}
+template <class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto device_matrices(T* data, std::int64_t count, std::int64_t rows,
+                                                  std::int64_t columns, Layout layout = {}) {
+  return detail::make_view<device_memory, dynamic_extent, dynamic_extent>(data, count, rows,
+                                                                          columns, layout);
+}
+template <class Matrix, detail::if_matrix<Matrix> = 0>
+PIVLET_HOST_DEVICE auto device_matrices(Matrix* matrices, std::int64_t count) {
+  return device_matrices<Matrix::rows(), Matrix::columns()>(detail::first_element(matrices), count);
+}
+
+template <int Size, class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto device_vectors(T* data, std::int64_t count, Layout layout = {}) {
+  return detail::make_view<device_memory, Size>(data, count, Size, 1, layout);
+}
+template <class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto device_vectors(T* data, std::int64_t count, std::int64_t size,
+                                                 Layout layout = {}) {
+  return detail::make_view<device_memory, dynamic_extent>(data, count, size, 1, layout);
+}
+template <class Vector, detail::if_vector<Vector> = 0>
+PIVLET_HOST_DEVICE auto device_vectors(Vector* vectors, std::int64_t count) {
+  return device_vectors<Vector::size()>(detail::first_element(vectors), count);
+}
+
+template <class T, class Layout = layout_row_major>
+PIVLET_HOST_DEVICE constexpr auto device_array(T* data, std::int64_t count, Layout layout = {}) {
+  return detail::make_view<device_memory>(data, count, 1, 1, layout);
+}
+
+}  // namespace pivlet

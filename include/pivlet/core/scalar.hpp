@@ -1,0 +1,68 @@
+// Facts about float and double, and access to their bits.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+
+namespace pivlet::detail {
+
+template <class T>
+inline constexpr bool is_real = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+/// Constants, because device code cannot call `std::numeric_limits`.
+template <class T>
+struct real_traits {
+  using bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+  static constexpr int mantissa_bits = std::numeric_limits<T>::digits - 1;
+  static constexpr int exponent_bias = std::numeric_limits<T>::max_exponent - 1;
+  static constexpr bits magnitude_mask = std::numeric_limits<bits>::max();
+  static constexpr bits exponent_mask = bits{2 * exponent_bias + 1} << mantissa_bits;
+  static constexpr bits largest_power_bits = exponent_mask - (bits{1} << mantissa_bits);
+
+  static constexpr T unit_roundoff = std::numeric_limits<T>::epsilon() / 2;
+  static constexpr T smallest_normal = std::numeric_limits<T>::min();
+  /// Beside a number this large, an underflow is no worse than a rounding error.
+  static constexpr T smallest_safe = smallest_normal / unit_roundoff;
+};
+
+/// Hides where a value came from. Under -ffast-math a host compiler may assume that arithmetic
+/// never yields a NaN, and regroup products so that they overflow.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE T opaque(T value) {
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__) && \
+    (defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__))
+  __asm__("" : "+m"(value));
+#endif
+  return value;
+}
+
+template <class To, class From>
+PIVLET_HOST_DEVICE PIVLET_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE typename real_traits<T>::bits bits_of(T value) {
+  return bit_cast<typename real_traits<T>::bits>(opaque(value));
+}
+
+/// Orders values by magnitude, with infinity and then NaN on top, whatever the compiler's flags.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE typename real_traits<T>::bits magnitude_bits(T value) {
+  return bits_of(value) & real_traits<T>::magnitude_mask;
+}
+
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool is_finite(T value) {
+  return magnitude_bits(value) < real_traits<T>::exponent_mask;
+}
+
+}  // namespace pivlet::detail

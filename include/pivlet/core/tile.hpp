@@ -1,0 +1,107 @@
+// The working storage of an algorithm, and the shapes of an operation's operands.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "pivlet/core/config.hpp"
+
+namespace pivlet::detail {
+
+/// An extent known at compile time. Loops over it unroll, and its tiles can live in registers.
+template <int Value>
+struct fixed_extent {
+  static constexpr bool is_fixed = true;
+  static constexpr int capacity = Value;
+  static constexpr int unroll_factor = 64;  // More than any such loop's length: unrolls it fully.
+
+  PIVLET_HOST_DEVICE static constexpr fixed_extent of(int /*value*/) { return {}; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE constexpr operator int() const noexcept { return Value; }
+};
+
+/// An extent of at most `Capacity`. Loops over it stay loops, and its tiles live in memory.
+template <int Capacity>
+struct bounded_extent {
+  static constexpr bool is_fixed = false;
+  static constexpr int capacity = Capacity;
+  static constexpr int unroll_factor = 1;
+
+  int value;
+
+  PIVLET_HOST_DEVICE static constexpr bounded_extent of(int extent) { return {extent}; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE constexpr operator int() const noexcept { return value; }
+};
+
+/// Unrolled code grows with the cube of the order, and above this no longer fits in registers.
+inline constexpr int largest_unrolled_order = 8;
+
+/// A matrix of scalars or of SIMD packs, with its rows packed. It starts uninitialised.
+template <class V, class Rows, class Columns>
+struct tile {
+  using value_type = V;
+
+  Rows rows;
+  Columns columns;
+  V elements[std::size_t{Rows::capacity} * Columns::capacity];
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE tile(Rows row_count, Columns column_count)
+      : rows(row_count), columns(column_count) {}
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE V& operator()(int row, int column) {
+    return elements[row * columns + column];
+  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE const V& operator()(int row, int column) const {
+    return elements[row * columns + column];
+  }
+};
+
+/// Does nothing to a tile that is not square: those are never packed by columns.
+template <class V, class Rows, class Columns>
+PIVLET_HOST_DEVICE PIVLET_INLINE void transpose_square(tile<V, Rows, Columns>& square) {
+  if constexpr (Rows::capacity == Columns::capacity) {
+    const int n = square.rows;
+    PIVLET_UNROLL(Rows)
+    for (int i = 1; i < n; ++i) {
+      PIVLET_UNROLL(Rows)
+      for (int j = 0; j < i; ++j) {
+        const V below = square(i, j);
+        square(i, j) = square(j, i);
+        square(j, i) = below;
+      }
+    }
+  }
+}
+
+// An operand has n rows, where n is the order of the problem. Its shape gives its columns.
+
+struct square_shape {
+  template <class Order>
+  PIVLET_HOST_DEVICE static constexpr Order columns(Order n) {
+    return n;
+  }
+};
+
+template <int Count>
+struct columns_shape {
+  template <class Order>
+  PIVLET_HOST_DEVICE static constexpr fixed_extent<Count> columns(Order /*n*/) {
+    return {};
+  }
+};
+
+template <class Shape, class Order>
+using columns_for = decltype(Shape::columns(Order{}));
+
+template <class V, class Shape, class Order>
+using tile_for = tile<V, Order, columns_for<Shape, Order>>;
+
+template <class Indices, class... Shapes>
+struct indexed_shapes {
+  static constexpr std::size_t count = sizeof...(Shapes);
+};
+
+/// An operation's inputs. A driver deduces each one's index and shape from this type.
+template <class... Shapes>
+using shape_list = indexed_shapes<std::index_sequence_for<Shapes...>, Shapes...>;
+
+}  // namespace pivlet::detail

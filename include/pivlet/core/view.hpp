@@ -1,0 +1,163 @@
+// A typed view of a batch in someone else's memory.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/layout.hpp"
+
+namespace pivlet {
+namespace detail {
+
+/// A mistake in making a view. It is kept, so that the call which gets the view can report it.
+enum class view_fault : std::uint8_t { none, slice_out_of_range, broadcast_of_several };
+
+/// A view's run-time part. The axes are batch, row and column; one that it lacks has extent 1.
+struct view_geometry {
+  std::int64_t extents[3];
+  std::int64_t strides[3];
+  view_fault fault;
+};
+
+struct view_access {
+  template <class View>
+  PIVLET_HOST_DEVICE static constexpr View make(typename View::element_type* data,
+                                                const view_geometry& geometry) {
+    return View(data, geometry);
+  }
+  template <class View>
+  PIVLET_HOST_DEVICE static constexpr const view_geometry& geometry(const View& view) {
+    return view.geometry_;
+  }
+};
+
+/// Wraps on overflow: the call that gets such a view refuses it for its extents.
+PIVLET_HOST_DEVICE constexpr std::int64_t wrapping_product(std::int64_t a, std::int64_t b) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+
+template <class Layout>
+using transposed_layout = std::conditional_t<
+    std::is_same_v<Layout, layout_row_major>, layout_column_major,
+    std::conditional_t<std::is_same_v<Layout, layout_column_major>, layout_row_major, Layout>>;
+
+template <int... Extents>
+PIVLET_HOST_DEVICE constexpr int static_extent_of(int axis) {
+  const int extents[] = {dynamic_extent, Extents..., 1, 1};
+  return extents[axis];
+}
+
+}  // namespace detail
+
+/// A batch of matrices (two `Extents`), vectors (one) or single values (none). Like `std::mdspan`,
+/// whose words it borrows, it owns nothing and is cheap to copy. Axis 0 is the batch.
+///
+/// Make one with `host_matrices`, `device_vectors` and their like. Making a view checks nothing;
+/// the call that gets it does.
+template <class T, class Space, class Layout, int... Extents>
+class batch_view {
+  static_assert(sizeof...(Extents) <= 2, "pivlet: a view holds matrices, vectors or single values");
+
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  using memory_space = Space;
+  using layout_type = Layout;
+
+  /// An empty batch.
+  constexpr batch_view() = default;
+
+  /// A view converts to one that claims less: const elements, strides, or run-time extents.
+  template <
+      class U, class OtherLayout, int... Others,
+      std::enable_if_t<(std::is_same_v<T, U> || std::is_same_v<T, const U>)&&(
+                           std::is_same_v<Layout, OtherLayout> ||
+                           std::is_same_v<Layout, layout_stride>)&&((Extents == Others ||
+                                                                     Extents == dynamic_extent) &&
+                                                                    ...),
+                       int> = 0>
+  PIVLET_HOST_DEVICE constexpr batch_view(const batch_view<U, Space, OtherLayout, Others...>& other)
+      : batch_view(other.data_handle(), detail::view_access::geometry(other)) {}
+
+  /// The number of axes, the batch's included.
+  PIVLET_HOST_DEVICE static constexpr int rank() { return 1 + int{sizeof...(Extents)}; }
+
+  /// An extent that is part of the type, or `dynamic_extent`.
+  PIVLET_HOST_DEVICE static constexpr int static_extent(int axis) {
+    return detail::static_extent_of<Extents...>(axis);
+  }
+
+  PIVLET_HOST_DEVICE constexpr T* data_handle() const { return data_; }
+  PIVLET_HOST_DEVICE constexpr std::int64_t count() const { return geometry_.extents[0]; }
+  PIVLET_HOST_DEVICE constexpr std::int64_t extent(int axis) const {
+    return static_extent(axis) == dynamic_extent ? geometry_.extents[axis] : static_extent(axis);
+  }
+  PIVLET_HOST_DEVICE constexpr std::int64_t stride(int axis) const {
+    return geometry_.strides[axis];
+  }
+
+  /// An element, unchecked: `(index, row, column)`, `(index, row)` or `(index)`. Use it only where
+  /// the memory can be reached.
+  template <class... Indices>
+  PIVLET_HOST_DEVICE constexpr T& operator()(Indices... indices) const {
+    static_assert(sizeof...(Indices) == rank(),
+                  "pivlet: give one index for each axis of the view, the batch's first");
+    std::int64_t offset = 0;
+    int axis = 0;
+    ((offset += static_cast<std::int64_t>(indices) * stride(axis++)), ...);
+    return data_[offset];
+  }
+
+  /// The same memory, with each matrix's rows and columns exchanged.
+  [[nodiscard]] PIVLET_HOST_DEVICE constexpr auto transposed() const {
+    static_assert(sizeof...(Extents) == 2, "pivlet: only a view of matrices can be transposed");
+    using transpose =
+        batch_view<T, Space, detail::transposed_layout<Layout>, static_extent(2), static_extent(1)>;
+    return detail::view_access::make<transpose>(
+        data_,
+        {{count(), extent(2), extent(1)}, {stride(0), stride(2), stride(1)}, geometry_.fault});
+  }
+
+  /// The `length` items that start at `first`. If they are out of range, calls refuse the result.
+  [[nodiscard]] PIVLET_HOST_DEVICE constexpr batch_view slice(std::int64_t first,
+                                                              std::int64_t length) const {
+    batch_view part = *this;
+    if (first < 0 || length < 0 || first > count() || length > count() - first) {
+      part.geometry_.fault = detail::view_fault::slice_out_of_range;
+      part.geometry_.extents[0] = 0;
+      return part;
+    }
+    if (data_ != nullptr && length > 0) part.data_ += detail::wrapping_product(first, stride(0));
+    part.geometry_.extents[0] = length;
+    return part;
+  }
+
+  /// This view's one item, `copies` times over. If it has not exactly one, calls refuse the result.
+  [[nodiscard]] PIVLET_HOST_DEVICE constexpr batch_view<T, Space, layout_stride, Extents...>
+  broadcast(std::int64_t copies) const {
+    detail::view_geometry repeated = geometry_;
+    if (count() != 1 && repeated.fault == detail::view_fault::none) {
+      repeated.fault = detail::view_fault::broadcast_of_several;
+    }
+    repeated.extents[0] = count() == 1 ? copies : 0;
+    repeated.strides[0] = 0;
+    return detail::view_access::make<batch_view<T, Space, layout_stride, Extents...>>(data_,
+                                                                                      repeated);
+  }
+
+ private:
+  friend struct detail::view_access;
+
+  PIVLET_HOST_DEVICE constexpr batch_view(T* data, const detail::view_geometry& geometry)
+      : data_(data), geometry_(geometry) {}
+
+  static constexpr int empty_rows = detail::static_extent_of<Extents...>(1);
+  static constexpr int empty_columns = detail::static_extent_of<Extents...>(2);
+
+  T* data_ = nullptr;
+  detail::view_geometry geometry_{
+      {0, empty_rows < 0 ? 0 : empty_rows, empty_columns < 0 ? 0 : empty_columns}, {}, {}};
+};
+
+}  // namespace pivlet

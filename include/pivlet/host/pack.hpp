@@ -1,0 +1,169 @@
+// A SIMD register's worth of scalars, with the operations of thread/arithmetic.hpp. It is built on
+// the vector types of GCC and Clang, which map to SSE2, AVX, AVX-512 and NEON.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/scalar.hpp"
+#include "pivlet/thread/arithmetic.hpp"
+
+// A CUDA compiler's device pass has no vector types, and never runs a CPU batch.
+#if defined(PIVLET_NO_SIMD) || !defined(__GNUC__) || defined(__CUDA_ARCH__)
+#define PIVLET_SIMD_BYTES 0
+#elif defined(__AVX512F__)
+#define PIVLET_SIMD_BYTES 64
+#elif defined(__AVX__)
+#define PIVLET_SIMD_BYTES 32
+#elif defined(__SSE2__) || (defined(__aarch64__) && defined(__ARM_NEON))
+#define PIVLET_SIMD_BYTES 16
+#else
+#define PIVLET_SIMD_BYTES 0
+#endif
+
+namespace pivlet::detail {
+
+#if PIVLET_SIMD_BYTES == 0
+
+/// What a CPU batch computes with: one matrix in each lane.
+template <class T>
+using widest_pack = T;
+
+inline bool is_set(bool mask, int /*lane*/) { return mask; }
+
+#else
+
+template <class T, int Bytes>
+struct simd_register {
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from a dependent alias.
+  typedef T type __attribute__((vector_size(Bytes)));
+};
+
+/// Each lane is all ones or all zeros.
+template <class T, int Bytes>
+struct pack_mask {
+  using native = typename simd_register<typename real_traits<T>::bits, Bytes>::type;
+
+  native lanes;
+
+  PIVLET_INLINE explicit pack_mask(native values) : lanes(values) {}
+  PIVLET_INLINE explicit pack_mask(bool value) : lanes(value ? ~native{} : native{}) {}
+
+  friend PIVLET_INLINE pack_mask operator&(pack_mask a, pack_mask b) {
+    return pack_mask(a.lanes & b.lanes);
+  }
+  friend PIVLET_INLINE pack_mask operator|(pack_mask a, pack_mask b) {
+    return pack_mask(a.lanes | b.lanes);
+  }
+  friend PIVLET_INLINE pack_mask operator!(pack_mask a) { return pack_mask(~a.lanes); }
+  friend PIVLET_INLINE bool is_set(pack_mask mask, int lane) { return mask.lanes[lane] != 0; }
+
+  friend PIVLET_INLINE bool any(pack_mask mask) {
+    using piece = typename simd_register<std::uint64_t, 16>::type;
+    piece folded{};
+    for (std::size_t offset = 0; offset < sizeof(native); offset += sizeof(piece)) {
+      piece next;
+      std::memcpy(&next, reinterpret_cast<const char*>(&mask.lanes) + offset, sizeof next);
+      folded |= next;
+    }
+    return (folded[0] | folded[1]) != 0;
+  }
+};
+
+template <class T, int Bytes>
+struct pack {
+  using native = typename simd_register<T, Bytes>::type;
+  using mask = pack_mask<T, Bytes>;
+  using traits = real_traits<T>;
+  using bits = typename mask::native;
+
+  native lanes;
+
+  pack() = default;
+  PIVLET_INLINE explicit pack(native values) : lanes(values) {}
+  PIVLET_INLINE explicit pack(T value) : lanes(value - native{}) {}
+
+  friend PIVLET_INLINE pack operator+(pack a, pack b) { return pack(a.lanes + b.lanes); }
+  friend PIVLET_INLINE pack operator*(pack a, pack b) { return pack(a.lanes * b.lanes); }
+  friend PIVLET_INLINE pack operator-(pack a) { return pack(-a.lanes); }
+  friend PIVLET_INLINE mask operator<(pack a, pack b) { return mask(bits(a.lanes < b.lanes)); }
+  friend PIVLET_INLINE mask operator>(pack a, pack b) { return b < a; }
+  friend PIVLET_INLINE mask operator==(pack a, pack b) { return mask(bits(a.lanes == b.lanes)); }
+
+  friend PIVLET_INLINE pack multiply_add(pack a, pack b, pack c) {
+    return pack(fused(a.lanes, b.lanes, c.lanes));
+  }
+  friend PIVLET_INLINE pack magnitude(pack value) {
+    return from_bits(value.to_bits() & traits::magnitude_mask);
+  }
+  friend PIVLET_INLINE pack with_sign_of(pack positive, pack sign) {
+    return from_bits(positive.to_bits() | (sign.to_bits() & ~traits::magnitude_mask));
+  }
+  friend PIVLET_INLINE pack larger(pack a, pack b) {
+    return pack(a.lanes > b.lanes ? a.lanes : b.lanes);
+  }
+  friend PIVLET_INLINE pack select(mask choice, pack if_set, pack if_clear) {
+#if defined(__SSE4_2__)
+    return pack(choice.lanes ? if_set.lanes : if_clear.lanes);
+#else
+    // Without a blend instruction, GCC would take the line above apart into scalars.
+    return from_bits((choice.lanes & if_set.to_bits()) | (~choice.lanes & if_clear.to_bits()));
+#endif
+  }
+  friend PIVLET_INLINE pack reciprocal(pack value) { return pack(T{1} / value.lanes); }
+  friend PIVLET_INLINE pack reciprocal_of_normal(pack value) { return reciprocal(value); }
+  friend PIVLET_INLINE pack power_of_two_below(pack value) {
+    return opaque(from_bits(opaque(value).to_bits() & traits::exponent_mask));
+  }
+  friend PIVLET_INLINE pack reciprocal_of_power(pack power) {
+    return opaque(from_bits(traits::largest_power_bits - power.to_bits()));
+  }
+
+ private:
+  [[nodiscard]] PIVLET_INLINE bits to_bits() const { return bits(lanes); }
+  static PIVLET_INLINE pack from_bits(bits values) { return pack(native(values)); }
+
+  /// Fused wherever the scalar `multiply_add` is, so that a lane gets the by-value call's bits.
+  static PIVLET_INLINE native fused(native a, native b, native c) {
+#if PIVLET_SIMD_BYTES == 64 && !defined(__clang__)
+    constexpr int current_rounding = 4;
+    if constexpr (sizeof(T) == 4) {
+      return __builtin_ia32_vfmaddps512_mask(a, b, c, -1, current_rounding);
+    } else {
+      return __builtin_ia32_vfmaddpd512_mask(a, b, c, 0xff, current_rounding);
+    }
+#elif PIVLET_SIMD_BYTES == 32 && defined(__FMA__) && !defined(__clang__)
+    if constexpr (sizeof(T) == 4) {
+      return __builtin_ia32_vfmaddps256(a, b, c);
+    } else {
+      return __builtin_ia32_vfmaddpd256(a, b, c);
+    }
+#elif defined(__aarch64__) && !defined(__clang__) && !defined(__NVCC__)
+    if constexpr (sizeof(T) == 4) {
+      return __builtin_aarch64_fmav4sf(a, b, c);
+    } else {
+      return __builtin_aarch64_fmav2df(a, b, c);
+    }
+#else
+    return a * b + c;  // Clang fuses within one expression.
+#endif
+  }
+};
+
+template <class T, int Bytes>
+struct lane_traits<pack<T, Bytes>> {
+  using scalar = T;
+  using mask = pack_mask<T, Bytes>;
+  static constexpr int lanes = Bytes / int{sizeof(T)};
+};
+
+/// What a CPU batch computes with: one matrix in each lane.
+template <class T>
+using widest_pack = pack<T, PIVLET_SIMD_BYTES>;
+
+#endif
+
+}  // namespace pivlet::detail

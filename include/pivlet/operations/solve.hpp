@@ -1,0 +1,50 @@
+// The solve, as the drivers see it. docs/architecture.md says what an operation provides.
+#pragma once
+
+#include "pivlet/careful/solve.hpp"
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/core/static_checks.hpp"
+#include "pivlet/core/tile.hpp"
+#include "pivlet/device/tuning.hpp"
+#include "pivlet/group/solve.hpp"
+#include "pivlet/thread/solve.hpp"
+
+namespace pivlet::detail {
+
+template <class T, bool Checked, int RightSides = 1>
+struct solve_operation {
+  using value_type = T;
+  using inputs = shape_list<square_shape, columns_shape<RightSides>>;
+  using output = columns_shape<RightSides>;
+
+  static constexpr bool is_checked = Checked;
+  static constexpr int smallest_order = 1;
+  static constexpr int largest_order = 32;
+  static constexpr mistake order_mistake = mistake::solve_order;
+
+  template <class A, class B>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static auto in_thread(B& x, const A& a, const B& b) {
+    if constexpr (Checked) {
+      return thread::solve_checked(a, b, x);
+    } else {
+      return thread::solve_unchecked(a, b, x);
+    }
+  }
+
+  template <class Team>
+  PIVLET_HOST_DEVICE static status carefully(careful::workspace space, strided_matrix<T> x,
+                                             strided_matrix<const T> a, strided_matrix<const T> b) {
+    return careful::solve<Team, T>(a, {b, RightSides}, x, space);
+  }
+
+  template <int Order>
+  using kernel_shape = decltype(device::solve_shape<T, Checked, Order>());
+
+#if defined(__CUDACC__)
+  template <class Kernel>
+  using in_group = group::solver<T, Kernel, Checked>;
+#endif
+};
+
+}  // namespace pivlet::detail

@@ -1,0 +1,129 @@
+// The operations that thread-level algorithms are written in, for scalars. host/pack.hpp has the
+// same ones for SIMD packs, so one algorithm serves a GPU thread and a CPU's SIMD lanes.
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/ptx.hpp"
+#include "pivlet/core/scalar.hpp"
+
+#if defined(__FMA__) || defined(__AVX512F__) || defined(__ARM_FEATURE_FMA) || defined(__FP_FAST_FMA)
+#define PIVLET_HOST_HAS_FMA
+#endif
+
+namespace pivlet::detail {
+
+template <class V>
+struct lane_traits {
+  using scalar = V;
+  using mask = bool;
+  static constexpr int lanes = 1;
+};
+
+template <class V>
+using scalar_of = typename lane_traits<V>::scalar;
+template <class V>
+using mask_of = typename lane_traits<V>::mask;
+
+template <class T>
+using if_real = std::enable_if_t<is_real<T>, T>;
+
+/// `a b + c`. Spelled out, so that every compiled copy of an algorithm rounds alike.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> multiply_add(T a, T b, T c) {
+#if defined(__CUDA_ARCH__) || defined(PIVLET_HOST_HAS_FMA)
+  return std::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> magnitude(T value) {
+  return std::fabs(value);
+}
+
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> with_sign_of(T positive, T sign) {
+  return std::copysign(positive, sign);
+}
+
+/// May drop a NaN, so nothing may rely on it to pass one on.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> larger(T a, T b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<T, float>) return fmaxf(a, b);
+#endif
+  return a > b ? a : b;
+}
+
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> select(bool mask, T if_set, T if_clear) {
+  return mask ? if_set : if_clear;
+}
+
+PIVLET_HOST_DEVICE PIVLET_INLINE bool any(bool mask) { return mask; }
+
+/// The correctly rounded `1 / value`.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> reciprocal(T value) {
+  return T{1} / value;
+}
+
+/// `1 / value` to rounding, if both are normal numbers; otherwise anything. It spares the GPU the
+/// branch and the subroutine of a full division.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> reciprocal_of_normal(T value) {
+#if defined(__CUDA_ARCH__)
+  const T guess = ptx::approximate_reciprocal(value);
+  T shortfall = multiply_add(-value, guess, T{1});
+  // A cubic step takes double's guess from 20 bits to 60; Newton's is enough for float.
+  if constexpr (std::is_same_v<T, double>)
+    shortfall = multiply_add(shortfall, shortfall, shortfall);
+  return multiply_add(guess, shortfall, guess);
+#else
+  return T{1} / value;
+#endif
+}
+
+/// The largest power of two not above the magnitude; 0 for subnormals, and infinity for NaN.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> power_of_two_below(T value) {
+  return opaque(bit_cast<T>(bits_of(value) & real_traits<T>::exponent_mask));
+}
+
+/// The exact reciprocal of a power of two. It is 0 for the largest power, that power for 0, and
+/// not finite for infinity.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> reciprocal_of_power(T power) {
+  return opaque(bit_cast<T>(real_traits<T>::largest_power_bits - bits_of(power)));
+}
+
+/// False for NaN and infinity, under -ffast-math too, and for numbers whose reciprocals are
+/// nearly subnormal.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_far_from_overflow(V value) {
+  using T = scalar_of<V>;
+  return power_of_two_below(value) < V(T{0.25} / real_traits<T>::smallest_normal);
+}
+
+/// False for zero and subnormals, whose reciprocals overflow. True for NaN.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_usable_divisor(V value) {
+  return power_of_two_below(value) > V(scalar_of<V>{0});
+}
+
+/// Both masks; for scalars without the branch of `&&`.
+template <class Mask>
+PIVLET_HOST_DEVICE PIVLET_INLINE Mask both(Mask a, Mask b) {
+  return static_cast<Mask>(a & b);
+}
+
+template <class Mask>
+PIVLET_HOST_DEVICE PIVLET_INLINE Mask either(Mask a, Mask b) {
+  return static_cast<Mask>(a | b);
+}
+
+}  // namespace pivlet::detail

@@ -1,0 +1,199 @@
+// The inverse of a 2x2, 3x3 or 4x4 matrix by cofactors, by one thread or in one SIMD lane.
+//
+// Cofactors choose no pivots, so scaling rows and columns changes none of their digits: a distant
+// pose is inverted as well as a near one. They fail in two ways, which the check looks for: terms
+// cancel, or products leave the exponent range.
+#pragma once
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/scalar.hpp"
+#include "pivlet/core/tile.hpp"
+#include "pivlet/thread/arithmetic.hpp"
+
+namespace pivlet::detail::thread {
+
+template <class V, int N>
+using square = tile<V, fixed_extent<N>, fixed_extent<N>>;
+
+/// The `k`th of 0, 1, 2, ... with `skipped` left out.
+PIVLET_HOST_DEVICE constexpr int skipping(int skipped, int k) { return k < skipped ? k : k + 1; }
+
+/// The determinant of rows `r` and `s` and columns `p` and `q`. Compilers merge repeated ones.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE V minor_2x2(const square<V, N>& a, int r, int s, int p, int q) {
+  return multiply_add(a(r, p), a(s, q), -(a(r, q) * a(s, p)));
+}
+
+/// The determinant of `a` without one row and one column.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE V minor_without(const square<V, N>& a, int row, int column) {
+  const int p = skipping(column, 0);
+  [[maybe_unused]] const int q = skipping(column, 1);
+  if constexpr (N == 2) {
+    return a(1 - row, p);
+  } else if constexpr (N == 3) {
+    return minor_2x2(a, skipping(row, 0), skipping(row, 1), p, q);
+  } else {
+    // Expand along the row's partner, so that only rows 0, 1 and rows 2, 3 need 2x2 minors.
+    const int partner = row ^ 1;
+    const int pair = row < 2 ? 2 : 0;
+    const int r = skipping(column, 2);
+    V sum = a(partner, p) * minor_2x2(a, pair, pair + 1, q, r);
+    sum = multiply_add(-a(partner, q), minor_2x2(a, pair, pair + 1, p, r), sum);
+    return multiply_add(a(partner, r), minor_2x2(a, pair, pair + 1, p, q), sum);
+  }
+}
+
+/// Fills `adjugate` with the transposed cofactors, and returns the determinant.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE V find_adjugate(const square<V, N>& a, square<V, N>& adjugate) {
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int i = 0; i < N; ++i) {
+    PIVLET_UNROLL(fixed_extent<N>)
+    for (int j = 0; j < N; ++j) {
+      const V minor = minor_without(a, i, j);
+      adjugate(j, i) = (i + j) % 2 == 0 ? minor : -minor;
+    }
+  }
+  // Along the last row, so that an affine matrix's determinant is exactly its last cofactor.
+  V determinant = a(N - 1, 0) * adjugate(0, N - 1);
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int j = 1; j < N; ++j)
+    determinant = multiply_add(a(N - 1, j), adjugate(j, N - 1), determinant);
+  return determinant;
+}
+
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE void divide_adjugate(square<V, N>& x, V determinant, V scale) {
+  const V corner = x(N - 1, N - 1);
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int i = 0; i < N; ++i) {
+    PIVLET_UNROLL(fixed_extent<N>)
+    for (int j = 0; j < N; ++j) x(i, j) = x(i, j) * scale;
+  }
+  // A number times its reciprocal can miss 1, and an affine inverse's corner should not.
+  x(N - 1, N - 1) = select(corner == determinant, V(scalar_of<V>{1}), x(N - 1, N - 1));
+}
+
+/// Rounding errors in a determinant are proportional to the sum of its terms' magnitudes, which
+/// is the permanent of the magnitudes.
+template <class V>
+struct term_sums {
+  V determinant;
+  V cofactors;  // Over all of them.
+  V entries;
+};
+
+/// The permanent of the 2x2 matrix with rows (a[p], a[q]) and (b[p], b[q]).
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE V permanent_2x2(const V* a, const V* b, int p, int q) {
+  return multiply_add(a[p], b[q], a[q] * b[p]);
+}
+
+/// A permanent with one row set to ones sums the permanents of that row's minors. It is linear in
+/// each row, so rows can be added first, and taken in pairs.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE term_sums<V> sum_terms(const square<V, N>& a) {
+  const V zero(scalar_of<V>{0});
+  V row[std::size_t{N}][std::size_t{N}];
+  V upper[std::size_t{N}];  // Rows 0 and 1 together.
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int j = 0; j < N; ++j) {
+    PIVLET_UNROLL(fixed_extent<N>)
+    for (int i = 0; i < N; ++i) row[i][j] = magnitude(a(i, j));
+    upper[j] = row[0][j] + row[1][j];
+  }
+
+  if constexpr (N == 2) {
+    return {permanent_2x2(row[0], row[1], 0, 1), upper[0] + upper[1], upper[0] + upper[1]};
+  } else if constexpr (N == 3) {
+    term_sums<V> sums{zero, zero, zero};
+    PIVLET_UNROLL(fixed_extent<N>)
+    for (int j = 0; j < 3; ++j) {
+      const int p = skipping(j, 0);
+      const int q = skipping(j, 1);
+      const V above = permanent_2x2(row[0], row[1], p, q);
+      sums.determinant = multiply_add(row[2][j], above, sums.determinant);
+      sums.cofactors = sums.cofactors + multiply_add(row[2][j], upper[p] + upper[q], above);
+      sums.entries = sums.entries + (upper[j] + row[2][j]);
+    }
+    return sums;
+  } else {
+    const V lower[] = {row[2][0] + row[3][0], row[2][1] + row[3][1], row[2][2] + row[3][2],
+                       row[2][3] + row[3][3]};
+    term_sums<V> sums{zero, zero,
+                      ((upper[0] + upper[1]) + (upper[2] + upper[3])) +
+                          ((lower[0] + lower[1]) + (lower[2] + lower[3]))};
+    PIVLET_UNROLL(fixed_extent<N>)
+    for (int p = 0; p < 3; ++p) {
+      PIVLET_UNROLL(fixed_extent<N>)
+      for (int q = p + 1; q < 4; ++q) {
+        const int r = skipping(q, skipping(p, 0));
+        const int s = skipping(q, skipping(p, 1));
+        const V above = permanent_2x2(row[0], row[1], p, q);
+        const V below = permanent_2x2(row[2], row[3], r, s);
+        sums.determinant = multiply_add(above, below, sums.determinant);
+        sums.cofactors = multiply_add(above, lower[r] + lower[s], sums.cofactors);
+        sums.cofactors = multiply_add(below, upper[p] + upper[q], sums.cofactors);
+      }
+    }
+    return sums;
+  }
+}
+
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const square<V, N>& a,
+                                                                  const square<V, N>& adjugate,
+                                                                  V determinant) {
+  using T = scalar_of<V>;
+  // A determinant errs by at most 9 roundings of its terms, and a cofactor by 5. At this limit,
+  // they move no entry of the inverse by over 9% of the largest, and no zero can pass as nonzero.
+  const V cancellation_limit(T{1} / 1024 / real_traits<T>::unit_roundoff);
+  // When two singular values are small, cofactors cancel more than the conditioning excuses.
+  const V excusable_cancellation(T{4});
+
+  V condition(T{0});  // Times |det|: the sum of |a_ij| |x_ji|, which no scaling changes.
+  V adjugate_sum(T{0});
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int i = 0; i < N; ++i) {
+    PIVLET_UNROLL(fixed_extent<N>)
+    for (int j = 0; j < N; ++j) {
+      condition = multiply_add(magnitude(a(i, j)), magnitude(adjugate(j, i)), condition);
+      adjugate_sum = adjugate_sum + magnitude(adjugate(j, i));
+    }
+  }
+
+  const term_sums<V> terms = sum_terms(a);
+  const V size = magnitude(determinant);
+  const auto keeps_digits = both(terms.determinant < cancellation_limit * size,
+                                 terms.cofactors < cancellation_limit * adjugate_sum);
+  const auto is_stable = terms.determinant < excusable_cancellation * condition;
+
+  // A product that underflowed may then have been multiplied by two more entries.
+  const V reach = terms.entries + V(T{1});
+  const auto no_underflow = size > opaque(V(real_traits<T>::smallest_safe) * reach) * reach;
+  const V largest_result = opaque(adjugate_sum) * reciprocal_of_power(power_of_two_below(size));
+  const auto no_overflow =
+      is_far_from_overflow(largest_result + terms.determinant + terms.cofactors + reach);
+  return both(both(keeps_digits, is_stable), both(no_underflow, no_overflow));
+}
+
+/// Returns whether the determinant was usable.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_unchecked(const square<V, N>& a,
+                                                             square<V, N>& x) {
+  const V determinant = find_adjugate(a, x);
+  divide_adjugate(x, determinant, reciprocal(determinant));
+  return is_usable_divisor(determinant);
+}
+
+/// Returns whether the result is certified; if not, it may be anything.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_checked(const square<V, N>& a, square<V, N>& x) {
+  const V determinant = find_adjugate(a, x);
+  const mask_of<V> certified = is_certified_adjugate(a, x, determinant);
+  divide_adjugate(x, determinant, reciprocal_of_normal(determinant));
+  return certified;
+}
+
+}  // namespace pivlet::detail::thread
