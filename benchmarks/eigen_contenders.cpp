@@ -1,0 +1,47 @@
+#include <Eigen/Core>
+#include <Eigen/LU>
+
+#include "contenders.hpp"
+
+namespace pivlet_benchmarks {
+namespace {
+
+template <class T, int N>
+using matrix = Eigen::Matrix<T, N, N, Eigen::RowMajor>;
+template <class T, int N>
+using vector = Eigen::Matrix<T, N, 1>;
+
+template <class T>
+void invert(const batch<T>& data) {
+  for (std::int64_t i = 0; i < data.count; ++i) {
+    Eigen::Map<matrix<T, 4>>(data.output + i * 16) =
+        Eigen::Map<const matrix<T, 4>>(data.a + i * 16).inverse();
+  }
+}
+
+template <class T, int N>
+void solve(const batch<T>& data) {
+  for (std::int64_t i = 0; i < data.count; ++i) {
+    const Eigen::Map<const matrix<T, N>> a(data.a + i * N * N);
+    const Eigen::Map<const vector<T, N>> b(data.b + i * N);
+    Eigen::Map<vector<T, N>>(data.output + i * N) = a.partialPivLu().solve(b);
+  }
+}
+
+template <class T, int... Sizes>
+std::vector<contender<T>> contenders() {
+  return {{operation::inverse, 4, "eigen", invert<T>},
+          {operation::solve, Sizes, "eigen", solve<T, Sizes>}...};
+}
+
+}  // namespace
+
+template <class T>
+std::vector<contender<T>> eigen_contenders() {
+  return contenders<T, 4, 8, 16, 32>();
+}
+
+template std::vector<contender<float>> eigen_contenders();
+template std::vector<contender<double>> eigen_contenders();
+
+}  // namespace pivlet_benchmarks
