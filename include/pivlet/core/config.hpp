@@ -28,7 +28,9 @@
 // Unrolls the next loop, whose length depends on `Extent`, if that is a `fixed_extent`: an array
 // stays in registers only while every index is a constant. GCC takes no dependent factor, and
 // needs the loop's bound in a plain int.
-#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__NVCC__))
+#if defined(__CUDA_ARCH__)
+#define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(unroll)
+#elif defined(__clang__) && !defined(__NVCC__)
 #define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(unroll Extent::unroll_factor)
 #elif defined(__GNUC__) && !defined(__clang__) && defined(__NVCC__)
 #define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(nv_diag_suppress 1675) PIVLET_PRAGMA(GCC unroll 10)

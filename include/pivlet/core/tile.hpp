@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/ptx.hpp"
 
 namespace pivlet::detail {
 
@@ -28,7 +29,13 @@ struct bounded_extent {
 
   int value;
 
-  PIVLET_HOST_DEVICE static constexpr bounded_extent of(int extent) { return {extent}; }
+  PIVLET_HOST_DEVICE static bounded_extent of(int extent) {
+#if defined(__CUDA_ARCH__)
+    return {ptx::hidden_from_optimiser(extent)};  // Or a known extent's loops would all unroll.
+#else
+    return {extent};
+#endif
+  }
   PIVLET_HOST_DEVICE PIVLET_INLINE constexpr operator int() const noexcept { return value; }
 };
 

@@ -32,12 +32,22 @@ constexpr auto solve_shape() {
     return kernel_shape<13, 8, 2>{};
   } else if constexpr (Order <= 24) {
     return kernel_shape<17, 8, 3>{};
-  } else {
+  } else if constexpr (std::is_same_v<T, float>) {
     return kernel_shape<25, 16, 2>{};
+  } else {
+    return kernel_shape<25, 32, 1>{};
   }
 }
 
 /// Warps never wait for each other, so blocks are small, and a slow warp holds up little memory.
 inline constexpr int warps_per_block = 2;
+
+/// The blocks that must fit on a multiprocessor, which caps each thread's registers. Left to
+/// itself, the assembler spills a few registers to fit more.
+template <class T, class Kernel>
+inline constexpr int resident_blocks = [] {
+  const auto matrix_registers = sizeof(T) / 4 * Kernel::rows_per_lane * Kernel::capacity;
+  return matrix_registers <= 16 ? 10 : matrix_registers <= 32 ? 8 : matrix_registers < 128 ? 6 : 4;
+}();
 
 }  // namespace pivlet::detail::device

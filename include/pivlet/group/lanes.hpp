@@ -4,6 +4,7 @@
 #if defined(__CUDACC__)
 
 #include <cstddef>
+#include <type_traits>
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/arithmetic.hpp"
@@ -12,6 +13,12 @@ namespace pivlet::detail::group {
 
 inline constexpr int warp_size = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+inline constexpr bool has_warp_reduction = true;
+#else
+inline constexpr bool has_warp_reduction = false;
+#endif
 
 /// For blocks of one dimension.
 __device__ PIVLET_INLINE int lane_in_warp() { return static_cast<int>(threadIdx.x % warp_size); }
@@ -28,12 +35,16 @@ struct lanes {
 
   template <class Value>
   __device__ PIVLET_INLINE static Value largest(Value value) {
+    if constexpr (Lanes == warp_size && std::is_same_v<Value, unsigned> && has_warp_reduction) {
+      return __reduce_max_sync(whole_warp, value);
+    } else {
 #pragma unroll
-    for (int distance = Lanes / 2; distance > 0; distance /= 2) {
-      const Value other = __shfl_xor_sync(whole_warp, value, distance);
-      value = other > value ? other : value;
+      for (int distance = Lanes / 2; distance > 0; distance /= 2) {
+        const Value other = __shfl_xor_sync(whole_warp, value, distance);
+        value = other > value ? other : value;
+      }
+      return value;
     }
-    return value;
   }
 
   __device__ PIVLET_INLINE static bool all(bool condition) {

@@ -28,6 +28,12 @@ class solver {
   static constexpr int wide = widest_piece<T>;
   static_assert(capacity % wide == 0 && capacity <= 32);
 
+  // A row's tag is its index, reversed, under `open_flag`, until it becomes the pivot row. From
+  // then on it is the step at which it did.
+  static constexpr unsigned open_flag = 0x80000000;
+  static constexpr unsigned index_mask = 31;
+  static constexpr unsigned padding_tag = 32;
+
   using members = lanes<Shape::lanes>;
   using prober = probe<T, capacity>;
 
@@ -76,8 +82,8 @@ class solver {
     for (int r = 0; r < lane_rows; ++r) {
       read_pieces<wide>(a + r * capacity, rows_[r], 0, capacity);
       rows_[r][b_column] = b[r];
-      is_open_[r] = row_index(r) >= padding_;
-      pivot_step_[r] = -1;
+      const auto index = static_cast<unsigned>(row_index(r));
+      tag_[r] = row_index(r) >= padding_ ? open_flag | (index_mask - index) : padding_tag;
     }
   }
 
@@ -104,11 +110,8 @@ class solver {
   /// Orders open rows by magnitude, to 15 bits or more, and then by index. One integer maximum
   /// thus finds exactly one pivot, even among zeros or NaNs.
   __device__ PIVLET_INLINE unsigned pivot_key(int r, int k) const {
-    constexpr unsigned open_flag = 0x80000000;
-    constexpr unsigned index_mask = 31;
     const auto high_word = static_cast<unsigned>(bits_of(rows_[r][k]) >> (8 * sizeof(T) - 32));
-    const unsigned tag = open_flag | (index_mask - static_cast<unsigned>(row_index(r)));
-    return is_open_[r] ? (high_word & ~index_mask) | tag : 0;
+    return (high_word & ~(open_flag | index_mask)) | tag_[r];
   }
 
   /// Closes the row with the largest entry in column `k`, and gives every lane a copy of it.
@@ -128,8 +131,7 @@ class solver {
       if (keys[r] == best) {
         write_pieces<wide>(buffer, rows_[r], k, capacity);
         write_pieces<extra_columns>(buffer, rows_[r], capacity, capacity + extra_columns);
-        is_open_[r] = false;
-        pivot_step_[r] = k;
+        tag_[r] = static_cast<unsigned>(k);
       }
     }
     __syncwarp();
@@ -157,7 +159,7 @@ class solver {
 
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r) {
-        const T multiplier = is_open_[r] ? rows_[r][k] * step.values[0] : T{0};
+        const T multiplier = tag_[r] >= open_flag ? rows_[r][k] * step.values[0] : T{0};
 #pragma unroll
         for (int j = k + 1; j <= b_column; ++j) {
           rows_[r][j] = multiply_add(-multiplier, pivot_row[j], rows_[r][j]);
@@ -183,7 +185,7 @@ class solver {
       if (is_padding(k)) continue;
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r) {
-        if (pivot_step_[r] == k) shared_.finished_row[k % 2] = sums[r];
+        if (tag_[r] == static_cast<unsigned>(k)) shared_.finished_row[k % 2] = sums[r];
       }
       __syncwarp();
       const row_sums finished = shared_.finished_row[k % 2];
@@ -240,8 +242,7 @@ class solver {
   storage& shared_;
   int padding_;
   T rows_[std::size_t{lane_rows}][std::size_t{capacity} + extra_columns];
-  bool is_open_[std::size_t{lane_rows}];  // Not yet a pivot row.
-  int pivot_step_[std::size_t{lane_rows}];
+  unsigned tag_[std::size_t{lane_rows}];
 
   // For the check only.
   T row_scale_[std::size_t{lane_rows}];

@@ -13,6 +13,7 @@ namespace pivlet::detail::group {
 
 struct warp_team {
   __device__ static careful::index_range<warp_size> share(int count) {
+    __builtin_assume(count <= warp_size);  // One index each at most, so no loop is compiled.
     return {lane_in_warp(), count};
   }
   __device__ static bool is_leader() { return lane_in_warp() == 0; }

@@ -66,12 +66,6 @@ PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> select(bool mask, T if_set, T if_cle
 
 PIVLET_HOST_DEVICE PIVLET_INLINE bool any(bool mask) { return mask; }
 
-/// The correctly rounded `1 / value`.
-template <class T>
-PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> reciprocal(T value) {
-  return T{1} / value;
-}
-
 /// `1 / value` to rounding, if both are normal numbers; otherwise anything. It spares the GPU the
 /// branch and the subroutine of a full division.
 template <class T>
@@ -83,6 +77,17 @@ PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> reciprocal_of_normal(T value) {
   if constexpr (std::is_same_v<T, double>)
     shortfall = multiply_add(shortfall, shortfall, shortfall);
   return multiply_add(guess, shortfall, guess);
+#else
+  return T{1} / value;
+#endif
+}
+
+/// The same for any normal number, however large.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> reciprocal(T value) {
+#if defined(__CUDA_ARCH__)
+  const T shrink = magnitude(value) > T{1} ? T{0.25} : T{1};
+  return reciprocal_of_normal(value * shrink) * shrink;
 #else
   return T{1} / value;
 #endif
