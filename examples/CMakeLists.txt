@@ -1,1 +1,46 @@
 add_subdirectory(io)
+
+function(pivlet_add_example name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE pivlet::pivlet)
+  pivlet_configure_target(${name})
+endfunction()
+
+# Each of these is one file that needs only the library.
+pivlet_add_example(first_cpu first_cpu.cpp)
+if(PIVLET_HAS_CUDA)
+  pivlet_add_example(first_gpu first_gpu.cu)
+  pivlet_add_example(inverse_in_kernel inverse_in_kernel.cu)
+endif()
+
+# What the two programs share.
+add_library(pivlet_example_support STATIC
+  backend/backend.cpp support/command_line.cpp support/program.cpp support/report.cpp)
+target_link_libraries(pivlet_example_support
+  PUBLIC pivlet::pivlet pivlet_example_io
+  PRIVATE CLI11::CLI11)
+target_compile_definitions(pivlet_example_support
+  PUBLIC PIVLET_EXAMPLES_WITH_CUDA=$<BOOL:${PIVLET_HAS_CUDA}>)
+pivlet_configure_target(pivlet_example_support)
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(support/command_line.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+
+pivlet_add_example(invert_cameras
+  invert_cameras.cpp
+  backend/inverse_cpu.cpp
+  cameras/camera.cpp
+  cameras/framing.cpp
+  cameras/panel.cpp
+  cameras/plot.cpp
+  cameras/scene.cpp
+  cameras/svg.cpp)
+pivlet_add_example(solve_systems solve_systems.cpp backend/solve_cpu.cpp systems/pairing.cpp)
+target_link_libraries(invert_cameras PRIVATE pivlet_example_support)
+target_link_libraries(solve_systems PRIVATE pivlet_example_support)
+
+if(PIVLET_HAS_CUDA)
+  target_sources(invert_cameras PRIVATE backend/inverse_gpu.cu)
+  target_sources(solve_systems PRIVATE backend/solve_gpu.cu)
+  target_link_libraries(pivlet_example_support PRIVATE CUDA::cudart)
+endif()

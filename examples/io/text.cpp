@@ -133,6 +133,12 @@ std::string read_text(input_file& file) {
   return text;
 }
 
+std::string to_utf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) append_utf8(text, take_narrow_character(bytes));
+  return text;
+}
+
 bool line_reader::next() {
   if (rest_.empty()) return false;
   line_ = rest_.substr(0, rest_.find('\n'));

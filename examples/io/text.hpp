@@ -13,6 +13,9 @@ namespace examples::io {
 /// Typographic spaces and minus signs become their ASCII forms. Binary data is refused.
 std::string read_text(input_file& file);
 
+/// Returns valid UTF-8 for bytes that should be, such as a file's name.
+std::string to_utf8(std::string_view bytes);
+
 /// Walks the lines of what `read_text` returned.
 class line_reader {
  public:

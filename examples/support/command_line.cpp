@@ -1,0 +1,101 @@
+#include "support/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <map>
+#include <stdexcept>
+
+#include "cameras/scene.hpp"
+
+namespace examples {
+namespace {
+
+template <class Value>
+void add_choice(CLI::App& app, const std::string& name, const std::string& help,
+                const std::map<std::string, Value>& choices,
+                const std::function<void(Value)>& store) {
+  const auto look_up = [choices, store](const std::string& word) { store(choices.at(word)); };
+  std::string words;
+  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+  app.add_option_function<std::string>(name, look_up, help)
+      ->check(CLI::IsMember(choices).description(""))
+      ->type_name(words);
+}
+
+/// An empty argument counts as given, so that `--out "$unset"` is an error.
+CLI::Option* add_path(CLI::App& app, const std::string& name, const std::string& help,
+                      std::optional<std::string>& path) {
+  return app.add_option_function<std::string>(
+      name, [&path](const std::string& given) { path = given; }, help);
+}
+
+void add_common_options(CLI::App& app, common_options& options) {
+  constexpr int most_threads = 1024;
+  add_choice<backend_choice>(app, "--backend", "Where to run; auto takes a GPU if there is one",
+                             {{"auto", backend_choice::automatic},
+                              {"cpu", backend_choice::cpu},
+                              {"gpu", backend_choice::gpu}},
+                             [&options](backend_choice choice) { options.backend = choice; });
+  add_choice<precision>(app, "--precision", "By default a .npy file's own, and double for text",
+                        {{"float", precision::float32}, {"double", precision::float64}},
+                        [&options](precision choice) { options.precision = choice; });
+  app.add_option("--threads", options.threads, "CPU threads, 1 by default; 0 means all")
+      ->check(CLI::Range(0, most_threads).description(""))
+      ->type_name("N");
+  add_path(app, "--out", "Write the results", options.out)->type_name("X.npy");
+  add_path(app, "--status", "Write the statuses: 0 ok, 1 ill_conditioned, 2 singular, 3 non_finite",
+           options.status)
+      ->type_name("S.npy");
+  app.footer(
+      "Exits with 0 if every status is ok, 1 if not (outputs are still written), and 2 on\n"
+      "bad usage, bad input or a CUDA error (nothing is written).");
+}
+
+bool parse(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw std::invalid_argument(std::string(error.what()) + "; see --help");
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<invert_options> parse_invert_options(int argc, char** argv) {
+  invert_options options;
+  CLI::App app("Inverts camera poses, and says which of them are broken.", "invert_cameras");
+  add_path(app, "FILE", "NeRF transforms.json, text or .npy; without it, a generated scene",
+           options.file)
+      ->type_name("");
+  add_common_options(app, options);
+  add_path(app, "--plot", "Draw the cameras, with the failures marked", options.plot)
+      ->type_name("P.svg");
+  app.add_option("--count", options.count,
+                 "Cameras in the generated scene, " + std::to_string(options.count) + " by default")
+      ->check(CLI::Range(smallest_scene, largest_scene).description(""))
+      ->type_name("N");
+  if (!parse(app, argc, argv)) return std::nullopt;
+  if (options.file && app.count("--count") > 0) {
+    throw std::invalid_argument("--count is for the generated scene, and cannot go with a file");
+  }
+  return options;
+}
+
+std::optional<solve_options> parse_solve_options(int argc, char** argv) {
+  solve_options options;
+  CLI::App app("Solves a batch of systems A x = b, with n from 1 to 32.", "solve_systems");
+  app.add_option("A", options.a, ".npy of shape (batch..., n, n), or Matrix Market")
+      ->required()
+      ->type_name("");
+  app.add_option("B", options.b, ".npy of shape (batch..., n[, columns]), or Matrix Market")
+      ->required()
+      ->type_name("");
+  add_common_options(app, options);
+  return parse(app, argc, argv) ? std::optional(options) : std::nullopt;
+}
+
+}  // namespace examples

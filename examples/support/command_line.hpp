@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "backend/backend.hpp"
+
+namespace examples {
+
+enum class precision : std::uint8_t { float32, float64 };
+
+struct common_options {
+  backend_choice backend = backend_choice::automatic;
+  int threads = 1;
+  std::optional<examples::precision> precision;
+  std::optional<std::string> out;
+  std::optional<std::string> status;
+};
+
+struct invert_options : common_options {
+  std::optional<std::string> file;
+  std::optional<std::string> plot;
+  std::int64_t count = 96;  ///< Of the generated scene.
+};
+
+struct solve_options : common_options {
+  std::string a;
+  std::string b;
+};
+
+// These throw on bad usage. After printing --help they return nothing.
+std::optional<invert_options> parse_invert_options(int argc, char** argv);
+std::optional<solve_options> parse_solve_options(int argc, char** argv);
+
+}  // namespace examples

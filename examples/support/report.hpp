@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <pivlet/core/status.hpp>
+#include <string>
+#include <vector>
+
+#include "support/residual.hpp"
+
+namespace examples {
+
+/// Returns "5 ok, 0 ill_conditioned, 1 singular, 0 non_finite", say.
+std::string counts_by_status(const std::vector<pivlet::status>& statuses);
+
+/// Prints one line of a program's summary.
+void print_field(const std::string& label, const std::string& text);
+
+/// Prints the counts by status, the first failures and the worst residual.
+/// `noun` is "camera" or "system"; `names` has one name for each, or is empty.
+void print_outcome(const std::string& noun, const std::vector<pivlet::status>& statuses,
+                   const std::vector<std::string>& names,
+                   const std::optional<worst_residual>& residual);
+
+/// Returns the indices whose status is not `ok`.
+std::vector<std::size_t> failures(const std::vector<pivlet::status>& statuses);
+
+}  // namespace examples
