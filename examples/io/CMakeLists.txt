@@ -7,10 +7,11 @@ add_library(pivlet_example_io STATIC
   npy_header.cpp
   numbers.cpp
   output_files.cpp
+  pose_columns.cpp
+  pose_rows.cpp
   pose_text.cpp
   read.cpp
   strict_json.cpp
-  table.cpp
   text.cpp
   transforms_json.cpp
   wording.cpp)

@@ -70,9 +70,9 @@ std::string_view take_field(std::string_view& line, bool split_at_commas) {
 
 /// True for a number, and for what stands in a number's place: "1.2.3", "NaN", "N/A".
 bool is_meant_as_number(std::string_view field) {
-  constexpr std::array<std::string_view, 8> words = {"",   "nan", "inf",  "infinity",
-                                                     "na", "n/a", "null", "none"};
-  const std::string word = lower_case(trimmed(field, "+-.?"));
+  constexpr std::array<std::string_view, 7> words = {"nan", "inf",  "infinity", "na",
+                                                     "n/a", "null", "none"};
+  const std::string word = lower_case(trimmed(field, "+-."));
   return std::find(words.begin(), words.end(), word) != words.end() || is_digit(word[0]) ||
          starts_with(word, "nan(") || starts_with_cell_error(field);
 }
@@ -81,6 +81,8 @@ bool is_meant_as_number(std::string_view field) {
 
 std::vector<std::string_view> split_fields(std::string_view line, fields_per_line expected) {
   line = trimmed(without_comment(line), " \t,;|[]");
+  // A spreadsheet that held the whole line in one cell.
+  if (starts_with(line, "\"") && line.find('"', 1) == line.size() - 1) line = trimmed(line, "\" ");
   const bool split_at_commas = commas_separate(line, expected);
   std::vector<std::string_view> fields;
   bool cell_is_empty = true;
@@ -107,7 +109,8 @@ bool is_heading(const std::vector<std::string_view>& fields) {
   constexpr std::size_t numbers_in_a_row = 3;
   const auto numbers =
       static_cast<std::size_t>(std::count_if(fields.begin(), fields.end(), is_meant_as_number));
-  if (numbers == fields.size()) return false;
+  const auto empty = static_cast<std::size_t>(std::count(fields.begin(), fields.end(), ""));
+  if (numbers + empty == fields.size()) return false;
   if (numbers < numbers_in_a_row) return true;
   return !is_meant_as_number(fields.front()) && 2 * numbers <= fields.size();
 }

@@ -4,25 +4,14 @@
 #include <cmath>
 #include <utility>
 
-#include "io/table.hpp"
+#include "io/file_error.hpp"
+#include "io/pose_rows.hpp"
 #include "io/wording.hpp"
 
 namespace examples::io {
 namespace {
 
-constexpr std::size_t pose_columns = 4;
-
-void check_width(std::size_t width, location where) {
-  if (width == pose_columns || width == 12 || width == 16) return;
-  std::string cause =
-      "expected 12 or 16 numbers a row, or 4 in 4x4 blocks, but found " + std::to_string(width);
-  if (width == 8) {
-    cause += "; TUM trajectories (time, position, quaternion) are not supported";
-  } else if (width == 5 || width == 13 || width == 17) {
-    cause += "; if one column is an index or a time, remove it";
-  }
-  throw file_error(where, cause);
-}
+constexpr std::size_t row_length = 4;
 
 /// Lines with no gap between them.
 struct block {
@@ -30,9 +19,9 @@ struct block {
   std::int64_t rows = 0;
 };
 
-std::vector<block> split_at_gaps(const table& numbers) {
+std::vector<block> split_at_gaps(const pose_rows& numbers) {
   std::vector<block> blocks;
-  for (const table::row& row : numbers.rows) {
+  for (const pose_rows::row& row : numbers.rows) {
     if (blocks.empty() || row.follows_gap) blocks.push_back({row.line, 0});
     ++blocks.back().rows;
   }
@@ -44,8 +33,8 @@ bool begins_with_rotation(const double* pose) {
   constexpr double tolerance = 0.02;
   for (std::size_t i = 0; i < 3; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
-      const double* a = pose + i * pose_columns;
-      const double* b = pose + j * pose_columns;
+      const double* a = pose + i * row_length;
+      const double* b = pose + j * row_length;
       const double dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
       if (!(std::abs(dot - (i == j ? 1 : 0)) < tolerance)) return false;
     }
@@ -54,16 +43,16 @@ bool begins_with_rotation(const double* pose) {
 }
 
 /// Twelve lines may be four 3x4 poses. Of 4x4 poses cut into threes, most would be no rotation.
-bool looks_like_3x4_blocks(const table& numbers) {
+bool looks_like_3x4_blocks(const pose_rows& numbers) {
   const std::size_t count = numbers.rows.size() / 3;
   std::size_t rotations = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    if (begins_with_rotation(&numbers.values[i * 3 * pose_columns])) ++rotations;
+    if (begins_with_rotation(&numbers.values[i * 3 * row_length])) ++rotations;
   }
   return numbers.rows.size() % 3 == 0 && count > 1 && 2 * rotations > count;
 }
 
-std::int64_t rows_per_block(const table& numbers, std::string_view file) {
+std::int64_t rows_per_block(const pose_rows& numbers, std::string_view file) {
   const std::vector<block> blocks = split_at_gaps(numbers);
   const auto is_one_pose = [](const block& each) { return each.rows == 3 || each.rows == 4; };
   if (blocks.size() > 1 && std::all_of(blocks.begin(), blocks.end(), is_one_pose)) {
@@ -92,13 +81,13 @@ std::int64_t rows_per_block(const table& numbers, std::string_view file) {
 }  // namespace
 
 array parse_pose_text(std::string_view text, std::string_view file) {
-  table numbers = parse_table(text, file, check_width);
-  const std::int64_t rows = numbers.width == pose_columns
+  pose_rows numbers = parse_pose_rows(text, file);
+  const std::int64_t rows = numbers.width == row_length
                                 ? rows_per_block(numbers, file)
-                                : static_cast<std::int64_t>(numbers.width / pose_columns);
-  const auto count = static_cast<std::int64_t>(numbers.values.size() / pose_columns) / rows;
+                                : static_cast<std::int64_t>(numbers.width / row_length);
+  const auto count = static_cast<std::int64_t>(numbers.values.size() / row_length) / rows;
   return {file_format::pose_text,
-          {count, rows, pose_columns},
+          {count, rows, row_length},
           std::move(numbers.values),
           {},
           std::move(numbers.notes)};

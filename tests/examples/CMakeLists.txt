@@ -7,3 +7,36 @@ pivlet_add_test(example_io_test
     io/transforms_json_test.cpp
   LIBRARIES pivlet_example_io)
 target_compile_options(example_io_test PRIVATE -O0)  # Quicker to build, and runs at once anyway.
+
+if(NOT PIVLET_PYTHON)
+  add_test(NAME example_programs COMMAND ${CMAKE_COMMAND} -E echo "skipped: no Python with numpy")
+  set_tests_properties(example_programs PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+  return()
+endif()
+
+# Registers test_<part>.py as example_<part>_<backend>. It runs the built programs.
+function(pivlet_add_program_test part backend)
+  set(name example_${part}_${backend})
+  add_test(NAME ${name} COMMAND ${PIVLET_PYTHON} -B -m unittest --verbose test_${part}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set(launcher "")
+  if(backend STREQUAL gpu)
+    list(JOIN PIVLET_GPU_LAUNCHER "|" launcher)
+    set_tests_properties(${name} PROPERTIES LABELS gpu)
+  endif()
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    PIVLET_EXAMPLES=${PROJECT_BINARY_DIR}/examples
+    PIVLET_BACKEND=${backend}
+    PIVLET_LAUNCHER=${launcher}
+    PIVLET_TEST_DATA=${PIVLET_TEST_DATA})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+endfunction()
+
+foreach(part command_line plot invert_cameras solve_systems public_data)
+  pivlet_add_program_test(${part} cpu)
+endforeach()
+if(PIVLET_HAS_CUDA)
+  foreach(part kernels invert_cameras solve_systems public_data)
+    pivlet_add_program_test(${part} gpu)
+  endforeach()
+endif()

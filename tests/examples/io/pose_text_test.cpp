@@ -62,6 +62,7 @@ TEST_CASE("quotes, brackets and a spreadsheet's empty margins are ignored") {
     return '"' + replaced(replaced(row, " ", "\",\""), "\n", "\"\n");
   };
   CHECK(text.values(quoted(row_a) + quoted(row_b)) == two_poses);
+  CHECK(text.values('"' + replaced(row_a, "\n", "\"\n") + row_b) == two_poses);
   CHECK(text.values(replaced(quoted(row_a) + quoted(row_b), ".", ",")) == two_poses);
   CHECK(text.values(";;;\n;" + replaced(replaced(two_rows, " ", ";"), "\n", ";;\n;")) == two_poses);
   CHECK(text.values("[[" + replaced(block_a + last_row + block_b, "\n", " ]\n [") + "0 0 0 1]]") ==
@@ -82,6 +83,30 @@ TEST_CASE("headings are skipped, with a note") {
     CHECK(poses.notes ==
           std::vector<std::string>{"p.txt:1: skipped the heading '" + heading + "'"});
   }
+}
+
+TEST_CASE("columns that a heading names are taken by name") {
+  const std::string rotation_first =
+      "0,-1,0,1,0,0,0,0,1,1.5,-2.25,300\n1,0,0,0,1,0,0,0,1,0.125,5,-6\n";
+  for (const std::string heading : {"r11,r12,r13,r21,r22,r23,r31,r32,r33,tx,ty,tz",
+                                    "R_00,R_01,R_02,R_10,R_11,R_12,R_20,R_21,R_22,t_0,t_1,t_2",
+                                    "r11,r12,r13,r21,r22,r23,r31,r32,r33,x (m),y [m],z(m)",
+                                    "# columns: m11 m12 m13 m21 m22 m23 m31 m32 m33 m14 m24 m34"}) {
+    CAPTURE(heading);
+    const io::array poses = text.read(heading + "\n-,-,-,-,-,-,-,-,-,m,m,m\n" + rotation_first);
+    CHECK(poses.values_as<double>() == two_poses);
+    CHECK(poses.notes.back() == "p.txt:1: took the columns by name");
+  }
+}
+
+TEST_CASE("under a heading that names a pose, other columns are ignored") {
+  const std::string names = "r11 r12 r13 tx r21 r22 r23 ty r31 r32 r33 tz\n";
+  const std::string labelled = "image time " + names + "a.png 0,5 " + row_a + "b.png 1,5 " + row_b;
+  CHECK(text.values(labelled) == two_poses);
+  CHECK(text.refusal(labelled + "c.png " + row_b) ==
+        "p.txt:4: expected 14 fields, as on line 2, but found 13");
+  CHECK(text.values(",0,1,2,3,4,5,6,7,8,9,10,11\n" +
+                    replaced("0 " + row_a + "1 " + row_b, " ", ",")) == two_poses);
 }
 
 TEST_CASE("a damaged first row is not taken for a heading or a comment") {
@@ -164,7 +189,7 @@ TEST_CASE("rows of the wrong length are refused by line") {
   CHECK(text.refusal("7 " + row_a) ==
         "p.txt:1: " + expected + "13; if one column is an index or a time, remove it");
   CHECK(text.refusal("\r\n" + row_a + "\r\n1 0 0 4 0") ==
-        "p.txt:4: expected 12 numbers, as on line 2, but found 5");
+        "p.txt:4: expected 12 fields, as on line 2, but found 5");
   CHECK(text.refusal(row_a + "Total\n") == "p.txt:2: 'Total' is not a number");
 }
 
@@ -205,7 +230,7 @@ TEST_CASE("a missing file, a folder and text beyond the limit are refused") {
 }
 
 TEST_CASE("damaged pose text is read or refused by name") {
-  check_survives_damage(text, "# poses\n" + two_rows);
+  check_survives_damage(text, "r11 r12 r13 tx r21 r22 r23 ty r31 r32 r33 tz\n" + two_rows);
   check_survives_damage(text, block_a + last_row + "\n" + block_b + last_row);
 }
 

@@ -1,0 +1,91 @@
+"""Runs the example programs as a user would. CTest sets the PIVLET_* variables."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+PROGRAMS = Path(os.environ["PIVLET_EXAMPLES"])
+BACKEND = os.environ.get("PIVLET_BACKEND", "cpu")
+LAUNCHER = [word for word in os.environ.get("PIVLET_LAUNCHER", "").split("|") if word]
+OK, ILL_CONDITIONED, SINGULAR, NON_FINITE = range(4)
+PRECISIONS = {"float": np.float32, "double": np.float64}
+TOLERANCE = {np.float32: 1e-5, np.float64: 1e-12}
+
+
+@dataclass
+class Outcome:
+    code: int
+    stdout: str
+    stderr: str
+    x: np.ndarray | None = None
+    status: np.ndarray | None = None
+
+
+def well_conditioned(shape, dtype=np.float64, seed=0):
+    """Returns unsymmetric matrices whose singular values are from 1 to 2."""
+    rng = np.random.default_rng(seed)
+    matrices = np.empty(shape)
+    for index in np.ndindex(shape[:-2]):
+        left, _, right = np.linalg.svd(rng.normal(size=shape[-2:]))
+        matrices[index] = left * rng.uniform(1, 2, shape[-1]) @ right
+    return matrices.astype(dtype)
+
+
+def gaussian(shape, dtype=np.float64):
+    return np.random.default_rng(1).normal(size=shape).astype(dtype)
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def save(self, name, content):
+        if isinstance(content, str):
+            (self.folder / name).write_text(content, encoding="utf-8")
+        else:
+            np.save(self.folder / name, content)
+        return name
+
+    def contents(self):
+        return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
+
+    def launch(self, program, *arguments, **options):
+        command = [*LAUNCHER, str(PROGRAMS / program), *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.folder, capture_output=True, timeout=600, check=False, **options
+        )
+        return Outcome(done.returncode, done.stdout.decode("latin-1"), done.stderr.decode("latin-1"))
+
+    def compute(self, program, *arguments, code=0, **options):
+        """Runs on the backend under test, checks the exit code, and loads the outputs."""
+        outputs = ["--backend", BACKEND, "--out", "x.npy", "--status", "s.npy"]
+        outcome = self.launch(program, *arguments, *outputs, **options)
+        self.assertEqual(outcome.code, code, outcome.stdout + outcome.stderr)
+        self.assertRegex(outcome.stdout, rf"backend: +{BACKEND} \(")
+        outcome.x, outcome.status = np.load(self.folder / "x.npy"), np.load(self.folder / "s.npy")
+        self.assertTrue(outcome.x.flags.c_contiguous)
+        self.assertEqual(outcome.status.dtype, np.uint8)
+        return outcome
+
+    def assert_refused(self, program, *arguments, saying, **options):
+        """Checks for exit code 2, the message, and that no file was made or changed."""
+        before = self.contents()
+        outcome = self.launch(program, *arguments, **options)
+        self.assertEqual(outcome.code, 2, outcome.stdout + outcome.stderr)
+        self.assertIn(saying, outcome.stderr)
+        self.assertEqual(outcome.stdout, "")
+        self.assertEqual(self.contents(), before)
+
+    def assert_close(self, found, expected, dtype, axes=(-2, -1)):
+        """Compares each item of a batch, relative to that item's largest entry."""
+        self.assertEqual(found.dtype, dtype)
+        self.assertEqual(found.shape, expected.shape)
+        error = np.abs(found - expected).max(axes) / np.abs(expected).max(axes)
+        self.assertLessEqual(np.max(error, initial=0), TOLERANCE[dtype])

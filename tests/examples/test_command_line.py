@@ -1,0 +1,125 @@
+"""Usage, refusals and output files, which are the same on every backend."""
+
+import io
+import os
+import resource
+
+import numpy as np
+from harness import ProgramTest, gaussian, well_conditioned
+
+OUTPUTS = ("--out", "x.npy", "--status", "s.npy")
+WITHOUT_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+
+
+class CommandLine(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.a = well_conditioned((3, 4, 4))
+        self.save("a.npy", self.a)
+        self.save("b.npy", gaussian((3, 4)))
+        self.save("x.npy", "an older result")
+        self.commands = [("invert_cameras", "a.npy"), ("solve_systems", "a.npy", "b.npy")]
+
+    def assert_both_refuse(self, *arguments, saying, **options):
+        for command in self.commands:
+            with self.subTest(command=command, arguments=arguments):
+                self.assert_refused(*command, *arguments, saying=saying, **options)
+
+    def assert_shapes_refused(self, a_shape, b_shape, saying):
+        files = self.save("a.npy", np.ones(a_shape)), self.save("b.npy", np.ones(b_shape))
+        self.assert_refused("solve_systems", *files, *OUTPUTS, saying=saying)
+
+    def test_help_lists_the_options(self):
+        for program, *_ in self.commands:
+            done = self.launch(program, "--help")
+            self.assertEqual(done.code, 0)
+            self.assertIn("--backend auto|cpu|gpu", done.stdout)
+
+    def test_bad_usage_is_refused(self):
+        self.assert_both_refuse("--backend", "tpu", saying="tpu not in {auto,cpu,gpu}")
+        self.assert_both_refuse("--precision", "half", saying="half not in {double,float}")
+        self.assert_both_refuse("--threads", "-1", saying="--threads")
+        self.assert_both_refuse("--fast", saying="--fast")
+        self.assert_both_refuse("--out", "", saying="--out")
+        self.assert_refused("solve_systems", "a.npy", saying="B is required")
+        self.assert_refused("invert_cameras", "", saying="the name of an input file is empty")
+        self.assert_refused("invert_cameras", "--count", "9", saying="--count")
+        self.assert_refused("invert_cameras", "a.npy", "--count", "50", saying="--count")
+
+    def test_without_a_gpu_auto_takes_the_cpu_and_gpu_does_not(self):
+        for command in self.commands:
+            done = self.launch(*command, env=WITHOUT_GPU)
+            self.assertEqual(done.code, 0)
+            self.assertRegex(done.stdout, r"backend: +cpu \(1 thread; .+\)")
+            self.assertRegex(done.stdout, r"time: +[0-9.]+ ms\n")
+        self.assert_both_refuse(
+            "--backend", "gpu", *OUTPUTS, saying="--backend gpu: no GPU", env=WITHOUT_GPU
+        )
+
+    def test_threads_change_no_bit(self):
+        results = []
+        for threads in (1, 0, 3):
+            self.compute("invert_cameras", "--count", 100_000, "--threads", threads)
+            results.append(self.contents())
+        self.assertTrue(results[0] == results[1] == results[2])
+
+    def test_bad_input_leaves_older_outputs_untouched(self):
+        self.save("tum.txt", "# time x y z qx qy qz qw\n1.5 0 0 0 0 0 0 1\n")
+        self.save("whole.npy", np.eye(4, dtype=np.int64))
+        (self.folder / "cut.npy").write_bytes((self.folder / "a.npy").read_bytes()[:-1])
+        for name, message in [
+            ("tum.txt", "tum.txt:2: expected 12 or 16 numbers a row"),
+            ("whole.npy", "whole.npy: holds int64 values"),
+            ("cut.npy", "cut.npy: truncated"),
+            ("missing.json", "missing.json: cannot be opened"),
+        ]:
+            self.assert_refused("invert_cameras", name, *OUTPUTS, "--plot", "p.svg", saying=message)
+
+    def test_npy_files_of_different_types_are_refused_naming_both(self):
+        self.save("b.npy", gaussian((3, 4), np.float32))
+        message = "a.npy holds float64 but b.npy holds float32; choose with --precision"
+        self.assert_refused("solve_systems", "a.npy", "b.npy", *OUTPUTS, saying=message)
+
+    def test_shapes_that_make_no_systems_are_refused(self):
+        self.assert_shapes_refused((3, 4, 5), (3, 4), "a.npy: has shape (3, 4, 5); A must be square")
+        self.assert_shapes_refused((4,), (4,), "A must be square")
+        self.assert_shapes_refused((33, 33), (33,), "a.npy: n is 33, but solve takes n from 1 to 32")
+        self.assert_shapes_refused((2, 0, 0), (2, 0), "n is 0")
+        self.assert_shapes_refused((3, 4, 4), (2, 4), "b.npy: has shape (2, 4) and a.npy has shape")
+        self.assert_shapes_refused((3, 4, 4), (4,), "B must be (3, 4)")
+        self.assert_shapes_refused((2, 3, 4, 4), (3, 2, 4), "B must be (2, 3, 4)")
+        self.assert_shapes_refused((4, 4), (), "B must be (4,)")
+        self.assert_shapes_refused((3, 4, 4), (3, 4, 0), "B has no columns")
+        self.assert_shapes_refused((1, 4, 4), (4, 4), "that is ambiguous")
+
+    def test_a_bad_second_output_stops_the_first(self):
+        first = ("--out", "x.npy", "--status")
+        self.assert_both_refuse(*first, "no/s.npy", saying="its folder does not exist")
+        self.assert_both_refuse(*first, ".", saying="it is a folder")
+        self.assert_both_refuse(*first, "./x.npy", saying="--out and --status name the same file")
+        self.assert_both_refuse(*first, "a.npy", saying="and --status name the same file")
+        self.assert_refused("invert_cameras", *OUTPUTS, "--plot", "s.npy", saying="the same file")
+
+    def test_a_write_that_fails_midway_leaves_older_outputs_untouched(self):
+        def allow_all_but_the_plot():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
+
+        self.assert_refused(
+            *("invert_cameras", "--backend", "cpu", *OUTPUTS, "--plot", "p.svg"),
+            saying="p.svg: cannot be written: File too large",
+            preexec_fn=allow_all_but_the_plot,
+        )
+
+    def test_input_may_come_from_a_pipe_and_output_go_to_one(self):
+        os.mkfifo(self.folder / "pipe")
+        with open(os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+            content = (self.folder / "a.npy").read_bytes()
+            done = self.launch("invert_cameras", "/dev/stdin", "--out", "pipe", input=content)
+            self.assertEqual(done.code, 0, done.stderr)
+            self.assert_close(np.load(io.BytesIO(pipe.read())), np.linalg.inv(self.a), np.float64)
+        self.assertTrue((self.folder / "pipe").is_fifo())
+
+    def test_the_first_cpu_example_prints_its_solutions(self):
+        done = self.launch("first_cpu")
+        self.assertEqual(done.code, 0)
+        self.assertRegex(done.stdout, r"^ok +x = \(1, 2\)\nsingular .*nan.*\nok +x = \(3, 5\)\n$")

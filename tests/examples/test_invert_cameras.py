@@ -1,0 +1,103 @@
+"""invert_cameras against numpy, on the backend under test."""
+
+import json
+import re
+
+import numpy as np
+from harness import NON_FINITE, OK, PRECISIONS, SINGULAR, ProgramTest, gaussian, well_conditioned
+
+
+def poses(count):
+    matrices = np.tile(np.eye(4), (count, 1, 1))
+    matrices[:, :3, :3] = well_conditioned((count, 3, 3))
+    matrices[:, :3, 3] = gaussian((count, 3))
+    return matrices
+
+
+class InvertCameras(ProgramTest):
+    def invert(self, *arguments, **options):
+        return self.compute("invert_cameras", *arguments, **options)
+
+    def test_a_npy_batch_is_inverted_in_its_own_precision(self):
+        for dtype in PRECISIONS.values():
+            for n in (2, 3, 4):
+                with self.subTest(dtype=dtype, n=n):
+                    a = well_conditioned((133, n, n), dtype)
+                    done = self.invert(self.save("a.npy", a))
+                    self.assert_close(done.x, np.linalg.inv(a.astype(float)), dtype)
+                    self.assertEqual(done.status.tolist(), [OK] * 133)
+
+    def test_every_npy_version_order_and_byte_order_gives_the_same_bits(self):
+        a = well_conditioned((2, 3, 4, 4))
+        expected = self.invert(self.save("a.npy", a))
+        self.assert_close(expected.x, np.linalg.inv(a), np.float64)
+        self.assertEqual(expected.status.shape, (2, 3))
+        for version, order, dtype in [(1, "F", "<f8"), (2, "C", ">f8"), (3, "F", ">f8")]:
+            with open(self.folder / "a.npy", "wb") as file:
+                np.lib.format.write_array(file, a.astype(dtype, order=order), (version, 0))
+            np.testing.assert_array_equal(self.invert("a.npy").x, expected.x)
+
+    def test_every_format_gives_the_same_bits(self):
+        a = poses(5)
+        expected = self.invert(self.save("a.npy", a)).x
+        np.save(self.folder / "short.npy", a[:, :3])
+        np.savetxt(self.folder / "12.txt", a[:, :3].reshape(-1, 12))
+        np.savetxt(self.folder / "16.csv", a.reshape(-1, 16), delimiter=",", header="poses")
+        np.savetxt(self.folder / "blocks.txt", a.reshape(-1, 4), delimiter="\t", newline="\r\n")
+        self.save("t.json", json.dumps({"frames": [{"transform_matrix": m} for m in a.tolist()]}))
+        for name in ("short.npy", "12.txt", "16.csv", "blocks.txt", "t.json"):
+            np.testing.assert_array_equal(self.invert(name).x, expected, name)
+
+    def test_precision_overrides_the_input_type(self):
+        a = poses(3).astype(np.float32).astype(float)
+        single = self.invert(self.save("a.npy", a), "--precision", "float")
+        self.assert_close(single.x, np.linalg.inv(a), np.float32)
+        double = self.invert(self.save("a.npy", a.astype(np.float32)), "--precision", "double")
+        self.assert_close(double.x, np.linalg.inv(a), np.float64)
+
+    def test_a_number_too_large_for_float_is_pointed_out(self):
+        done = self.invert(self.save("a.npy", np.diag([1e300, 1])), "--precision", "float", code=1)
+        self.assertEqual(done.status.tolist(), [NON_FINITE])
+        self.assertEqual(done.stderr, "note: a.npy: 1 number became infinite in float\n")
+
+    def test_one_matrix_and_none_still_have_a_batch_axis(self):
+        for a, count in [(np.eye(4), 1), (np.zeros((0, 4, 4)), 0)]:
+            done = self.invert(self.save("a.npy", a))
+            self.assertEqual((done.x.shape, done.status.shape), ((count, 4, 4), (count,)))
+
+    def test_broken_cameras_are_named_and_cost_the_others_nothing(self):
+        a = poses(6)
+        a[1, :3, 2], a[3, 0, 0], a[4, 1, 3] = 0, np.nan, -np.inf
+        frames = [{"file_path": f"{i}.png", "transform_matrix": m.tolist()} for i, m in enumerate(a)]
+        done = self.invert(self.save("t.json", json.dumps({"frames": frames})), code=1)
+        self.assertEqual(done.status.tolist(), [OK, SINGULAR, OK, NON_FINITE, NON_FINITE, OK])
+        self.assertTrue(np.isnan(done.x[[1, 3, 4]]).all())
+        self.assert_close(done.x[[0, 2, 5]], np.linalg.inv(a[[0, 2, 5]]), np.float64)
+        self.assertIn("3 ok, 0 ill_conditioned, 1 singular, 2 non_finite", done.stdout)
+        self.assertIn("camera 1 is singular (1.png)", done.stdout)
+        self.assertIn("camera 4 is non_finite (4.png)", done.stdout)
+
+    def test_a_long_list_of_failures_is_cut_short(self):
+        done = self.invert(self.save("a.npy", np.zeros((50, 4, 4))), code=1)
+        self.assertEqual(done.stdout.count("is singular"), 20)
+        self.assertIn("and 30 more", done.stdout)
+        self.assertIn("worst residual: none", done.stdout)
+
+    def test_the_printed_residual_is_the_worst_one(self):
+        a = well_conditioned((40, 4, 4), np.float32)
+        done = self.invert(self.save("a.npy", a))
+        a, x, identity = a.astype(float), done.x.astype(float), np.eye(4)
+        by_column = np.abs(a @ x - identity).max(1) / (np.abs(a) @ np.abs(x) + identity).max(1)
+        residuals = by_column.max(1)
+        self.assertIn(f"{residuals.max():.1e} (relative; camera {residuals.argmax()})", done.stdout)
+
+    def test_the_generated_scene_fails_where_it_was_broken_and_nowhere_else(self):
+        for precision in PRECISIONS:
+            for count in (10, 96, 1001):
+                done = self.invert("--count", count, "--precision", precision)
+                self.assertEqual(np.count_nonzero(done.status), 5)
+                listed = [int(i) for i in re.findall(r"camera (\d+) is", done.stdout)]
+                self.assertEqual(listed, np.flatnonzero(done.status).tolist())
+                # Each camera faces the origin, so the origin lies on its +z axis.
+                origin = done.x[done.status == OK, :3, 3]
+                self.assertLess((np.abs(origin[:, :2]).max(1) / origin[:, 2]).max(), 1e-5)

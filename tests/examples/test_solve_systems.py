@@ -1,0 +1,97 @@
+"""solve_systems against numpy, on the backend under test."""
+
+import numpy as np
+from harness import NON_FINITE, OK, PRECISIONS, SINGULAR, ProgramTest, gaussian, well_conditioned
+
+
+def matrix_market(matrix):
+    values = "".join(f"{value!r}\n" for value in matrix.T.ravel().tolist())
+    return "%%MatrixMarket matrix array real general\n{} {}\n".format(*matrix.shape) + values
+
+
+def solve_vectors(a, b):
+    return np.linalg.solve(a.astype(float), b.astype(float)[..., None])[..., 0]
+
+
+class SolveSystems(ProgramTest):
+    def solve(self, a, b, *arguments, **options):
+        files = self.save("a.npy", a), self.save("b.npy", b)
+        return self.compute("solve_systems", *files, *arguments, **options)
+
+    def test_a_batch_of_every_order_is_solved_in_its_own_precision(self):
+        for dtype in PRECISIONS.values():
+            for n in range(1, 33):
+                with self.subTest(dtype=dtype, n=n):
+                    a, b = well_conditioned((9, n, n), dtype), gaussian((9, n), dtype)
+                    done = self.solve(a, b)
+                    self.assert_close(done.x, solve_vectors(a, b), dtype, axes=-1)
+                    self.assertEqual(done.status.tolist(), [OK] * 9)
+
+    def test_x_has_the_shape_of_b_and_statuses_have_its_batch_axes(self):
+        for n in (3, 13):
+            for a_batch, b_batch, columns in [
+                ((), (), None),
+                ((), (), 1),
+                ((), (), 40),
+                ((2, 5), (2, 5), None),
+                ((n,), (n,), None),
+                ((7,), (7,), 2),
+                ((2,), (2,), 7),
+                ((2,), (2,), n),
+                ((), (6,), None),
+                ((1,), (6,), None),
+                ((), (6,), 2),
+                ((1,), (2,), 6),
+            ]:
+                with self.subTest(n=n, a=a_batch, b=b_batch, columns=columns):
+                    a = well_conditioned((*a_batch, n, n))
+                    b = gaussian((*b_batch, n, columns) if columns else (*b_batch, n))
+                    done = self.solve(np.asfortranarray(a), b)
+                    each_a = np.broadcast_to(a, (*b_batch, n, n))
+                    x = np.linalg.solve(each_a, b) if columns else solve_vectors(each_a, b)
+                    self.assert_close(done.x, x, np.float64, axes=-2 if columns else -1)
+                    self.assertEqual(done.status.shape, b_batch or (1,))
+                    self.assertEqual(done.stderr, "")
+
+    def test_a_square_b_for_one_a_is_columns_and_a_note_says_so(self):
+        a, b = well_conditioned((5, 5)), gaussian((5, 5))
+        done = self.solve(a, b)
+        self.assert_close(done.x, np.linalg.solve(a, b), np.float64)
+        self.assertIn("b.npy: B is square, and its columns are the right-hand sides", done.stderr)
+
+    def test_an_empty_batch_succeeds(self):
+        for a in (np.zeros((0, 5, 5)), np.eye(5)):
+            done = self.solve(a, np.zeros((0, 5)))
+            self.assertEqual((done.x.shape, done.status.shape), ((0, 5), (0,)))
+
+    def test_bad_systems_are_reported_and_cost_the_others_nothing(self):
+        for columns in (1, 3, 8):
+            a, b = well_conditioned((5, 6, 6)), gaussian((5, 6, columns))
+            a[0, 2], a[2, 1, 1], b[3, 4, -1] = 0, np.inf, np.nan
+            done = self.solve(a, b, code=1)
+            self.assertEqual(done.status.tolist(), [SINGULAR, OK, NON_FINITE, NON_FINITE, OK])
+            self.assertTrue(np.isnan(done.x[[0, 2, 3]]).all())
+            self.assert_close(done.x[[1, 4]], np.linalg.solve(a[[1, 4]], b[[1, 4]]), np.float64)
+            self.assertIn("system 3 is non_finite", done.stdout)
+
+    def test_precision_settles_two_npy_files_of_different_types(self):
+        a, b = well_conditioned((4, 5, 5), np.float32), gaussian((4, 5))
+        for name, dtype in PRECISIONS.items():
+            done = self.solve(a, b, "--precision", name)
+            self.assert_close(done.x, solve_vectors(a, b), dtype, axes=-1)
+
+    def test_matrix_market_is_double_unless_the_other_file_is_float32(self):
+        a, b = well_conditioned((7, 7)), gaussian((7, 1))
+        self.save("a.mtx", matrix_market(a))
+        self.save("b.mtx", matrix_market(b))
+        self.save("b.npy", b.astype(np.float32))
+        for b_file, dtype in [("b.mtx", np.float64), ("b.npy", np.float32)]:
+            done = self.compute("solve_systems", "a.mtx", b_file)
+            self.assert_close(done.x, np.linalg.solve(a, b), dtype)
+
+    def test_the_printed_residual_is_the_worst_one(self):
+        a, b = well_conditioned((20, 6, 6), np.float32), gaussian((20, 6, 2), np.float32)
+        done = self.solve(a, b)
+        a, b, x = a.astype(float), b.astype(float), done.x.astype(float)
+        residuals = (np.abs(a @ x - b).max(1) / (np.abs(a) @ np.abs(x) + np.abs(b)).max(1)).max(1)
+        self.assertIn(f"{residuals.max():.1e} (relative; system {residuals.argmax()})", done.stdout)
