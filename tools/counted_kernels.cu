@@ -11,10 +11,14 @@ pivlet::error solve_batch(const T* a, T* b, pivlet::status* statuses, Options...
 template <class T, class... Options>
 bool run_all(T* a, T* b, pivlet::status* statuses, Options... options) {
   const auto poses = pivlet::device_matrices<4, 4>(a, 1);
-  return pivlet::inverse(pivlet::gpu{}, poses, poses, pivlet::device_array(statuses, 1), options...) ||
-         solve_batch<T, 4>(a, b, statuses, options...) || solve_batch<T, 8>(a, b, statuses, options...) ||
-         solve_batch<T, 12>(a, b, statuses, options...) || solve_batch<T, 16>(a, b, statuses, options...) ||
-         solve_batch<T, 24>(a, b, statuses, options...) || solve_batch<T, 32>(a, b, statuses, options...);
+  return pivlet::inverse(pivlet::gpu{}, poses, poses, pivlet::device_array(statuses, 1),
+                         options...) ||
+         solve_batch<T, 4>(a, b, statuses, options...) ||
+         solve_batch<T, 8>(a, b, statuses, options...) ||
+         solve_batch<T, 12>(a, b, statuses, options...) ||
+         solve_batch<T, 16>(a, b, statuses, options...) ||
+         solve_batch<T, 24>(a, b, statuses, options...) ||
+         solve_batch<T, 32>(a, b, statuses, options...);
 }
 
 template bool run_all(float*, float*, pivlet::status*);

@@ -128,7 +128,8 @@ class warp_program<Operation, Kernel, indexed_shapes<std::index_sequence<Input..
 };
 
 template <class Operation, class Kernel>
-__global__ void __launch_bounds__(warps_per_block* group::warp_size, resident_blocks<typename Operation::value_type, Kernel>)
+__global__ void __launch_bounds__(warps_per_block* group::warp_size,
+                                  resident_blocks<typename Operation::value_type, Kernel>)
     batch_kernel(const PIVLET_GRID_CONSTANT job_for<Operation> job) {
   using program = warp_program<Operation, Kernel>;
   __shared__ typename program::storage shared[warps_per_block];

@@ -220,7 +220,7 @@ class solver {
   /// Each lane judges its own rows of the residual. Returns x to the caller's unit.
   __device__ PIVLET_INLINE bool certify(const T* a, const factor_evidence<T>& factors,
                                         T (&x)[capacity]) const {
-    residual_evidence<T, capacity> evidence;
+    residual_evidence<T> evidence(capacity - padding_);
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) {
       T original[std::size_t{capacity}];
@@ -236,7 +236,7 @@ class solver {
       largest_x = larger(largest_x, magnitude(x[j]));
       x[j] *= unit_;
     }
-    return members::all(is_certified(factors, evidence, largest_x, largest_b_, unit_));
+    return members::all(is_certified<capacity>(factors, evidence, largest_x, largest_b_, unit_));
   }
 
   storage& shared_;

@@ -106,16 +106,18 @@ struct row_residual {
 };
 
 /// What the residual of one right-hand side says, over all rows or over one lane's.
-template <class V, int Order>
+template <class V>
 struct residual_evidence {
   using T = scalar_of<V>;
 
   /// A stable elimination leaves each row a backward error well below this.
-  static constexpr T backward_error_limit = (2 * Order + 4) * real_traits<T>::unit_roundoff;
-
+  T backward_error_limit;
   V largest_weight = V(T{0});  // Of |A| |x|.
   V largest_excess = V(T{0});  // Of the residual over what the backward error limit allows.
   V total = V(T{0});
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE explicit residual_evidence(int order)
+      : backward_error_limit(static_cast<T>(2 * order + 4) * real_traits<T>::unit_roundoff) {}
 
   PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(const row_residual<V>& row, V row_scale) {
     // An underflow could have hidden a residual as large as the floor.
@@ -129,9 +131,9 @@ struct residual_evidence {
 
 /// Whether A is far from singular, and x as accurate as its sensitivity allows. `largest_x` is in
 /// the unit that `unit_for(largest_b)` gave.
-template <class V, int Order>
+template <int Order, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified(const factor_evidence<V>& factors,
-                                                         const residual_evidence<V, Order>& rows,
+                                                         const residual_evidence<V>& rows,
                                                          V largest_x, V largest_b, V unit) {
   using T = scalar_of<V>;
   const V limit(probe<T, Order>::amplification_limit);
@@ -143,8 +145,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified(const factor_evidence<V
   const V sensitivity = rows.largest_weight * probe_size;
   const auto is_insensitive = sensitivity < limit * largest_x;
   // A residual beyond the backward error limit is harmless if its effect on x is that small too.
-  const auto is_stable = (rows.largest_excess + floor) * probe_size <
-                         V(residual_evidence<V, Order>::backward_error_limit) * largest_x;
+  const auto is_stable =
+      (rows.largest_excess + floor) * probe_size < V(rows.backward_error_limit) * largest_x;
   const auto is_representable = largest_x * unit > V(16 * real_traits<T>::smallest_normal);
   const auto is_accurate = both(both(is_insensitive, is_stable), is_representable);
 

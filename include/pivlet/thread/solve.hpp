@@ -190,7 +190,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
 
   mask_of<V> certified(true);
   for (int side = 0; side < RightSides; ++side) {
-    residual_evidence<V, Order::capacity> rows;
+    residual_evidence<V> rows(n);
     PIVLET_UNROLL(Order)
     for (int i = 0; i < n; ++i) {
       row_residual<V> row{lifted_b(i, side)};
@@ -198,8 +198,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
       for (int j = 0; j < n; ++j) row.subtract(a(i, j), x(j, side));
       rows.add_row(row, row_scale[i]);
     }
-    certified = both(certified, is_certified(factors, rows, largest_in_column(x, side),
-                                             largest_b[side], unit[side]));
+    certified =
+        both(certified, is_certified<Order::capacity>(factors, rows, largest_in_column(x, side),
+                                                      largest_b[side], unit[side]));
     PIVLET_UNROLL(Order)
     for (int i = 0; i < n; ++i) x(i, side) = opaque(x(i, side)) * unit[side];
   }

@@ -1,0 +1,49 @@
+# The status contract on hard matrices, and how rarely the careful path runs.
+
+function(pivlet_add_numerics_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE pivlet::pivlet doctest::doctest)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O2>)
+  pivlet_configure_target(${name})
+endfunction()
+
+pivlet_add_numerics_objects(hard_families families.cpp)
+pivlet_add_numerics_objects(contract_objects contract_test.cpp judge.cpp)
+pivlet_add_numerics_objects(fast_path_objects fast_path_test.cpp)
+
+set(contract test_support hard_families contract_objects)
+pivlet_add_test(contract_cpu_tests LIBRARIES ${contract} cpu_backend)
+pivlet_add_test(contract_fast_math_tests LIBRARIES ${contract} fast_math_backend)
+target_link_options(contract_fast_math_tests PRIVATE -ffast-math)
+
+set(backends cpu)
+pivlet_add_numerics_objects(fast_path_cpu fast_path_cpu.cpp)
+if(PIVLET_HAS_CUDA)
+  list(APPEND backends gpu)
+  pivlet_add_numerics_objects(fast_path_gpu fast_path_gpu.cu)
+  pivlet_add_test(contract_gpu_tests GPU LIBRARIES ${contract} device_memory gpu_backend)
+  pivlet_add_test(contract_gpu_fast_math_tests GPU
+    LIBRARIES ${contract} device_memory gpu_fast_math_backend)
+endif()
+
+if(PIVLET_TEST_DATA AND TARGET pivlet_example_io)
+  pivlet_add_numerics_objects(real_data_objects real_data_test.cpp)
+  target_link_libraries(real_data_objects PUBLIC pivlet_example_io)
+  target_compile_definitions(real_data_objects PRIVATE PIVLET_TEST_DATA="${PIVLET_TEST_DATA}")
+endif()
+
+foreach(backend ${backends})
+  set(on_gpu "")
+  if(backend STREQUAL gpu)
+    set(on_gpu GPU)
+  endif()
+  pivlet_add_test(fast_path_${backend}_tests ${on_gpu}
+    LIBRARIES hard_families fast_path_objects fast_path_${backend})
+  if(TARGET real_data_objects)
+    pivlet_add_test(real_data_${backend}_tests ${on_gpu}
+      LIBRARIES real_data_objects fast_path_${backend})
+  else()
+    pivlet_skip_test(real_data_${backend}_tests "it needs PIVLET_TEST_DATA and the examples")
+  endif()
+endforeach()

@@ -1,0 +1,84 @@
+// The careful path gives right answers whatever the fast one does. These tests see that it is rare.
+#include "numerics/fast_path.hpp"
+
+#include <doctest/doctest.h>
+
+#include <limits>
+#include <vector>
+
+#include "numerics/families.hpp"
+
+namespace pivlet_test::numerics {
+namespace {
+
+template <class T>
+std::vector<trial<T>> make_trials(const family& source, int n, int count, scaling scale,
+                                  right_side side) {
+  generator random(static_cast<unsigned>(n));
+  std::vector<trial<T>> trials;
+  trials.reserve(static_cast<std::size_t>(count));
+  for (int i = 0; i < count; ++i) trials.push_back(make_trial<T>(random, source, n, scale, side));
+  return trials;
+}
+
+TEST_CASE_TEMPLATE("the fast path certifies 99% of Gaussian systems, in any units for the rows", T,
+                   float, double) {
+  const int count = effort() * (runs_on_gpu ? 500 : 4000);
+  for (const int n : {2, 4, 8, 16, 32}) {
+    const auto trials =
+        make_trials<T>(family_named("gaussian"), n, count, scaling::rows, right_side::gaussian);
+    const auto doubtful = count_doubtful(n, scaled_matrices(trials), scaled_right_sides(trials));
+    MESSAGE("n = ", n, ": ", doubtful, " of ", count, " are doubtful");
+    CHECK(doubtful <= count / 100);
+  }
+}
+
+TEST_CASE_TEMPLATE("the fast path certifies 99.5% of Gaussian 4x4 inverses", T, float, double) {
+  const int count = effort() * 10000;
+  const auto trials =
+      make_trials<T>(family_named("gaussian"), 4, count, scaling::none, right_side::zero);
+  const auto doubtful = count_doubtful(4, scaled_matrices(trials));
+  MESSAGE(doubtful, " of ", count, " are doubtful");
+  CHECK(doubtful <= count / 200);
+}
+
+TEST_CASE_TEMPLATE("the fast path certifies poses at any distance up to 1e9", T, float, double) {
+  auto trials = make_trials<T>(family_named("pose"), 4, 3100, scaling::none, right_side::zero);
+  int exponent = 0;
+  for (trial<T>& each : trials) {
+    const bool is_transposed = each.core[3] == 0;
+    each.columns[3] = is_transposed ? -exponent : exponent;
+    each.rows[3] = -each.columns[3];
+    exponent = (exponent + 1) % 31;
+  }
+  CHECK(count_doubtful(4, scaled_matrices(trials)) == 0);
+}
+
+TEST_CASE_TEMPLATE("the fast path certifies a zero right-hand side", T, float, double) {
+  for (const int n : {3, 12}) {
+    const auto trials =
+        make_trials<T>(family_named("pose"), n, 100, scaling::rows, right_side::zero);
+    CHECK(count_doubtful(n, scaled_matrices(trials), scaled_right_sides(trials)) == 0);
+  }
+}
+
+// For float above order 4 this rests on an estimate, so it gets many more trials than the contract
+// test can afford. With b = 0 the residual is zero, and only the probe can tell.
+TEST_CASE_TEMPLATE("the fast path certifies no singular matrix", T, float, double) {
+  for (const family& source : families()) {
+    for (const int n : {4, 5, 8, 13, 32}) {
+      if (!source.is_singular) continue;
+      const int count = effort() * (runs_on_gpu ? 640 : 40000) / n;
+      CAPTURE(doctest::String(source.name));
+      CAPTURE(n);
+      for (const scaling scale : {scaling::none, scaling::both}) {
+        const auto trials = make_trials<T>(source, n, count, scale, right_side::zero);
+        CHECK(count_doubtful(n, scaled_matrices(trials), scaled_right_sides(trials)) == count);
+        if (n == 4) CHECK(count_doubtful(n, scaled_matrices(trials)) == count);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pivlet_test::numerics
