@@ -194,20 +194,25 @@ void panel::draw_cameras(svg& picture, const std::vector<camera>& cameras,
 void panel::draw_failures(svg& picture, const std::vector<camera>& cameras,
                           const std::vector<status>& statuses) const {
   constexpr std::size_t most_labels = 24;
-  occupancy marks(6);
-  std::vector<point> labelled;
-  std::vector<std::string> labels;
+  constexpr double label_rise = 17;
+  occupancy squares(6);
+  std::vector<point> marks;
+  std::vector<std::size_t> indices;
   for (std::size_t i = 0; i < cameras.size(); ++i) {
     if (statuses[i] == status::ok || !frame_.contains(cameras[i].position)) continue;
     const point eye = project(cameras[i].position);
-    if (!marks.admits(eye)) continue;
+    if (!squares.admits(eye)) continue;
     draw_failure_mark(picture, eye);
-    if (labels.size() == most_labels || is_near_any(labelled, eye, {50, 18})) continue;
-    labelled.push_back(eye);
-    labels.push_back(std::to_string(i));
+    marks.push_back(eye);
+    indices.push_back(i);
   }
-  for (std::size_t k = 0; k < labels.size(); ++k) {
-    draw_label(picture, {labelled[k].x, labelled[k].y - 12}, labels[k], failure_colour);
+  std::vector<point> labels;
+  for (std::size_t k = 0; k < marks.size() && labels.size() < most_labels; ++k) {
+    const point label{marks[k].x, marks[k].y - label_rise};
+    if (is_near_any(marks, label, {30, label_rise - 1}) || is_near_any(labels, label, {50, 18}))
+      continue;
+    draw_label(picture, {label.x, label.y + 5}, std::to_string(indices[k]), failure_colour);
+    labels.push_back(label);
   }
 }
 

@@ -112,6 +112,7 @@ inline std::vector<std::string> in_every_encoding(const std::string& text) {
 inline void check_survives_damage(const file_kind& kind, const std::string& content) {
   const std::string alphabet = std::string("0129 \t\n,;.-+eD#%/*\"'[]{}():\\\xC3\xFF") + '\0';
   std::mt19937 random(7);
+  const scratch_folder folder;
   int refused = 0;
   for (int trial = 0; trial < 1000; ++trial) {
     std::string damaged = content;
@@ -120,8 +121,10 @@ inline void check_survives_damage(const file_kind& kind, const std::string& cont
                       alphabet[random() % alphabet.size()]);
     }
     if (trial % 5 == 0) damaged.resize(random() % damaged.size());
+    fs::remove(kind.name);  // Some file systems flush a file that is overwritten.
+    save(kind.name, damaged);
     try {
-      const io::array found = kind.read(damaged);
+      const io::array found = kind.reader(kind.name);
       CHECK(static_cast<std::int64_t>(found.values_as<double>().size()) ==
             io::element_count(found.shape));
     } catch (const io::file_error& error) {
