@@ -1,0 +1,75 @@
+#include "ptx/fatbin.hpp"
+
+#include "support/device_limits.hpp"
+#include "support/stop.hpp"
+
+namespace simulator {
+namespace {
+
+// NVIDIA documents only the wrapper. The other layouts are as nvcc writes them.
+struct wrapper {
+  u32 magic;
+  u32 version;
+  const char* container;
+};
+
+struct container_header {
+  u32 magic;
+  u16 version;
+  u16 header_size;
+  u64 entries_size;
+};
+
+struct entry_header {
+  u16 kind;
+  u16 version;
+  u32 header_size;
+  u64 payload_size;
+  u32 compressed_size;  // Zero when stored plainly.
+  u32 options_offset;
+  u32 code_version;
+  u32 architecture;
+};
+
+constexpr u32 wrapper_magic = 0x466243b1;
+constexpr u32 container_magic = 0xba55ed50;
+constexpr u16 ptx_kind = 1;
+
+constexpr const char* advice =
+    "\n  Build it with: nvcc -cudart shared --no-compress -gencode arch=compute_80,code=compute_80"
+    "\n  and without -rdc.";
+
+}  // namespace
+
+std::string_view find_ptx(const void* fatbin_wrapper) {
+  const auto outer = read_bytes<wrapper>(fatbin_wrapper);
+  if (outer.magic != wrapper_magic) stop("the program's device code is in an unknown format");
+  const auto container = read_bytes<container_header>(outer.container);
+  if (container.magic != container_magic) stop("the program's device code is in an unknown format");
+
+  std::string_view best;
+  u32 best_architecture = 0;
+  std::string obstacle = "the program holds no PTX";
+  const char* const entries = outer.container + container.header_size;
+  for (u64 at = 0; at < container.entries_size;) {
+    const auto entry = read_bytes<entry_header>(entries + at);
+    if (entry.header_size < sizeof entry) stop("the program's device code is damaged");
+    const std::string_view payload(entries + at + entry.header_size, entry.payload_size);
+    at += entry.header_size + entry.payload_size;
+
+    if (entry.kind != ptx_kind) continue;
+    if (entry.compressed_size != 0) {
+      obstacle = "the program's PTX is compressed";
+    } else if (entry.architecture > device_limits::architecture) {
+      obstacle = text("the program's PTX is for compute_", entry.architecture,
+                      ", and the simulated device is sm_", device_limits::architecture);
+    } else if (entry.architecture > best_architecture) {
+      best = payload;
+      best_architecture = entry.architecture;
+    }
+  }
+  if (best.empty()) stop(obstacle + advice);
+  return best.substr(0, best.find('\0'));
+}
+
+}  // namespace simulator

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace simulator {
+
+/// The PTX for the newest architecture that the device runs, from what nvcc's start-up code hands
+/// to `__cudaRegisterFatBinary`. Stops with advice when there is none to read.
+std::string_view find_ptx(const void* fatbin_wrapper);
+
+}  // namespace simulator

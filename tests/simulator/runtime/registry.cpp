@@ -1,0 +1,134 @@
+#include "runtime/registry.hpp"
+
+#include "decode/linker.hpp"
+#include "machine/address_space.hpp"
+#include "ptx/fatbin.hpp"
+#include "runtime/streams.hpp"
+
+namespace simulator {
+
+class loaded_module {
+ public:
+  explicit loaded_module(const void* fatbin) : fatbin_(fatbin) {}
+
+  program link(std::string_view kernel) {
+    contents& loaded = load();
+    return link_kernel(loaded.ptx, loaded.variables, kernel);
+  }
+
+  allocation& variable(std::string_view name) {
+    try {
+      return load().variables.get(name);
+    } catch (const unsupported& failure) {
+      stop(text("unsupported PTX: ", failure.what(), "\n  in variable ", demangle(name)));
+    }
+  }
+
+ private:
+  struct contents {
+    explicit contents(std::string_view source) : ptx(source), variables(ptx) {}
+
+    ptx_module ptx;
+    module_variables variables;
+  };
+
+  contents& load() {
+    if (!contents_) contents_ = std::make_unique<contents>(find_ptx(fatbin_));
+    return *contents_;
+  }
+
+  const void* fatbin_;
+  std::unique_ptr<contents> contents_;
+};
+
+namespace {
+
+struct registered_variable {
+  std::shared_ptr<loaded_module> module;
+  std::string_view name;
+};
+
+struct registry {
+  std::map<void**, std::shared_ptr<loaded_module>> modules;
+  std::map<const void*, registered_kernel> kernels;
+  std::map<const void*, registered_variable> variables;
+};
+
+template <class Map>
+void erase_members(Map& entries, const std::shared_ptr<loaded_module>& module) {
+  for (auto entry = entries.begin(); entry != entries.end();) {
+    entry = entry->second.module == module ? entries.erase(entry) : std::next(entry);
+  }
+}
+
+}  // namespace
+
+const program& registered_kernel::code() {
+  if (!decoded) decoded = std::make_shared<const program>(module->link(name));
+  return *decoded;
+}
+
+registered_kernel* find_kernel(const void* host_function) {
+  auto& kernels = global<registry>().kernels;
+  const auto found = kernels.find(host_function);
+  return found == kernels.end() ? nullptr : &found->second;
+}
+
+allocation* find_variable(const void* host_variable) {
+  auto& variables = global<registry>().variables;
+  const auto found = variables.find(host_variable);
+  return found == variables.end() ? nullptr : &found->second.module->variable(found->second.name);
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): nvcc's generated code calls these by name.
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* fatbin) {
+  const runtime_lock lock(global<std::recursive_mutex>());
+  auto* const handle = static_cast<void**>(fatbin);
+  global<registry>().modules[handle] = std::make_shared<loaded_module>(fatbin);
+  return handle;
+}
+
+void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
+
+char __cudaInitModule(void** /*handle*/) { return 1; }
+
+void __cudaUnregisterFatBinary(void** handle) {
+  const runtime_lock lock(global<std::recursive_mutex>());
+  // A fault counts even in a kernel that the program never waited for.
+  global<stream_set>().finish_all();
+  auto& known = global<registry>();
+  erase_members(known.kernels, known.modules[handle]);
+  erase_members(known.variables, known.modules[handle]);
+  known.modules.erase(handle);
+}
+
+// The arguments after `name` add nothing to what the PTX says.
+
+void __cudaRegisterFunction(void** handle, const char* host_function, char* /*device_function*/,
+                            const char* name, int, uint3*, uint3*, dim3*, dim3*, int*) {
+  const runtime_lock lock(global<std::recursive_mutex>());
+  auto& known = global<registry>();
+  known.kernels.insert({host_function, {known.modules.at(handle), name, {}, {}}});
+}
+
+void __cudaRegisterVar(void** handle, char* host_variable, char* /*device_variable*/,
+                       const char* name, int, size_t, int, int) {
+  const runtime_lock lock(global<std::recursive_mutex>());
+  auto& known = global<registry>();
+  known.variables.insert({host_variable, {known.modules.at(handle), name}});
+}
+
+void __cudaRegisterManagedVar(void** handle, void** host_pointer, char* /*device_variable*/,
+                              const char* name, int, size_t, int, int) {
+  const runtime_lock lock(global<std::recursive_mutex>());
+  auto& known = global<registry>();
+  *host_pointer = to_pointer(known.modules.at(handle)->variable(name).address);
+  known.variables.insert({*host_pointer, {known.modules.at(handle), name}});
+}
+
+}  // extern "C"
+// NOLINTEND(bugprone-reserved-identifier)
+
+}  // namespace simulator
