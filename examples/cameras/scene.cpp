@@ -59,6 +59,7 @@ void append(const pose& p, std::vector<double>& values) {
 
 std::vector<std::size_t> broken_cameras(std::int64_t count) {
   std::vector<std::size_t> indices;
+  indices.reserve(faults.size());
   for (std::size_t k = 0; k < faults.size(); ++k) {
     indices.push_back((2 * k + 1) * static_cast<std::size_t>(count) / (2 * faults.size()));
   }

@@ -61,7 +61,9 @@ class ProgramTest(unittest.TestCase):
         done = subprocess.run(
             command, cwd=self.folder, capture_output=True, timeout=600, check=False, **options
         )
-        return Outcome(done.returncode, done.stdout.decode("latin-1"), done.stderr.decode("latin-1"))
+        return Outcome(
+            done.returncode, done.stdout.decode("latin-1"), done.stderr.decode("latin-1")
+        )
 
     def compute(self, program, *arguments, code=0, **options):
         """Runs on the backend under test, checks the exit code, and loads the outputs."""

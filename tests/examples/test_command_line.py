@@ -81,9 +81,13 @@ class CommandLine(ProgramTest):
         self.assert_refused("solve_systems", "a.npy", "b.npy", *OUTPUTS, saying=message)
 
     def test_shapes_that_make_no_systems_are_refused(self):
-        self.assert_shapes_refused((3, 4, 5), (3, 4), "a.npy: has shape (3, 4, 5); A must be square")
+        self.assert_shapes_refused(
+            (3, 4, 5), (3, 4), "a.npy: has shape (3, 4, 5); A must be square"
+        )
         self.assert_shapes_refused((4,), (4,), "A must be square")
-        self.assert_shapes_refused((33, 33), (33,), "a.npy: n is 33, but solve takes n from 1 to 32")
+        self.assert_shapes_refused(
+            (33, 33), (33,), "a.npy: n is 33, but solve takes n from 1 to 32"
+        )
         self.assert_shapes_refused((2, 0, 0), (2, 0), "n is 0")
         self.assert_shapes_refused((3, 4, 4), (2, 4), "b.npy: has shape (2, 4) and a.npy has shape")
         self.assert_shapes_refused((3, 4, 4), (4,), "B must be (3, 4)")

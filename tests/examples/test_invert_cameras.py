@@ -68,7 +68,9 @@ class InvertCameras(ProgramTest):
     def test_broken_cameras_are_named_and_cost_the_others_nothing(self):
         a = poses(6)
         a[1, :3, 2], a[3, 0, 0], a[4, 1, 3] = 0, np.nan, -np.inf
-        frames = [{"file_path": f"{i}.png", "transform_matrix": m.tolist()} for i, m in enumerate(a)]
+        frames = [
+            {"file_path": f"{i}.png", "transform_matrix": m.tolist()} for i, m in enumerate(a)
+        ]
         done = self.invert(self.save("t.json", json.dumps({"frames": frames})), code=1)
         self.assertEqual(done.status.tolist(), [OK, SINGULAR, OK, NON_FINITE, NON_FINITE, OK])
         self.assertTrue(np.isnan(done.x[[1, 3, 4]]).all())

@@ -38,7 +38,9 @@ class Plot(ProgramTest):
         self.assertEqual(len(picture.findall("*[@class='camera']")), 2 * 91)
         # Four failures have a position, and all five are listed.
         self.assertEqual(len(picture.findall("*[@class='failure']")), 2 * 4 + 5)
-        self.assertIn("86 is non_finite (infinite position), off the plot", list(picture.itertext()))
+        self.assertIn(
+            "86 is non_finite (infinite position), off the plot", list(picture.itertext())
+        )
 
     def test_the_view_from_above_is_to_scale_and_not_mirrored(self):
         # These cameras have y down, so from above x runs to the right and z up the page.
