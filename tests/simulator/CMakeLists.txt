@@ -77,6 +77,6 @@ add_library(pivlet_simulator_probe INTERFACE)
 target_include_directories(pivlet_simulator_probe INTERFACE include)
 target_link_libraries(pivlet_simulator_probe INTERFACE ${CMAKE_DL_LIBS})
 
-if(PIVLET_BUILD_TESTS AND FALSE)
+if(PIVLET_BUILD_TESTS)
   add_subdirectory(tests)
 endif()

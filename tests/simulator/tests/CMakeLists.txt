@@ -1,0 +1,62 @@
+# These hold on any correct device, so a real GPU checks the tests themselves.
+pivlet_add_test(simulator_conformance GPU SOURCES
+  conversion_test.cu
+  control_flow_test.cu
+  floating_test.cu
+  integer_test.cu
+  memory_test.cu
+  runtime_test.cu
+  warp_test.cu)
+pivlet_add_test(simulator_cub_block GPU SOURCES cub_block_test.cu)
+pivlet_add_test(simulator_cub_device GPU SOURCES cub_device_test.cu)
+if(NOT PIVLET_HAS_GPU)
+  # The oldest and the newest PTX that the simulator takes; CUB's code differs between them.
+  set_target_properties(simulator_cub_block PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+  set_target_properties(simulator_cub_device PROPERTIES CUDA_ARCHITECTURES 90-virtual)
+endif()
+
+# The rest are about the simulator itself, so they never run on a GPU.
+set(simulate ${PROJECT_SOURCE_DIR}/scripts/simulate)
+
+add_executable(simulator_checks
+  approximation_test.cu
+  child_process.cpp
+  counters_test.cu
+  memory_faults_test.cu
+  race_faults_test.cu
+  runtime_faults_test.cu
+  script_test.cpp
+  synchronization_faults_test.cu)
+target_link_libraries(simulator_checks PRIVATE pivlet_test_main pivlet_simulator_probe)
+target_compile_definitions(simulator_checks PRIVATE
+  SIMULATE_SCRIPT="${simulate}" SAMPLE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+pivlet_configure_target(simulator_checks)
+set_target_properties(simulator_checks PROPERTIES CUDA_ARCHITECTURES 80-virtual)
+add_dependencies(simulator_checks pivlet_simulator)
+add_test(NAME simulator_checks COMMAND ${simulate} $<TARGET_FILE:simulator_checks>)
+set_tests_properties(simulator_checks PROPERTIES ENVIRONMENT PIVLET_BUILD_DIR=${PROJECT_BINARY_DIR})
+
+# One small program, built in the ways that script_test.cpp tries.
+function(add_sample name architecture)
+  add_library(simulator_sample_${name}_object OBJECT sample_program.cu)
+  target_compile_options(simulator_sample_${name}_object PRIVATE ${ARGN})
+  set_target_properties(simulator_sample_${name}_object PROPERTIES
+    CUDA_ARCHITECTURES ${architecture} CUDA_RUNTIME_LIBRARY None EXPORT_COMPILE_COMMANDS OFF)
+  link_sample(${name} ${name} CUDA::cudart)
+endfunction()
+
+function(link_sample name object runtime)
+  add_executable(simulator_sample_${name} $<TARGET_OBJECTS:simulator_sample_${object}_object>)
+  target_link_libraries(simulator_sample_${name} PRIVATE ${runtime})
+  target_link_options(simulator_sample_${name} PRIVATE ${ARGN})
+  set_target_properties(simulator_sample_${name} PROPERTIES
+    LINKER_LANGUAGE CXX CUDA_RUNTIME_LIBRARY None RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(simulator_checks simulator_sample_${name})
+endfunction()
+
+add_sample(plain 80-virtual --no-compress)
+add_sample(compressed 80-virtual -Xfatbin=-compress-all)
+add_sample(native 80-real --no-compress)
+link_sample(static plain CUDA::cudart_static)
+link_sample(rpath plain CUDA::cudart LINKER:--disable-new-dtags)
+set_target_properties(simulator_sample_plain_object PROPERTIES EXPORT_COMPILE_COMMANDS ON)

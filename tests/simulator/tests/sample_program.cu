@@ -1,0 +1,24 @@
+// Stores to one element of a four-element array, prints it, and exits with the code given. A
+// negative index makes it hang.
+
+#include <cstdio>
+#include <cstdlib>
+
+__global__ void store(int* values, int index) {
+  while (index < 0) __nanosleep(1);
+  values[index] = 42;
+}
+
+int main(int argc, char** argv) {
+  if (argc != 3) return 2;
+  const int index = std::atoi(argv[1]);
+  int* values = nullptr;
+  if (const cudaError_t error = cudaMallocManaged(&values, 4 * sizeof(int))) {
+    std::puts(cudaGetErrorName(error));
+    return 2;
+  }
+  store<<<1, 1>>>(values, index);
+  cudaDeviceSynchronize();
+  std::printf("%d\n", values[index]);
+  return std::atoi(argv[2]);
+}
