@@ -1,0 +1,52 @@
+# Tests whose subject is what the compilers say.
+
+set(folder ${CMAKE_CURRENT_SOURCE_DIR})
+set(includes -I${PROJECT_SOURCE_DIR}/include)
+set(check_cxx ${CMAKE_CXX_COMPILER} -std=c++17 ${includes} -fsyntax-only)
+set(check_clang ${PIVLET_CLANG} -std=c++17 ${includes} -fsyntax-only)
+set(check_cuda "")
+if(PIVLET_HAS_CUDA)
+  set(check_cuda ${CMAKE_CUDA_COMPILER} -std=c++17 ${includes} -arch=compute_80 -x cu -ptx -o /dev/null)
+  if(CMAKE_CUDA_HOST_COMPILER)
+    list(APPEND check_cuda -ccbin ${CMAKE_CUDA_HOST_COMPILER})
+  endif()
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    list(APPEND check_cuda --fdevice-syntax-only)
+  endif()
+endif()
+
+function(pivlet_add_compile_errors name cases)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${ARGN}"
+    -DCASES=${folder}/compile_errors/${cases} -P ${folder}/compile_errors/check.cmake)
+endfunction()
+
+pivlet_add_compile_errors(compile_errors host_cases.cpp ${check_cxx})
+if(PIVLET_CLANG)
+  pivlet_add_compile_errors(compile_errors_clang host_cases.cpp ${check_clang})
+endif()
+if(PIVLET_HAS_CUDA)
+  pivlet_add_compile_errors(compile_errors_nvcc device_cases.cu ${check_cuda})
+endif()
+
+add_test(NAME headers_compile_alone COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+  "-DCOMPILE_CPP=${check_cxx};${PIVLET_WARNINGS}" "-DCOMPILE_CUDA=${check_cuda}"
+  -P ${folder}/check_headers.cmake)
+
+add_test(NAME documentation_compiles COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+  "-DCOMPILE_CPP=${check_cxx}" "-DCOMPILE_CUDA=${check_cuda}" -P ${folder}/check_snippets.cmake)
+
+# Another project uses pivlet, from its sources and from an installation.
+function(pivlet_add_consumer name)
+  add_test(NAME ${name} COMMAND ${CMAKE_CTEST_COMMAND}
+    --build-and-test ${folder}/consumer ${CMAKE_CURRENT_BINARY_DIR}/${name}
+    --build-generator ${CMAKE_GENERATOR}
+    --build-options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} ${ARGN}
+    --test-command consumer)
+endfunction()
+
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installation)
+add_test(NAME installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+pivlet_add_consumer(used_as_package -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_STANDARD=20)
+pivlet_add_consumer(used_as_subproject -DPIVLET_FOLDER=${PROJECT_SOURCE_DIR} -DCMAKE_CXX_STANDARD=14)
+set_tests_properties(installs PROPERTIES FIXTURES_SETUP installation)
+set_tests_properties(used_as_package PROPERTIES FIXTURES_REQUIRED installation)

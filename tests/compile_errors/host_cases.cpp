@@ -1,0 +1,182 @@
+// Misuse that must not compile; check.cmake tries each case alone.
+#include "pivlet/pivlet.hpp"
+
+void by_value([[maybe_unused]] pivlet::matrix<float, 4, 4> m,
+              [[maybe_unused]] pivlet::vector<float, 4> v) {
+#ifdef DOUBLE_B_BY_VALUE
+  // error: double data in a float call
+  const auto [value, status] = pivlet::solve(m, pivlet::vector<double, 4>{});
+#endif
+#ifdef DOUBLE_FILL_BY_VALUE
+  // error: double data in a float call
+  const auto [value, status] = pivlet::inverse(m, pivlet::fill_failed_with(0.0));
+#endif
+#ifdef FLOAT_B_BY_VALUE
+  // error: mixed precisions
+  const auto [value, status] = pivlet::solve(pivlet::matrix<double, 4, 4>{}, v);
+#endif
+#ifdef INTEGER_INVERSE_BY_VALUE
+  // error: elements must be float or double
+  const auto [value, status] = pivlet::inverse(pivlet::matrix<int, 4, 4>{});
+#endif
+#ifdef INTEGER_SOLVE_BY_VALUE
+  // error: elements must be float or double
+  const auto [value, status] = pivlet::solve(pivlet::matrix<int, 4, 4>{}, pivlet::vector<int, 4>{});
+#endif
+#ifdef OBLONG_INVERSE_BY_VALUE
+  // error: the matrix a must be square
+  const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 3, 4>{});
+#endif
+#ifdef OBLONG_SOLVE_BY_VALUE
+  // error: the matrix a must be square
+  const auto [value, status] = pivlet::solve(pivlet::matrix<float, 4, 3>{}, v);
+#endif
+#ifdef SHORT_VECTOR_BY_VALUE
+  // error: mismatched extents
+  const auto [value, status] = pivlet::solve(m, pivlet::vector<float, 3>{});
+#endif
+#ifdef SHORT_MATRIX_BY_VALUE
+  // error: mismatched extents
+  const auto [value, status] = pivlet::solve(m, pivlet::matrix<float, 3, 4>{});
+#endif
+#ifdef LARGE_INVERSE_BY_VALUE
+  // error: inverse takes 2x2, 3x3 or 4x4
+  const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 6, 6>{});
+#endif
+#ifdef LARGE_SOLVE_BY_VALUE
+  // error: from 1x1 to 32x32
+  const auto [value, status] =
+      pivlet::solve(pivlet::matrix<float, 33, 33>{}, pivlet::vector<float, 33>{});
+#endif
+#ifdef ARRAY_BY_VALUE
+  // error: takes a pivlet::matrix
+  const float array[4][4] = {};
+  const auto [value, status] = pivlet::inverse(array);
+#endif
+#ifdef UNKNOWN_OPTION
+  // error: the options are
+  const auto [value, status] = pivlet::inverse(m, true);
+#endif
+#ifdef TWO_FILLS
+  // error: given twice
+  const auto [value, status] =
+      pivlet::inverse(m, pivlet::fill_failed_with(0.0F), pivlet::fill_failed_with(1.0F));
+#endif
+#if defined(CONTROL)
+  const auto [value, status] = pivlet::inverse(m, pivlet::fill_failed_with(0.0F));
+  const auto [x, solved] = pivlet::solve(m, v);
+#endif
+}
+
+// NOLINTNEXTLINE(readability-function-size): a list of cases.
+pivlet::error batch(float* floats, [[maybe_unused]] double* doubles, pivlet::status* statuses) {
+  const float* inputs = floats;
+  const pivlet::cpu cpu{};
+  const auto a = pivlet::host_matrices<4, 4>(inputs, 8);
+  const auto b = pivlet::host_vectors<4>(inputs, 8);
+  const auto x = pivlet::host_vectors<4>(floats, 8);
+  const auto inverses = pivlet::host_matrices<4, 4>(floats, 8);
+  const auto s = pivlet::host_array(statuses, 8);
+  pivlet::error e;
+#ifdef DOUBLE_B
+  // error: double data in a float call
+  e = pivlet::solve(cpu, a, pivlet::host_vectors<4>(doubles, 8), x, s);
+#endif
+#ifdef DOUBLE_INVERSES
+  // error: double data in a float call
+  e = pivlet::inverse(cpu, a, pivlet::host_matrices<4, 4>(doubles, 8), s);
+#endif
+#ifdef FLOAT_X
+  // error: mixed precisions
+  e = pivlet::solve(cpu, pivlet::host_matrices(doubles, 8, 4, 4),
+                    pivlet::host_vectors(doubles, 8, 4), x, s);
+#endif
+#ifdef INTEGER_INVERSE
+  // error: elements must be float or double
+  const auto integer_a = pivlet::host_matrices<4, 4>(static_cast<int*>(nullptr), 8);
+  e = pivlet::inverse(cpu, integer_a, integer_a, s);
+#endif
+#ifdef INTEGER_B
+  // error: elements must be float or double
+  e = pivlet::solve(cpu, a, pivlet::host_vectors<4>(static_cast<int*>(nullptr), 8), x, s);
+#endif
+#ifdef CONST_X
+  // error: an output is const
+  e = pivlet::solve(cpu, a, b, b, s);
+#endif
+#ifdef CONST_INVERSES
+  // error: an output is const
+  e = pivlet::inverse(cpu, a, a, s);
+#endif
+#ifdef CONST_STATUSES
+  // error: an output is const
+  e = pivlet::solve(cpu, a, b, x,
+                    pivlet::host_array(static_cast<const pivlet::status*>(statuses), 8));
+#endif
+#ifdef OBLONG_INVERSE
+  // error: the matrix a must be square
+  const auto poses = pivlet::host_matrices<3, 4>(floats, 8);
+  e = pivlet::inverse(cpu, poses, poses, s);
+#endif
+#ifdef OBLONG_SOLVE
+  // error: the matrix a must be square
+  e = pivlet::solve(cpu, pivlet::host_matrices<4, 3>(floats, 8), b, x, s);
+#endif
+#ifdef SHORT_B
+  // error: mismatched extents
+  e = pivlet::solve(cpu, a, pivlet::host_vectors<3>(floats, 8), x, s);
+#endif
+#ifdef SHORT_X_WITH_RUN_TIME_A
+  // error: mismatched extents
+  e = pivlet::solve(cpu, pivlet::host_matrices(floats, 8, 4, 4), b,
+                    pivlet::host_vectors<3>(floats, 8), s);
+#endif
+#ifdef SMALL_INVERSES
+  // error: mismatched extents
+  e = pivlet::inverse(cpu, a, pivlet::host_matrices<3, 3>(floats, 8), s);
+#endif
+#ifdef LARGE_INVERSE
+  // error: inverse takes 2x2, 3x3 or 4x4
+  const auto large = pivlet::host_matrices<6, 6>(floats, 8);
+  e = pivlet::inverse(cpu, large, large, s);
+#endif
+#ifdef DEVICE_A_ON_CPU
+  // error: a device view in a CPU call
+  e = pivlet::solve(cpu, pivlet::device_matrices<4, 4>(floats, 8), b, x, s);
+#endif
+#ifdef DEVICE_STATUSES_ON_CPU
+  // error: a device view in a CPU call
+  e = pivlet::inverse(cpu, a, inverses, pivlet::device_array(statuses, 8));
+#endif
+#ifdef GPU_CALL_WITHOUT_CUDA
+  // error: move it to a .cu file
+  const auto poses = pivlet::device_matrices<4, 4>(floats, 8);
+  e = pivlet::inverse(pivlet::gpu{}, poses, poses, pivlet::ignore_status);
+#endif
+#ifdef POINTER_FOR_A_VIEW
+  // error: a batch call takes views
+  e = pivlet::solve(cpu, a, b, floats, s);
+#endif
+#ifdef MATRICES_FOR_VECTORS
+  // error: wrong kind of view
+  e = pivlet::solve(cpu, a, a, inverses, s);
+#endif
+#ifdef NO_STATUSES
+  // error: or pivlet::ignore_status
+  e = pivlet::solve(cpu, a, b, x);
+#endif
+#ifdef NO_BACKEND
+  // error: starts with pivlet::cpu{}
+  pivlet::solve(a, b, x, s);
+#endif
+#ifdef ERROR_IGNORED
+  // error: nodiscard
+#pragma GCC diagnostic error "-Wunused-result"
+  pivlet::solve(cpu, a, b, x, s);
+#endif
+#if defined(CONTROL)
+  e = pivlet::inverse(cpu, a, inverses, s);
+  e = pivlet::solve(cpu, a, b, x, s);
+#endif
+  return e;
+}

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+if(PIVLET_FOLDER)
+  add_subdirectory(${PIVLET_FOLDER} pivlet)
+  get_directory_property(parts DIRECTORY ${PIVLET_FOLDER} SUBDIRECTORIES)
+  if(parts OR CMAKE_BUILD_TYPE OR DEFINED PIVLET_BUILD_TESTS)
+    message(FATAL_ERROR "As a subproject, pivlet should add its target and change nothing else")
+  endif()
+else()
+  find_package(pivlet 0.1 REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE pivlet::pivlet)

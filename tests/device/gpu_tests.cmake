@@ -1,0 +1,26 @@
+pivlet_add_backend(device_memory SOURCES support/device_memory.cu)
+pivlet_add_backend(gpu_backend SOURCES backends/gpu.cu)
+pivlet_add_backend(kernel_backend SOURCES backends/kernel_by_value.cu)
+pivlet_add_test_objects(stream_tests device/launches_test.cpp device/streams_test.cpp)
+target_link_libraries(stream_tests PUBLIC CUDA::cudart pivlet_simulator_probe)
+set(gpu_support ${shared_tests} stream_tests device_memory)
+
+pivlet_add_test(gpu_tests GPU LIBRARIES ${gpu_support} static_extent_tests gpu_backend kernel_backend)
+
+# As gsplat and other PyTorch extensions build, and for a GPU without asynchronous copies.
+pivlet_add_backend(gpu_fast_math_backend SOURCES backends/gpu.cu backends/kernel_by_value.cu
+  OPTIONS -DPIVLET_TEST_VARIANT --use_fast_math --expt-relaxed-constexpr
+    -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__ -D__CUDA_NO_HALF2_OPERATORS__
+    -D__CUDA_NO_BFLOAT16_CONVERSIONS__)
+set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+list(TRANSFORM architectures REPLACE "^80-virtual$" 75-virtual)
+set_target_properties(gpu_fast_math_backend PROPERTIES CUDA_ARCHITECTURES "${architectures}")
+pivlet_add_test(gpu_fast_math_tests GPU LIBRARIES ${gpu_support} gpu_fast_math_backend)
+
+# These two run on the real runtime, never on the simulator, and must do without a device.
+pivlet_add_test_objects(no_driver_objects device/no_driver_test.cpp)
+target_link_libraries(no_driver_objects PUBLIC CUDA::cudart)
+pivlet_add_test(no_driver_tests LIBRARIES test_support no_driver_objects device_memory gpu_backend)
+pivlet_add_test(cpu_from_nvcc_tests SOURCES device/host_calls_test.cu LIBRARIES test_support)
+set_tests_properties(no_driver_tests cpu_from_nvcc_tests PROPERTIES
+  ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)

@@ -1,0 +1,48 @@
+// What a call asks of the CUDA runtime. Only the simulator can tell, so a real GPU skips these.
+#include <simulator/probe.hpp>
+
+#include "backends/gpu.hpp"
+#include "support/checks.hpp"
+#include "support/cuda_check.hpp"
+
+namespace pivlet_test {
+namespace {
+
+backend<float> gpu() { return batch_backends<float>().at(0); }
+
+TEST_CASE("a call is one launch, with no allocation, copy or synchronisation" *
+          doctest::skip(!simulator::is_active())) {
+  for (const shape size : assorted_shapes()) {
+    for (const setup& how : both_modes()) {
+      INFO(describe("gpu", size, how));
+      const staged_call<float> staged(gpu(), make_mixed_problem<float>(size, 8), how);
+      simulator::reset_counters();
+      REQUIRE_FALSE(enqueue(nullptr, staged.arguments).failed());
+      const auto calls = simulator::read_counters().calls;
+      CHECK(calls.launches == 1);
+      CHECK(calls.allocations == 0);
+      CHECK(calls.copies == 0);
+      CHECK(calls.synchronizations == 0);
+    }
+  }
+}
+
+TEST_CASE("a failed launch is passed on, and not blamed on the next call" *
+          doctest::skip(!simulator::is_active())) {
+  const problem<float> batch = make_problem<float>(shape::solve(4), 3);
+  const staged_call<float> staged(gpu(), batch);
+
+  simulator::fail_next_launch(cudaErrorNoKernelImageForDevice);
+  const pivlet::error error = gpu().run(staged.arguments);
+  CHECK(error.code() == pivlet::error_code::cuda);
+  CHECK(error.cuda_error() == static_cast<int>(cudaErrorNoKernelImageForDevice));
+  CHECK(staged.nothing_was_written());
+
+  CHECK_FALSE(gpu().run(staged.arguments).failed());
+  CHECK(first_fault(batch, staged.collect()) == "");
+  // Nor does a good call swallow an earlier error that the caller has yet to read.
+  CHECK(cudaGetLastError() == cudaErrorNoKernelImageForDevice);
+}
+
+}  // namespace
+}  // namespace pivlet_test
