@@ -38,19 +38,33 @@ std::string_view without_comment(std::string_view line) {
   return line;
 }
 
+/// True for the comma of "1,5", and for that of ",5" on a line without decimal points.
+bool could_be_decimal_comma(std::string_view line, std::size_t i) {
+  if (i + 1 == line.size() || !is_digit(line[i + 1])) return false;
+  const char before = i > 0 ? line[i - 1] : ' ';
+  const bool begins_number = is_blank(before) || is_delimiter(before) || before == '-';
+  return is_digit(before) || (begins_number && line.find('.') == std::string_view::npos);
+}
+
 bool commas_separate(std::string_view line, fields_per_line expected) {
   bool has_other_separator = expected == fields_per_line::one;
   bool is_quoted = false;
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (line[i] == '"') is_quoted = !is_quoted;
     if (is_quoted) continue;
-    if (is_blank(line[i]) || is_delimiter(line[i])) has_other_separator = true;
-    if (line[i] != ',') continue;
-    const bool is_between_digits =
-        i > 0 && i + 1 < line.size() && is_digit(line[i - 1]) && is_digit(line[i + 1]);
-    if (!is_between_digits) return true;
+    const bool follows_blank = i > 0 && is_blank(line[i - 1]) && !is_blank(line[i]);
+    if (is_delimiter(line[i]) || (follows_blank && line[i] != ',')) has_other_separator = true;
+    if (line[i] == ',' && !could_be_decimal_comma(line, i)) return true;
   }
   return !has_other_separator;
+}
+
+std::string_view without_margins(std::string_view line) {
+  const std::string_view inner = trimmed(line, " \t,;|[]");
+  // The comma of ",5" may belong to the number.
+  const bool keeps_comma =
+      !inner.empty() && is_digit(inner[0]) && inner.data() > line.data() && inner.data()[-1] == ',';
+  return keeps_comma ? std::string_view(inner.data() - 1, inner.size() + 1) : inner;
 }
 
 /// Removes one field from the front of `line`. A quote that is never closed stays in the field.
@@ -72,7 +86,7 @@ std::string_view take_field(std::string_view& line, bool split_at_commas) {
 bool is_meant_as_number(std::string_view field) {
   constexpr std::array<std::string_view, 7> words = {"nan", "inf",  "infinity", "na",
                                                      "n/a", "null", "none"};
-  const std::string word = lower_case(trimmed(field, "+-."));
+  const std::string word = lower_case(trimmed(field, "+-.,"));
   return std::find(words.begin(), words.end(), word) != words.end() || is_digit(word[0]) ||
          starts_with(word, "nan(") || starts_with_cell_error(field);
 }
@@ -80,7 +94,7 @@ bool is_meant_as_number(std::string_view field) {
 }  // namespace
 
 std::vector<std::string_view> split_fields(std::string_view line, fields_per_line expected) {
-  line = trimmed(without_comment(line), " \t,;|[]");
+  line = without_margins(without_comment(line));
   // A spreadsheet that held the whole line in one cell.
   if (starts_with(line, "\"") && line.find('"', 1) == line.size() - 1) line = trimmed(line, "\" ");
   const bool split_at_commas = commas_separate(line, expected);

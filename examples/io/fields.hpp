@@ -12,7 +12,7 @@ enum class fields_per_line : std::uint8_t { several, one };
 /// Splits a line of a table, whoever saved it.
 ///
 /// Spaces, tabs, semicolons, bars and brackets separate fields. So do commas, unless something
-/// else already does and each comma stands between digits. Quotes are removed. `#`, `%` and `//`
+/// else already does and each comma could be a decimal mark. Quotes are removed. `#`, `%` and `//`
 /// begin a comment. Empty cells are dropped at either end of the line, and kept between others.
 std::vector<std::string_view> split_fields(std::string_view line,
                                            fields_per_line expected = fields_per_line::several);

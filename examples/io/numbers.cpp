@@ -79,6 +79,11 @@ double convert(const std::string& text, std::string_view field, location where) 
 
 double number_reader::read(std::string_view field, location where) {
   if (field.empty()) throw file_error(where, "a cell is empty; write nan for a missing value");
+  if (field[0] == ',') {
+    throw file_error(
+        where, "ambiguous: the comma in " + in_quotes(field) +
+                   " may be a decimal mark or a separator; write a 0 before it, or remove it");
+  }
   const double value = convert(in_c_syntax(with_decimal_point(field, where)), field, where);
   if (decimal_point_ && decimal_comma_) {
     throw file_error(where, "ambiguous: " + in_quotes(decimal_comma_->field) + " on line " +

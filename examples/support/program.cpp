@@ -7,8 +7,10 @@
 namespace examples {
 
 int run_program(const char* name, const std::function<exit_code()>& body) {
-#ifdef SIGXFSZ
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, which is cleaned up.
+#if defined(SIGXFSZ) && defined(SIGPIPE)
+  // A file size limit or a closed pipe then fails the write, which is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
 #endif
   try {
     return body();

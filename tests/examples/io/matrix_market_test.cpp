@@ -139,6 +139,12 @@ TEST_CASE("a bad entry is refused by line") {
 }
 
 TEST_CASE("entries that could be meant in two ways are refused") {
+  for (const std::string& content :
+       {general("1 1 1\n1 1 ,25\n"), file("array real general", "1 1\n,25\n")}) {
+    CHECK(mtx.refusal(content) ==
+          "a.mtx:3: ambiguous: the comma in ',25' may be a decimal mark or a separator; write a 0 "
+          "before it, or remove it");
+  }
   CHECK(mtx.refusal(file("coordinate real symmetric", "2 2 2\n2 1 5\n1 2 5\n")) ==
         "a.mtx:4: ambiguous: this entry's mirror image is given too; give one triangle, or declare "
         "the matrix general");

@@ -47,7 +47,7 @@ TEST_CASE("pose text reads the same in every encoding and with every line end") 
 }
 
 TEST_CASE("any usual separator works, with either decimal mark") {
-  for (const char* separator : {"  ", "\t", ",", ", ", " , ", ";", "; ", " | ", "\u00A0"}) {
+  for (const char* separator : {"  ", "\t", ",", ", ", " ,", " , ", ";", "; ", " | ", "\u00A0"}) {
     CAPTURE(separator);
     CHECK(text.values(replaced(two_rows, " ", separator)) == two_poses);
   }
@@ -62,6 +62,7 @@ TEST_CASE("quotes, brackets and a spreadsheet's empty margins are ignored") {
     return '"' + replaced(replaced(row, " ", "\",\""), "\n", "\"\n");
   };
   CHECK(text.values(quoted(row_a) + quoted(row_b)) == two_poses);
+  CHECK(text.values(replaced(" " + row_a + " " + row_b, " ", ",")) == two_poses);
   CHECK(text.values('"' + replaced(row_a, "\n", "\"\n") + row_b) == two_poses);
   CHECK(text.values(replaced(quoted(row_a) + quoted(row_b), ".", ",")) == two_poses);
   CHECK(text.values(";;;\n;" + replaced(replaced(two_rows, " ", ";"), "\n", ";;\n;")) == two_poses);
