@@ -82,6 +82,10 @@ const operand_syntax& decoder::syntax(std::size_t index) const {
   return syntax_.operands[index];
 }
 
+bool decoder::can_hold(operand found, value_type type) const {
+  return symbols.is_predicate(found) == type.is_predicate() && (found.is_wide || !type.is_wide());
+}
+
 operand decoder::loose_source(const operand_syntax& written, value_type type) {
   if (written.shape == form::literal) {
     const u64 bits = literal_bits(written.number, type);
@@ -95,7 +99,7 @@ operand decoder::loose_source(const operand_syntax& written, value_type type) {
     require(type.is_wide() || address <= low_bits(32));
     return symbols.constant(address, type.is_wide());
   }
-  require(written.number.bits == 0 && (found.is_wide || !type.is_wide()));
+  require(written.number.bits == 0 && can_hold(found, type));
   found.is_negated = written.negated;
   return found;
 }
@@ -109,7 +113,7 @@ operand decoder::source(const operand_syntax& written, value_type type) {
 operand decoder::loose_destination(std::string_view name, value_type type) {
   if (name == "_") return {};
   const operand found = symbols.find_register(name);
-  require(found.is_present && (found.is_wide || !type.is_wide()));
+  require(found.is_present && can_hold(found, type));
   return found;
 }
 

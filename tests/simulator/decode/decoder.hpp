@@ -62,6 +62,8 @@ class decoder {
   void bind(handler run, instruction_class category, std::initializer_list<value_type> types);
 
  private:
+  [[nodiscard]] bool can_hold(operand found, value_type type) const;
+
   const instruction_syntax& syntax_;
   std::vector<std::string_view> modifiers_;
 };

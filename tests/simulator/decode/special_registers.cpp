@@ -57,6 +57,8 @@ decltype(special_register::value) find_special_register(std::string_view name) {
        [](const warp& owner, u32) {
          return (owner.block->serial - owner.block->first_serial) % device_limits::multiprocessors;
        }},
+      // Cooperative groups read it even for tiles that never use that memory. Any use is stopped.
+      {"%reserved_smem_offset_1", [](const warp&, u32) { return u32{0}; }},
       {"%dynamic_smem_size",
        [](const warp& owner, u32) { return owner.block->job->dynamic_shared_bytes; }},
   };

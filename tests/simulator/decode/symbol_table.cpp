@@ -150,6 +150,7 @@ operand symbol_table::new_register(value_type type) {
   const u32 size = type.is_predicate() ? 4 : (type.is_wide() ? 8 : 4) * warp_size;
   const u32 offset = round_up(program_.register_bytes, std::min(size, widest_access));
   program_.register_bytes = offset + size;
+  if (type.is_predicate()) predicate_offsets_.insert(offset);
   return {offset, true, false, type.is_wide()};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "decode/module_variables.hpp"
@@ -35,6 +36,9 @@ class symbol_table {
   /// `bits` in every lane.
   operand constant(u64 bits, bool is_wide);
   operand new_register(value_type type);
+  [[nodiscard]] bool is_predicate(operand found) const {
+    return predicate_offsets_.count(found.offset) != 0;
+  }
 
  private:
   struct register_family {
@@ -58,6 +62,7 @@ class symbol_table {
   std::unordered_map<std::string_view, placed_variable> module_shared_;
   std::optional<placed_variable> dynamic_shared_;
   std::unordered_map<std::string_view, operand> specials_;
+  std::unordered_set<u32> predicate_offsets_;
   std::unordered_map<u64, operand> narrow_constants_;
   std::unordered_map<u64, operand> wide_constants_;
 };

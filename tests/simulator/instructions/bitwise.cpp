@@ -88,6 +88,17 @@ u32 find_leading_bit(T a) {
   return AsShift ? zeros : width<decltype(bits)> - 1 - zeros;
 }
 
+/// The position of the `nth` set bit from `base`, counting downwards if `nth` is negative.
+u32 find_nth_set_bit(u32 mask, u32 base, s32 nth) {
+  if (nth == 0) return base < 32 && has_lane(mask, base) ? base : ~u32{0};
+  const s32 step = nth > 0 ? 1 : -1;
+  for (u32 position = base; position < 32; position += static_cast<u32>(step)) {
+    if (has_lane(mask, position)) nth -= step;
+    if (nth == 0) return position;
+  }
+  return ~u32{0};
+}
+
 template <class T>
 slot_type<T> extract_field(T a, u32 start, u32 length) {
   length &= 0xff;
@@ -195,6 +206,11 @@ void decode_bfind(decoder& current) {
   current.bind(run, category, {b32_type, type});
 }
 
+void decode_fns(decoder& current) {
+  const value_type type = current.take_type();
+  current.bind(lanewise<find_nth_set_bit>, category, {type, type, type, type});
+}
+
 void decode_bfe(decoder& current) {
   const value_type type = current.take_type();
   const handler run = for_integer(
@@ -234,6 +250,7 @@ void add_bitwise_opcodes(opcode_table& table) {
   table["popc"] = table["clz"] = decode_count;
   table["brev"] = decode_brev;
   table["bfind"] = decode_bfind;
+  table["fns"] = decode_fns;
   table["bfe"] = decode_bfe;
   table["bfi"] = decode_bfi;
   table["bmsk"] = decode_bmsk;

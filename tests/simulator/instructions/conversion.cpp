@@ -120,7 +120,27 @@ void resize_integer(warp& owner, const instruction& in, lane_mask active) {
   write_truncated(owner, in.operands[0], active, values);
 }
 
+/// Two floats to the two halves of a word, the first to the upper.
+void convert_pair(warp& owner, const instruction& in, lane_mask active) {
+  for (const u32 lane : each_lane{active}) {
+    const u64 upper = float_to_float(in, owner.value(in.operands[1], lane));
+    const u64 lower = float_to_float(in, owner.value(in.operands[2], lane));
+    owner.set_value(in.operands[0], lane, upper << 16 | lower);
+  }
+}
+
+void decode_pair(decoder& current, type_kind kind) {
+  instruction& out = current.out;
+  out.round = static_cast<rounding>(current.take_required({"rn", "rz"}));
+  out.source_type = current.take_type();
+  out.inner = convert_pair;
+  current.bind(with_rounding, instruction_class::convert, {{kind, 2}, f32_type, f32_type});
+}
+
 void decode_cvt(decoder& current) {
+  if (current.take("f16x2")) return decode_pair(current, type_kind::floating);
+  if (current.take("bf16x2")) return decode_pair(current, type_kind::bfloat);
+
   instruction& out = current.out;
   out.category = instruction_class::convert;
   out.type = current.take_type();

@@ -36,6 +36,11 @@ void shared_races::begin_block() {
   synchronize_block();
 }
 
+void shared_races::synchronize_block() {
+  block_time_ = ++now_;
+  older_reads_.clear();
+}
+
 void shared_races::synchronize_lanes(u32 warp, lane_mask lanes, bool is_whole_warp) {
   warp_clock& clock = clocks_[warp];
   ++now_;
@@ -75,6 +80,19 @@ bool shared_races::conflicts(const shared_access& earlier, const shared_access& 
   return false;
 }
 
+void shared_races::set_aside_read(cell& target, u32 next_warp) {
+  // Once reads by two warps are on record, any write races with one of them: no more are needed.
+  if (target.read.warp != next_warp || is_settled(target.other_read, next_warp)) {
+    target.older = none;
+  } else if (target.other_read.warp == next_warp) {
+    older_reads_.push_back({target.other_read, target.older});
+    target.older = static_cast<u32>(older_reads_.size() - 1);
+  } else {
+    return;
+  }
+  target.other_read = target.read;
+}
+
 inline bool shared_races::record_read(cell& target, const shared_access& access) {
   if (!is_settled(target.write, access.warp) && conflicts(target.write, access)) return false;
 
@@ -87,19 +105,23 @@ inline bool shared_races::record_read(cell& target, const shared_access& access)
   } else {
     // Whatever follows this read also follows the reads that are ordered before it.
     last.lanes = unordered_lanes(last, access.warp, first_lane(access.lanes));
-    if (last.lanes != 0 &&
-        (last.warp != access.warp || is_settled(target.other_read, access.warp))) {
-      target.other_read = last;
-    }
+    if (last.lanes != 0) set_aside_read(target, access.warp);
     last = access;
   }
   return true;
 }
 
 inline bool shared_races::record_write(cell& target, const shared_access& access) {
-  if (access.kind != access_kind::copy_end) {
-    for (const shared_access* earlier : {&target.write, &target.read, &target.other_read}) {
-      if (!is_settled(*earlier, access.warp) && conflicts(*earlier, access)) return false;
+  const auto races = [&](const shared_access& earlier) {
+    return !is_settled(earlier, access.warp) && conflicts(earlier, access);
+  };
+  if (access.kind != access_kind::copy_end && (races(target.write) || races(target.read))) {
+    return false;
+  }
+  if (!is_settled(target.other_read, access.warp)) {
+    if (conflicts(target.other_read, access)) return false;
+    for (; target.older != none; target.older = older_reads_[target.older].older) {
+      if (races(older_reads_[target.older].read)) return false;
     }
   }
   target.write = access;

@@ -33,7 +33,7 @@ class shared_races {
  public:
   void begin_launch(u32 shared_bytes, u32 warps);
   void begin_block();
-  void synchronize_block() { block_time_ = ++now_; }
+  void synchronize_block();
   void synchronize_lanes(u32 warp, lane_mask lanes, bool is_whole_warp);
 
   /// Records an access. On a race, returns the earlier access, narrowed to the lanes at fault.
@@ -41,11 +41,18 @@ class shared_races {
   const shared_access* record(u32 offset, u32 size, shared_access access);
 
  private:
+  static constexpr u32 none = ~u32{0};
+
   struct cell {
     shared_access write;
     shared_access read;
-    /// A read that `read` does not follow. Keeping only one can miss a race, never invent one.
-    shared_access other_read;
+    shared_access other_read;  ///< An earlier read that `read` does not follow.
+    u32 older = none;          ///< More of them, in `older_reads_`.
+  };
+
+  struct older_read {
+    shared_access read;
+    u32 older = none;
   };
 
   struct warp_clock {
@@ -61,6 +68,7 @@ class shared_races {
 
   [[nodiscard]] lane_mask unordered_lanes(const shared_access& earlier, u32 warp, u32 lane) const;
   bool conflicts(const shared_access& earlier, const shared_access& access);
+  void set_aside_read(cell& target, u32 next_warp);
   bool record_read(cell& target, const shared_access& access);
   bool record_write(cell& target, const shared_access& access);
   bool record_bytes(u32 offset, u32 size, const shared_access& access);
@@ -72,6 +80,7 @@ class shared_races {
   std::vector<cell> words_;
   std::vector<u8> is_split_;
   std::vector<cell> bytes_;
+  std::vector<older_read> older_reads_;
   shared_access culprit_;
 };
 

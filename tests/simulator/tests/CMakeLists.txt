@@ -16,6 +16,9 @@ if(NOT PIVLET_HAS_GPU)
 endif()
 
 # The rest are about the simulator itself, so they never run on a GPU.
+pivlet_add_test(simulator_race_model SOURCES race_model_test.cpp ../machine/shared_races.cpp)
+target_include_directories(simulator_race_model PRIVATE ..)
+
 set(simulate ${PROJECT_SOURCE_DIR}/scripts/simulate)
 
 add_executable(simulator_checks

@@ -77,6 +77,15 @@ struct through_short_floats {
   }
 };
 
+struct through_pairs {
+  __host__ __device__ row<float, 4> operator()(float a, float b) const {
+    const __half2 halves = __floats2half2_rn(a, b);
+    const __nv_bfloat162 bfloats = __floats2bfloat162_rn(a, b);
+    return {
+        {__low2float(halves), __high2float(halves), __low2float(bfloats), __high2float(bfloats)}};
+  }
+};
+
 struct clamped_integers {
   __device__ row<int, 3> operator()(int a) const {
     row<int, 3> out{};
@@ -106,6 +115,8 @@ TEST_CASE("conversions between floats round as asked") {
 
 TEST_CASE("conversions to half and bfloat16 match the toolkit's own") {
   require_agreement<through_short_floats>(through_short_floats{}, float_samples<float>(1));
+  require_agreement<through_pairs>(through_pairs{}, float_samples<float>(1),
+                                   float_samples<float>(2));
 }
 
 TEST_CASE("saturating conversions between integers clamp") {

@@ -1,3 +1,6 @@
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+
 #include <numeric>
 
 #include "helpers.cuh"
@@ -92,6 +95,15 @@ struct shuffle_across_branches {
   }
 };
 
+struct cooperative_tiles {
+  __device__ row<int, 2> operator()(int lane) const {
+    namespace groups = cooperative_groups;
+    const auto tile = groups::tiled_partition<8>(groups::this_thread_block());
+    const int sum = groups::reduce(tile, lane, groups::plus<int>());
+    return {{sum, groups::binary_partition(tile, lane % 2 == 0).shfl(lane, 2)}};
+  }
+};
+
 __global__ void vote_in_block(int* out) {
   const int count = __syncthreads_count(threadIdx.x % 3 == 0);
   const int all = __syncthreads_and(threadIdx.x < 70) + 2 * __syncthreads_and(threadIdx.x < 69);
@@ -137,6 +149,13 @@ TEST_CASE("collectives work inside functions that diverged lanes call") {
 TEST_CASE("shuffles in two branches meet each other") {
   require_lanes<shuffle_across_branches>(
       [](int lane) { return row<int, 1>{{lane < 16 ? lane + 16 : 2 * (lane - 16)}}; });
+}
+
+TEST_CASE("cooperative groups' tiles reduce and partition") {
+  require_lanes<cooperative_tiles>([](int lane) {
+    const int first = lane / 8 * 8;
+    return row<int, 2>{{8 * first + 28, first + 4 + lane % 2}};
+  });
 }
 
 TEST_CASE("barriers count and vote over a block that ends in a partial warp") {
