@@ -20,7 +20,7 @@ lapack_int gesv(shape size, double* a, lapack_int* pivots, double* b) {
 }
 
 template <class T>
-wide_matrix lapack_answer(shape size, sample<T> s) {
+wide_matrix lapack_answer(const shape& size, sample<T> s) {
   if (size.op == operation::inverse) {
     s.b.assign(s.a.size(), 0);
     for (int k = 0; k < size.n; ++k) s.b[k * size.n + k] = 1;

@@ -63,7 +63,7 @@ call<T> random_call(T* origin, std::mt19937& random) {
   const int count = between(1, 4);
   const int n = between(2, 3);
   const auto view = [&](auto* data, int rows, int columns) {
-    constexpr int scale = sizeof(T) / sizeof(*data);
+    constexpr int scale = std::is_same_v<decltype(data), pivlet::status*> ? int{sizeof(T)} : 1;
     return operand<std::remove_pointer_t<decltype(data)>>{
         data + between(-40 * scale, 40 * scale), count, rows, columns,
         steps{between(-30 * scale, 30 * scale), between(-9, 9), between(-4, 4)}};

@@ -34,7 +34,8 @@ std::string accuracy_fault(shape size, const sample<T>& s, const outcome<T>& res
 }
 
 template <class T>
-std::string status_fault(shape size, const sample<T>& s, const outcome<T>& result, bool checked) {
+std::string status_fault(const shape& size, const sample<T>& s, const outcome<T>& result,
+                         bool checked) {
   const auto unless = [](bool right, const char* fault) { return right ? "" : fault; };
   if (s.what == kind::regular || (checked && s.what == kind::badly_scaled)) {
     return accuracy_fault(size, s, result, checked);
@@ -88,13 +89,13 @@ std::vector<setup> both_modes(setup how) {
   return modes;
 }
 
-std::string describe(const std::string& backend_name, shape size, const setup& how) {
+std::string describe(const std::string& backend_name, const shape& size, const setup& how) {
   return words(backend_name, size.op == operation::solve ? ", solve " : ", inverse ", size.n,
                how.checked ? ", checked" : ", unchecked");
 }
 
 template <class T>
-std::vector<backend<T>> backends_for(shape size, const setup& how) {
+std::vector<backend<T>> backends_for(const shape& size, const setup& how) {
   std::vector<backend<T>> found;
   for (const backend<T>& each : backends<T>()) {
     if (takes(each, size, how)) found.push_back(each);
@@ -147,8 +148,8 @@ void check_on_every_backend(const problem<T>& batch, const setup& how) {
   }
 }
 
-template std::vector<backend<float>> backends_for(shape, const setup&);
-template std::vector<backend<double>> backends_for(shape, const setup&);
+template std::vector<backend<float>> backends_for(const shape&, const setup&);
+template std::vector<backend<double>> backends_for(const shape&, const setup&);
 template outcomes<float> run(const backend<float>&, const problem<float>&, const setup&);
 template outcomes<double> run(const backend<double>&, const problem<double>&, const setup&);
 template std::string first_fault(const problem<float>&, const outcomes<float>&, const setup&);

@@ -18,11 +18,11 @@ namespace pivlet_test {
 /// The default set-up, checked and then unchecked.
 std::vector<setup> both_modes(setup how = {});
 
-std::string describe(const std::string& backend_name, shape size, const setup& how);
+std::string describe(const std::string& backend_name, const shape& size, const setup& how);
 
 /// Every backend that was built for this shape and these views.
 template <class T>
-std::vector<backend<T>> backends_for(shape size, const setup& how = {});
+std::vector<backend<T>> backends_for(const shape& size, const setup& how = {});
 
 /// Runs the problem. Fails the test on an error, or on a write outside the outputs.
 template <class T>

@@ -116,7 +116,7 @@ std::vector<shape> every_shape() {
 std::vector<shape> assorted_shapes() { return shapes({1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 17, 32}); }
 
 template <class T>
-sample<T> make_sample(shape size, const std::vector<T>& a, const std::vector<T>& b) {
+sample<T> make_sample(const shape& size, const std::vector<T>& a, const std::vector<T>& b) {
   const wide_matrix wide_a(a.begin(), a.end());
   sample<T> s{kind::regular, a, b, wide_inverse(wide_a, size.n), {}, 0};
   s.condition = infinity_norm(wide_a, size.n) * infinity_norm(s.exact, size.n);
@@ -153,13 +153,15 @@ problem<T> make_mixed_problem(shape size, int count) {
 
 template <class T>
 problem<T> pick(const problem<T>& source, const std::vector<int>& indices) {
-  problem<T> picked{source, {}};
+  problem<T> picked{{source.op, source.n, source.columns}, {}};
   for (const int index : indices) picked.samples.push_back(source.samples[index]);
   return picked;
 }
 
-template sample<float> make_sample(shape, const std::vector<float>&, const std::vector<float>&);
-template sample<double> make_sample(shape, const std::vector<double>&, const std::vector<double>&);
+template sample<float> make_sample(const shape&, const std::vector<float>&,
+                                   const std::vector<float>&);
+template sample<double> make_sample(const shape&, const std::vector<double>&,
+                                    const std::vector<double>&);
 template problem<float> make_problem(shape, int, const std::vector<kind>&, unsigned);
 template problem<double> make_problem(shape, int, const std::vector<kind>&, unsigned);
 template problem<float> make_mixed_problem(shape, int);

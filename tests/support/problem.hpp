@@ -69,7 +69,7 @@ problem<T> make_mixed_problem(shape size, int count);
 
 /// A regular sample with this matrix; `b` is left out for an inverse.
 template <class T>
-sample<T> make_sample(shape size, const std::vector<T>& a, const std::vector<T>& b = {});
+sample<T> make_sample(const shape& size, const std::vector<T>& a, const std::vector<T>& b = {});
 
 /// The samples of `source` at these indices.
 template <class T>
