@@ -87,7 +87,8 @@ float hyperbolic_tangent(float a) {
   return err_relatively(std::tanh(double{a}), 0x1p-11, a);
 }
 
-/// The `.approx.ftz.f64` forms read and write only the upper 32 bits of a double.
+/// The `.approx.ftz.f64` forms read and write only the upper 32 bits of a double. The manual gives
+/// no bound, so they err by up to one in the last of those bits.
 template <bool TakesRoot>
 double coarse_reciprocal(double a) {
   constexpr u64 last_place = u64{1} << 32;

@@ -85,7 +85,7 @@ u64 float_to_integer(const instruction& in, u64 bits) {
     if (!gives_top_bit) return 0;
     return in.type.is_signed() ? lowest_of(in.type) : u64{1} << (in.type.bits() - 1);
   }
-  const double limit = 2 * static_cast<double>(highest_of(in.type) / 2 + 1);
+  const double limit = 2 * static_cast<double>((highest_of(in.type) >> 1) + 1);
   if (value >= limit) return highest_of(in.type);
   if (value <= (in.type.is_signed() ? -limit : 0)) return lowest_of(in.type);
   return value < 0 ? 0 - static_cast<u64>(-value) : static_cast<u64>(value);

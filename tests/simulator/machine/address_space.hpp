@@ -13,7 +13,7 @@ inline constexpr u64 device_window = u64{0xf3} << 48;
 
 constexpr u64 window_of(u64 address) { return address & ~low_bits(48); }
 
-inline u64 to_address(const void* pointer) { return bit_cast<u64>(pointer); }
-inline void* to_pointer(u64 address) { return bit_cast<void*>(address); }
+inline u64 to_address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+inline void* to_pointer(u64 address) { return reinterpret_cast<void*>(address); }
 
 }  // namespace simulator

@@ -17,9 +17,8 @@ bool is_word_part(char c) {
 template <class T, class... Base>
 T parse_all(std::string_view digits, Base... base) {
   T value{};
-  const char* const end = digits.data() + digits.size();
-  const auto result = std::from_chars(digits.data(), end, value, base...);
-  if (result.ec != std::errc{} || result.ptr != end) {
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value, base...);
+  if (result.ec != std::errc{} || result.ptr != digits.data() + digits.size()) {
     throw unsupported(text("the number `", digits, "`"));
   }
   return value;

@@ -72,7 +72,8 @@ std::string_view ptx_module::file_name(u32 file) const {
 }
 
 std::size_t ptx_module::line_of(std::string_view part) const {
-  return 1 + static_cast<std::size_t>(std::count(source_.data(), part.data(), '\n'));
+  const auto end = source_.begin() + (part.data() - source_.data());
+  return 1 + static_cast<std::size_t>(std::count(source_.begin(), end, '\n'));
 }
 
 void ptx_module::stop_at(const lexer& tokens, const char* what) const {

@@ -114,7 +114,7 @@ void check_needs(Kernel kernel, unsigned distance, barrier too_weak, barrier eno
 }  // namespace
 
 TEST_CASE("lanes of one warp race unless __syncwarp comes between") {
-  for (const auto kernel : {write_then_read<int>, write_then_read<char>, read_then_write}) {
+  for (const auto kernel : {write_then_read<int>, write_then_read<std::uint8_t>, read_then_write}) {
     check_needs(kernel, 1, barrier::none, barrier::warp);
   }
 }

@@ -2,16 +2,16 @@
 // negative index makes it hang.
 
 #include <cstdio>
-#include <cstdlib>
+#include <string>
 
 __global__ void store(int* values, int index) {
-  while (index < 0) __nanosleep(1);
+  while (index < 0) __nanosleep(1);  // NOLINT(bugprone-infinite-loop)
   values[index] = 42;
 }
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  const int index = std::atoi(argv[1]);
+  const int index = std::stoi(argv[1]);
   int* values = nullptr;
   if (const cudaError_t error = cudaMallocManaged(&values, 4 * sizeof(int))) {
     std::puts(cudaGetErrorName(error));
@@ -20,5 +20,5 @@ int main(int argc, char** argv) {
   store<<<1, 1>>>(values, index);
   cudaDeviceSynchronize();
   std::printf("%d\n", values[index]);
-  return std::atoi(argv[2]);
+  return std::stoi(argv[2]);
 }
