@@ -134,7 +134,7 @@ TEST_CASE("an overrun of one shared array is stopped before it reaches the next"
 TEST_CASE("dynamic shared memory ends where the launch says") {
   check_kernel_twins(
       [](bool is_faulty) {
-        index_dynamic_shared<<<1, 8, is_faulty ? 28 : 32>>>(device_buffer<int>(8).data());
+        index_dynamic_shared<<<1, 8, is_faulty ? 30 : 32>>>(device_buffer<int>(8).data());
       },
       {"out of bounds", "thread (7,0,0)"});
 }
