@@ -22,16 +22,12 @@ namespace pivlet {
 /// Options: `unchecked`, `fill_failed_with(value)`.
 template <class A, class... Options, std::enable_if_t<!detail::is_backend<A>, int> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE result<A> inverse(const A& a, Options... options) {
-  using namespace detail;  // NOLINT(google-build-using-namespace)
-  using T = element_of<A>;
-  using operation = inverse_operation<T, wants_checks<Options...>>;
-  constexpr mistake found =
-      first_of<require<is_matrix<A>, mistake::not_a_value>, check_elements<T>, check_extents<A>,
-               check_order<operation, rows_of<A>>, check_options<T, Options...>>;
-  if constexpr (accept<found>::value) {
-    return run_by_value<operation, A>(typename operation::inputs{}, chosen_fill<T>(options...), a);
+  if constexpr (detail::accept<detail::check_inverse_value<A, Options...>>::value) {
+    using T = typename A::value_type;
+    using operation = detail::inverse_operation<T, detail::wants_checks<Options...>>;
+    return detail::run_by_value<operation, A>(detail::chosen_fill<T>(options...), a);
   } else {
-    return {a, status::ok};  // Never compiled: `accept` has stopped the build.
+    return {};
   }
 }
 
@@ -48,19 +44,12 @@ template <class Where, class A, class Inverses, class Statuses = detail::missing
           class... Options, std::enable_if_t<detail::is_backend<Where>, int> = 0>
 error inverse(Where where, const A& a, const Inverses& inverses, const Statuses& statuses = {},
               Options... options) {
-  using namespace detail;  // NOLINT(google-build-using-namespace)
-  using T = element_of<A>;
-  using operation = inverse_operation<T, wants_checks<Options...>>;
-  constexpr int order =
-      known_extent<rows_of<A>, columns_of<A>, rows_of<Inverses>, columns_of<Inverses>>;
-  constexpr mistake found =
-      first_of<check_views<Where, Statuses, Inverses, A>,
-               require<rank_of<A> == 3 && rank_of<Inverses> == 3, mistake::wrong_rank>,
-               check_extents<A, rows_of<Inverses>, columns_of<Inverses>>,
-               check_order<operation, order>, check_options<T, Options...>>;
-  if constexpr (accept<found>::value) {
-    return run_batch<operation, order>(where, chosen_fill<T>(options...), statuses,
-                                       named{"inverses", inverses}, named{"a", a});
+  if constexpr (detail::accept<
+                    detail::check_inverse_batch<Where, A, Inverses, Statuses, Options...>>::value) {
+    using T = typename A::value_type;
+    using operation = detail::inverse_operation<T, detail::wants_checks<Options...>>;
+    return detail::run_batch<operation>(where, detail::chosen_fill<T>(options...), statuses,
+                                        detail::named{"inverses", inverses}, detail::named{"a", a});
   } else {
     return {};
   }

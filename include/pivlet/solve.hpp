@@ -23,18 +23,12 @@ namespace pivlet {
 /// Options: `unchecked`, `fill_failed_with(value)`.
 template <class A, class B, class... Options, std::enable_if_t<!detail::is_backend<A>, int> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE result<B> solve(const A& a, const B& b, Options... options) {
-  using namespace detail;  // NOLINT(google-build-using-namespace)
-  using T = element_of<A>;
-  using operation = solve_operation<T, wants_checks<Options...>, columns_of<B>>;
-  constexpr mistake found =
-      first_of<require<is_matrix<A> && (is_matrix<B> || is_vector<B>), mistake::not_a_value>,
-               check_elements<T, element_of<B>>, check_extents<A, rows_of<B>>,
-               check_order<operation, rows_of<A>>, check_options<T, Options...>>;
-  if constexpr (accept<found>::value) {
-    return run_by_value<operation, B>(typename operation::inputs{}, chosen_fill<T>(options...), a,
-                                      b);
+  if constexpr (detail::accept<detail::check_solve_value<A, B, Options...>>::value) {
+    using T = typename A::value_type;
+    using operation = detail::solve_operation<T, detail::wants_checks<Options...>, B::columns()>;
+    return detail::run_by_value<operation, B>(detail::chosen_fill<T>(options...), a, b);
   } else {
-    return {b, status::ok};  // Never compiled: `accept` has stopped the build.
+    return {};
   }
 }
 
@@ -52,18 +46,13 @@ template <class Where, class A, class B, class X, class Statuses = detail::missi
           class... Options, std::enable_if_t<detail::is_backend<Where>, int> = 0>
 error solve(Where where, const A& a, const B& b, const X& x, const Statuses& statuses = {},
             Options... options) {
-  using namespace detail;  // NOLINT(google-build-using-namespace)
-  using T = element_of<A>;
-  using operation = solve_operation<T, wants_checks<Options...>>;
-  constexpr int order = known_extent<rows_of<A>, columns_of<A>, rows_of<B>, rows_of<X>>;
-  constexpr mistake found =
-      first_of<check_views<Where, Statuses, X, A, B>,
-               require<rank_of<A> == 3 && rank_of<B> == 2 && rank_of<X> == 2, mistake::wrong_rank>,
-               check_extents<A, rows_of<B>, rows_of<X>>, check_order<operation, order>,
-               check_options<T, Options...>>;
-  if constexpr (accept<found>::value) {
-    return run_batch<operation, order>(where, chosen_fill<T>(options...), statuses, named{"x", x},
-                                       named{"a", a}, named{"b", b});
+  if constexpr (detail::accept<
+                    detail::check_solve_batch<Where, A, B, X, Statuses, Options...>>::value) {
+    using T = typename A::value_type;
+    using operation = detail::solve_operation<T, detail::wants_checks<Options...>>;
+    return detail::run_batch<operation>(where, detail::chosen_fill<T>(options...), statuses,
+                                        detail::named{"x", x}, detail::named{"a", a},
+                                        detail::named{"b", b});
   } else {
     return {};
   }

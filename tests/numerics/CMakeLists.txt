@@ -10,10 +10,11 @@ endfunction()
 
 pivlet_add_numerics_objects(hard_families families.cpp)
 pivlet_add_numerics_objects(contract_objects contract_test.cpp judge.cpp)
+pivlet_add_numerics_objects(range_objects range_test.cpp)
 pivlet_add_numerics_objects(fast_path_objects fast_path_test.cpp)
 
 set(contract test_support hard_families contract_objects)
-pivlet_add_test(contract_cpu_tests LIBRARIES ${contract} cpu_backend)
+pivlet_add_test(contract_cpu_tests LIBRARIES ${contract} range_objects cpu_backend)
 pivlet_add_test(contract_fast_math_tests LIBRARIES ${contract} fast_math_backend)
 target_link_options(contract_fast_math_tests PRIVATE -ffast-math)
 
@@ -22,7 +23,8 @@ pivlet_add_numerics_objects(fast_path_cpu fast_path_cpu.cpp)
 if(PIVLET_HAS_CUDA)
   list(APPEND backends gpu)
   pivlet_add_numerics_objects(fast_path_gpu fast_path_gpu.cu)
-  pivlet_add_test(contract_gpu_tests GPU LIBRARIES ${contract} device_memory gpu_backend)
+  pivlet_add_test(contract_gpu_tests GPU
+    LIBRARIES ${contract} range_objects device_memory gpu_backend)
   pivlet_add_test(contract_gpu_fast_math_tests GPU
     LIBRARIES ${contract} device_memory gpu_fast_math_backend)
 endif()

@@ -29,10 +29,11 @@ void run_fast_path(Where where, int n, std::int64_t count, T* a, T* b, pivlet::s
   const auto verdicts = pivlet::host_array(statuses, count);
   const detail::named named_a{"a", matrices};
   const detail::named named_b{"b", vectors};
+  const auto poses = pivlet::host_matrices<4, 4>(a, count);
+  const detail::named named_poses{"a", poses};
   const pivlet::error error =
-      b == nullptr ? detail::run_batch<inverse, 4>(where, 0, verdicts, named_a, named_a)
-                   : detail::run_batch<solve, pivlet::dynamic_extent>(where, 0, verdicts, named_b,
-                                                                      named_a, named_b);
+      b == nullptr ? detail::run_batch<inverse>(where, 0, verdicts, named_poses, named_poses)
+                   : detail::run_batch<solve>(where, 0, verdicts, named_b, named_a, named_b);
   error.throw_if_failed();
 }
 

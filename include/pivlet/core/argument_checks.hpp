@@ -147,8 +147,8 @@ inline error check_overlap(const argument& output, const argument* earlier, std:
 }
 
 /// `views` holds the matrices `a`, then the other inputs, then the outputs.
-inline error check_arguments(const argument* views, std::size_t count, int smallest_order,
-                             int largest_order) {
+PIVLET_OUT_OF_LINE inline error check_arguments(const argument* views, std::size_t count,
+                                                int smallest_order, int largest_order) {
   const argument& a = views[0];
   for (std::size_t i = 0; i < count; ++i) {
     if (error e = check_made_correctly(views[i])) return e;

@@ -7,6 +7,8 @@
 #include <initializer_list>
 #include <stdexcept>
 
+#include "pivlet/core/config.hpp"
+
 namespace pivlet {
 
 namespace detail {
@@ -100,7 +102,8 @@ struct make_error {
   }
 
  private:
-  static error with_message(error_code code, std::initializer_list<message_part> parts) {
+  PIVLET_OUT_OF_LINE static error with_message(error_code code,
+                                               std::initializer_list<message_part> parts) {
     error made;
     made.code_ = code;
     std::size_t length = 0;

@@ -17,9 +17,12 @@ struct host_memory {};
 struct device_memory {};
 
 /// Layouts. In the first two, each matrix is contiguous, and the next follows without a gap.
-enum layout_row_major : bool { row_major };
-enum layout_column_major : bool { column_major };
-struct layout_stride {};
+enum class layout_row_major : bool {};
+enum class layout_column_major : bool {};
+enum class layout_stride : bool {};
+
+inline constexpr layout_row_major row_major{};
+inline constexpr layout_column_major column_major{};
 
 /// Any other layout: the distance, in elements, between neighbours along each axis, the batch's
 /// first. Strides may be zero or negative.

@@ -8,15 +8,17 @@
 
 namespace pivlet {
 
-// The tags are enumerators because device code can use those anywhere, unlike global objects.
+// The tags are enumerations because device code can use constants of those, unlike class objects.
+enum class unchecked_t : bool {};
+enum class ignore_status_t : bool {};
 
 /// Option: skips the checks behind the statuses. Only a zero pivot or determinant is reported, as
 /// `singular`; a subnormal one counts as zero. Anything else is `ok`, NaN input too.
-enum unchecked_t : bool { unchecked };
+inline constexpr unchecked_t unchecked{};
 
 /// Stands in for a batch's statuses when you have decided not to look at them. The checks still
 /// run, and failed outputs still get the fill.
-enum ignore_status_t : bool { ignore_status };
+inline constexpr ignore_status_t ignore_status{};
 
 namespace detail {
 template <class T>

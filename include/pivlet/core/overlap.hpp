@@ -39,6 +39,9 @@ class offset_search {
 
   /// Errs towards true if the search is too long, which takes huge views with unrelated strides.
   bool can_land() {
+    std::int64_t reach = 0;
+    for (int i = 0; i < size_; ++i) reach += terms_[i].stride * terms_[i].last;
+    if (high_ < 0 || low_ > reach) return false;  // The usual case, without a division.
     merge_terms();
     return search(size_, low_, high_);
   }

@@ -23,11 +23,6 @@ __device__ PIVLET_INLINE double approximate_reciprocal(double value) {
   return reciprocal;
 }
 
-__device__ PIVLET_INLINE int hidden_from_optimiser(int value) {
-  asm("" : "+r"(value));
-  return value;
-}
-
 /// Starts copying an object of 4, 8 or 16 bytes from global to shared memory. From sm_80 on, it
 /// passes through no register, so any number of copies can be in flight.
 template <class Object>

@@ -146,11 +146,15 @@ inline constexpr mistake check_extents = first_of<
     require<extents_agree<rows_of<A>, columns_of<A>>, mistake::not_square>,
     require<extents_agree<rows_of<A>, columns_of<A>, Extents...>, mistake::mismatched_extents>>;
 
+/// The order of a call's matrices if any view's type gives it, or `dynamic_extent`.
+template <class... Views>
+inline constexpr int known_order =
+    known_extent<rows_of<Views>..., (rank_of<Views> == 3 ? columns_of<Views> : dynamic_extent)...>;
+
 template <class Operation, int Order>
-inline constexpr mistake check_order =
-    require<Order == dynamic_extent ||
-                (Order >= Operation::smallest_order && Order <= Operation::largest_order),
-            Operation::order_mistake>;
+inline constexpr bool takes_order = Order == dynamic_extent ||
+                                    (Order >= Operation::smallest_order &&
+                                     Order <= Operation::largest_order);
 
 template <class T, class... Others>
 inline constexpr mistake check_elements = first_of<

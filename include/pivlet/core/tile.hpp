@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/ptx.hpp"
 
 namespace pivlet::detail {
 
@@ -29,12 +28,12 @@ struct bounded_extent {
 
   int value;
 
-  PIVLET_HOST_DEVICE static bounded_extent of(int extent) {
-#if defined(__CUDA_ARCH__)
-    return {ptx::hidden_from_optimiser(extent)};  // Or a known extent's loops would all unroll.
-#else
-    return {extent};
+  /// Hides the value, or a constant's loops would be unrolled after all.
+  PIVLET_HOST_DEVICE PIVLET_INLINE static bounded_extent of(int extent) {
+#if defined(__GNUC__) || defined(__CUDA_ARCH__)
+    asm("" : "+r"(extent));
 #endif
+    return {extent};
   }
   PIVLET_HOST_DEVICE PIVLET_INLINE constexpr operator int() const noexcept { return value; }
 };

@@ -104,11 +104,11 @@ class warp_program<Operation, Kernel, indexed_shapes<std::index_sequence<Input..
       shared.output.write(output, job.output, slice, rejected == 0);
       return rejected;
     } else {
-      T output[std::size_t{Kernel::capacity}];
+      typename output_stage::lane_share output;
       const unsigned rejected = find_rejected(Operation::template in_group<Kernel>::run(
-          shared.working.groups[members::index_in_warp()].value, slice.order,
-          input<Input>(shared.working).share()..., output));
-      shared.output.write_from_first_lane(output);
+          shared.working.groups[members::index_in_warp()].value, slice.order, output,
+          input<Input>(shared.working).share()...));
+      shared.output.write_share(output);
       return rejected;
     }
   }

@@ -44,6 +44,7 @@ class stage {
   static constexpr int stored_pieces = piece_count + (piece_count - 1) / pieces_per_run;
 
  public:
+  using lane_share = T[std::size_t{share_size}];
   using thread_tile = tile_for<T, Shape, full_order>;
 
   /// Starts copying the warp's matrices in.
@@ -84,17 +85,12 @@ class stage {
   __device__ PIVLET_INLINE void write(thread_tile values, const strided_batch<T>& batch,
                                       warp_slice slice, bool all_are_final) {
     if (all_are_final && is_staged_by_columns(batch, slice)) transpose_square(values);
-    group::write_pieces<group::piece_dividing<T, share_size>>(share(), values.elements, 0,
-                                                              share_size);
+    write_share(values.elements);
   }
 
-  /// With several lanes per matrix, which all hold it: sets that matrix, for `store`.
-  __device__ PIVLET_INLINE void write_from_first_lane(const T* values) {
-    static_assert(!has_gaps);
-    constexpr int size = Kernel::capacity * columns;
-    if (members::rank() == 0) {
-      group::write_pieces<group::piece_dividing<T, size>>(share(), values, 0, size);
-    }
+  /// Sets this lane's rows, for `store`.
+  __device__ PIVLET_INLINE void write_share(const T* values) {
+    group::write_pieces<group::piece_dividing<T, share_size>>(share(), values, 0, share_size);
   }
 
  private:

@@ -37,32 +37,38 @@ class solver {
   using members = lanes<Shape::lanes>;
   using prober = probe<T, capacity>;
 
+  /// A row's entries in the column of b and, if checked, of the probe.
+  using row_tail = piece<T, extra_columns>;
   /// What back substitution needs of a step: the pivot's reciprocal, and the probe's entry.
   using step_record = piece<T, extra_columns>;
-  /// A row's sums in back substitution: for x, for the probe, and of the growth.
-  using row_sums = piece<T, !Checked ? 1 : prober::is_bound ? 2 : 4>;
 
  public:
-  /// Shared memory for one group. Buffers come in pairs, so that a step needs one barrier.
+  /// Shared memory for one group.
   struct alignas(16) storage {
-    T pivot_row[2][std::size_t{capacity} + wide];
-    row_sums finished_row[2];
+    union {
+      T pivot_row[2][std::size_t{capacity} + wide];  // Two, so that a step needs one barrier.
+      row_tail finished_rows[std::size_t{capacity}];
+    };
     step_record steps[std::size_t{capacity}];
+    union {  // For the check only. The scales wait here to spare registers.
+      T row_scales[Checked ? std::size_t{capacity} : 1];
+      T x[Checked ? std::size_t{capacity} : 1];
+    };
   };
 
-  /// `a` and `b` are this lane's rows, in shared memory. Every lane gets all of x. Returns whether
-  /// the result is certified or, if unchecked, whether every pivot was usable.
-  __device__ PIVLET_INLINE static bool run(storage& shared, int order, const T* a, const T* b,
-                                           T (&x)[capacity]) {
+  /// `a`, `b` and `x` are this lane's rows, the first two in shared memory. Returns whether the
+  /// result is certified or, if unchecked, whether every pivot was usable.
+  __device__ PIVLET_INLINE static bool run(storage& shared, int order, T* x, const T* a,
+                                           const T* b) {
     solver system(shared, order);
     system.load(a, b);
     if constexpr (Checked) system.scale();
-    const bool usable = system.triangulate();
-    const factor_evidence<T> factors = system.substitute_back(x);
+    system.triangulate();
+    system.substitute_back();
     if constexpr (Checked) {
-      return system.certify(a, factors, x);
+      return system.finish_checked(x, a, b);
     } else {
-      return usable;
+      return system.finish_unchecked(x);
     }
   }
 
@@ -92,17 +98,17 @@ class solver {
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) largest = larger(largest, magnitude(rows_[r][b_column]));
     largest_b_ = members::largest(largest);
-    unit_ = unit_for(largest_b_);
+    const T lift = reciprocal_of_power(unit_for(largest_b_));
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) {
       T sum = magnitude(rows_[r][0]);
 #pragma unroll
       for (int j = 1; j < capacity; ++j) sum += magnitude(rows_[r][j]);
-      row_scale_[r] = row_scale_for(sum);
-      lifted_b_[r] = rows_[r][b_column] * reciprocal_of_power(unit_);
+      const T row_scale = row_index(r) >= padding_ ? row_scale_for(sum) : T{0};
+      shared_.row_scales[row_index(r)] = row_scale;
 #pragma unroll
-      for (int j = 0; j < capacity; ++j) rows_[r][j] *= row_scale_[r];
-      rows_[r][b_column] = lifted_b_[r] * row_scale_[r];
+      for (int j = 0; j < capacity; ++j) rows_[r][j] *= row_scale;
+      rows_[r][b_column] = rows_[r][b_column] * lift * row_scale;
       rows_[r][probe_column] = 0;
     }
   }
@@ -139,8 +145,7 @@ class solver {
     read_pieces<extra_columns>(buffer, pivot_row, capacity, capacity + extra_columns);
   }
 
-  __device__ PIVLET_INLINE bool triangulate() {
-    bool usable = true;
+  __device__ PIVLET_INLINE void triangulate() {
 #pragma unroll
     for (int k = 0; k < capacity; ++k) {
       if (is_padding(k)) continue;
@@ -153,15 +158,16 @@ class solver {
                 prober::add_source(pivot_row[probe_column], prober::source(k))};
       } else {
         step = {reciprocal(pivot_row[k])};
-        usable = both(usable, is_usable_divisor(pivot_row[k]));
+        all_usable_ = both(all_usable_, is_usable_divisor(pivot_row[k]));
       }
       if (members::rank() == 0) shared_.steps[k] = step;
 
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r) {
         const T multiplier = tag_[r] >= open_flag ? rows_[r][k] * step.values[0] : T{0};
+        // The check sums whole rows of U, so for it column k is cleared too, to rounding.
 #pragma unroll
-        for (int j = k + 1; j <= b_column; ++j) {
+        for (int j = Checked ? k : k + 1; j <= b_column; ++j) {
           rows_[r][j] = multiply_add(-multiplier, pivot_row[j], rows_[r][j]);
         }
         if constexpr (Checked) {
@@ -170,85 +176,108 @@ class solver {
         }
       }
     }
-    return usable;
+    __syncwarp();  // The pivot rows' memory is about to be reused.
   }
 
-  /// A column at a time. A row that has given its unknown goes on summing garbage, unread.
-  __device__ PIVLET_INLINE factor_evidence<T> substitute_back(T (&x)[capacity]) {
-    factor_evidence<T> evidence;
-    row_sums sums[std::size_t{lane_rows}];
+  /// Entry `k` of x and of the probe's solution, once its row is finished.
+  __device__ PIVLET_INLINE row_tail unknowns(int k) const {
+    const row_tail sums = shared_.finished_rows[k];
+    const step_record step = shared_.steps[k];
+    row_tail solved{sums.values[0] * step.values[0]};
+    if constexpr (Checked) {
+      solved.values[1] =
+          prober::divide(prober::add_source(sums.values[1], step.values[1]), step.values[0]);
+    }
+    return solved;
+  }
+
+  /// Padding rows repeat the first real one, which changes no maximum. A branch here would draw
+  /// the check's sums after it, and keep all their operands in registers.
+  __device__ PIVLET_INLINE row_tail own_unknowns(int r) const {
+    return unknowns(row_index(r) >= padding_ ? row_index(r) : padding_);
+  }
+
+  /// A column at a time. A finished row goes on summing, but is not read again.
+  __device__ PIVLET_INLINE void substitute_back() {
+    row_tail sums[std::size_t{lane_rows}];
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) sums[r] = {rows_[r][b_column]};
 #pragma unroll
     for (int k = capacity - 1; k >= 0; --k) {
-      x[k] = 0;
       if (is_padding(k)) continue;
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r) {
-        if (tag_[r] == static_cast<unsigned>(k)) shared_.finished_row[k % 2] = sums[r];
+        if (tag_[r] == static_cast<unsigned>(k)) shared_.finished_rows[k] = sums[r];
       }
       __syncwarp();
-      const row_sums finished = shared_.finished_row[k % 2];
-      const step_record step = shared_.steps[k];
-
-      x[k] = finished.values[0] * step.values[0];
+      const row_tail solved = unknowns(k);
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r) {
-        sums[r].values[0] = multiply_add(-rows_[r][k], x[k], sums[r].values[0]);
+        sums[r].values[0] = multiply_add(-rows_[r][k], solved.values[0], sums[r].values[0]);
+        if constexpr (Checked) {
+          sums[r].values[1] = prober::substitute(sums[r].values[1], rows_[r][k], solved.values[1]);
+          growth_[r] =
+              multiply_add(magnitude(rows_[r][k]), magnitude(solved.values[1]), growth_[r]);
+        }
       }
-      if constexpr (Checked) substitute_probe(k, finished, step, sums, evidence);
+    }
+  }
+
+  __device__ PIVLET_INLINE bool finish_unchecked(T* x) const {
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r) x[r] = own_unknowns(r).values[0];
+    return all_usable_;
+  }
+
+  /// Of this lane's rows, with x from shared memory.
+  __device__ PIVLET_INLINE residual_evidence<T> find_residuals(const T* a, const T* b,
+                                                               const T* row_scales, T unit) const {
+    T x[std::size_t{capacity}];
+    read_pieces<wide>(shared_.x, x, 0, capacity);
+    residual_evidence<T> evidence(capacity - padding_);
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r) {
+      T entries[std::size_t{capacity}];
+      read_pieces<wide>(a + r * capacity, entries, 0, capacity);
+      row_residual<T> row{b[r] * reciprocal_of_power(unit)};
+#pragma unroll
+      for (int j = 0; j < capacity; ++j) row.subtract(entries[j], x[j]);
+      evidence.add_row(row, row_scales[r]);
     }
     return evidence;
   }
 
-  __device__ PIVLET_INLINE void substitute_probe(int k, const row_sums& finished,
-                                                 const step_record& step, row_sums* sums,
-                                                 factor_evidence<T>& evidence) const {
-    T growth = 0;
-    if constexpr (!prober::is_bound) growth = finished.values[2];
-    const T entry =
-        prober::finish_row(finished.values[1], growth, step.values[1], step.values[0], evidence);
-#pragma unroll
-    for (int r = 0; r < lane_rows; ++r) {
-      sums[r].values[1] = prober::substitute(sums[r].values[1], rows_[r][k], entry);
-      if constexpr (!prober::is_bound) {
-        sums[r].values[2] = prober::add_growth(sums[r].values[2], rows_[r][k], entry);
-      }
-    }
-  }
-
-  /// Each lane judges its own rows of the residual. Returns x to the caller's unit.
-  __device__ PIVLET_INLINE bool certify(const T* a, const factor_evidence<T>& factors,
-                                        T (&x)[capacity]) const {
-    residual_evidence<T> evidence(capacity - padding_);
-#pragma unroll
-    for (int r = 0; r < lane_rows; ++r) {
-      T original[std::size_t{capacity}];
-      read_pieces<wide>(a + r * capacity, original, 0, capacity);
-      row_residual<T> row{lifted_b_[r]};
-#pragma unroll
-      for (int j = 0; j < capacity; ++j) row.subtract(original[j], x[j]);
-      if (row_index(r) >= padding_) evidence.add_row(row, row_scale_[r]);
-    }
+  /// Each lane gathers the evidence of its own rows, and they vote.
+  __device__ PIVLET_INLINE bool finish_checked(T* x, const T* a, const T* b) const {
+    const T unit = unit_for(largest_b_);
+    factor_evidence<T> factors;
+    T row_scales[std::size_t{lane_rows}];
     T largest_x = 0;
 #pragma unroll
-    for (int j = 0; j < capacity; ++j) {
-      largest_x = larger(largest_x, magnitude(x[j]));
-      x[j] *= unit_;
+    for (int r = 0; r < lane_rows; ++r) {
+      const row_tail solved = own_unknowns(r);
+      row_scales[r] = shared_.row_scales[row_index(r)];
+      shared_.x[row_index(r)] = solved.values[0];
+      x[r] = solved.values[0] * unit;
+      largest_x = larger(largest_x, magnitude(solved.values[0]));
+      factors.add_row(solved.values[1], growth_[r]);
     }
-    return members::all(is_certified<capacity>(factors, evidence, largest_x, largest_b_, unit_));
+    largest_x = members::largest(largest_x);
+    factors.largest_probe = members::largest(factors.largest_probe);
+    __syncwarp();
+    return members::all(is_certified<capacity>(factors, find_residuals(a, b, row_scales, unit),
+                                               largest_x, largest_b_, unit));
   }
 
   storage& shared_;
   int padding_;
   T rows_[std::size_t{lane_rows}][std::size_t{capacity} + extra_columns];
   unsigned tag_[std::size_t{lane_rows}];
+  bool all_usable_ = true;
 
   // For the check only.
-  T row_scale_[std::size_t{lane_rows}];
-  T lifted_b_[std::size_t{lane_rows}];
+  T growth_[std::size_t{lane_rows}] = {};  // This lane's rows of |U| |z|.
   T largest_b_;
-  T unit_;
 };
 
 }  // namespace pivlet::detail::group

@@ -99,8 +99,8 @@ struct pack {
   friend PIVLET_INLINE pack magnitude(pack value) {
     return from_bits(value.to_bits() & traits::magnitude_mask);
   }
-  friend PIVLET_INLINE pack with_sign_of(pack positive, pack sign) {
-    return from_bits(positive.to_bits() | (sign.to_bits() & ~traits::magnitude_mask));
+  friend PIVLET_INLINE pack with_sign_of(pack value, pack sign) {
+    return from_bits(magnitude(value).to_bits() | (sign.to_bits() & ~traits::magnitude_mask));
   }
   friend PIVLET_INLINE pack larger(pack a, pack b) {
     return pack(a.lanes > b.lanes ? a.lanes : b.lanes);

@@ -47,9 +47,8 @@ inline error check_backend(cpu where) {
   return make_error::invalid_argument("threads", "expected 0 (all) or more, got ", where.threads);
 }
 
-/// `Order` is the order of the matrices if any view's type gives it, or else `dynamic_extent`.
 /// The first input is the matrices.
-template <class Operation, int Order, class Where, class Statuses, class Output, class... Inputs>
+template <class Operation, class Where, class Statuses, class Output, class... Inputs>
 error run_batch(Where where, fill_bits<typename Operation::value_type> fill,
                 [[maybe_unused]] const Statuses& statuses, named<Output> output,
                 named<Inputs>... inputs) {
@@ -76,8 +75,9 @@ error run_batch(Where where, fill_bits<typename Operation::value_type> fill,
                                output.view.count(),
                                static_cast<int>(output.view.extent(1)),
                                fill};
-  constexpr int smallest = Order == dynamic_extent ? Operation::smallest_order : Order;
-  constexpr int largest = Order == dynamic_extent ? Operation::largest_order : Order;
+  constexpr int order = known_order<Inputs..., Output>;
+  constexpr int smallest = order == dynamic_extent ? Operation::smallest_order : order;
+  constexpr int largest = order == dynamic_extent ? Operation::largest_order : order;
   return dispatch<Operation, smallest, largest>(where, job);
 }
 

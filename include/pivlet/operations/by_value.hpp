@@ -1,8 +1,6 @@
 // Runs any operation on one matrix, in the calling thread.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/careful/recover.hpp"
 #include "pivlet/careful/team.hpp"
 #include "pivlet/core/config.hpp"
@@ -25,14 +23,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void copy_elements(const From& from, To& to, in
 template <class Shape, class Order, class Value>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto to_tile(const Value& value, Order n) {
   tile_for<typename Value::value_type, Shape, Order> values(n, Shape::columns(n));
-  copy_elements<Order>(value, values, Value::rows(), Value::columns());
+  copy_elements<Order>(value, values, values.rows, values.columns);
   return values;
 }
 
 /// Takes copies, so that the caller's matrices need no address and can stay in registers.
-template <class Operation, class Output, class T, class... Inputs>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE result<Output> recover_value(fill_bits<T> fill,
-                                                                   const Inputs... inputs) {
+template <class Operation, class Output, class... Inputs>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE result<Output> recover_value(
+    fill_bits<typename Output::value_type> fill, const Inputs... inputs) {
+  using T = typename Output::value_type;
   careful::storage_for<Operation, Output::rows()> storage;
   result<Output> answer{};
   answer.status = careful::recover<Operation, careful::solo_team>(
@@ -41,23 +40,46 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE result<Output> recover_value(fill_bits<T> 
   return answer;
 }
 
-template <class Operation, class Output, class Indices, class... Shapes, class... Inputs>
-PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> run_by_value(
-    indexed_shapes<Indices, Shapes...> /*shapes*/, fill_bits<typename Output::value_type> fill,
-    const Inputs&... inputs) {
-  using T = typename Output::value_type;
-  using order = std::conditional_t<(Output::rows() <= largest_unrolled_order),
-                                   fixed_extent<Output::rows()>, bounded_extent<Output::rows()>>;
-  const order n = order::of(Output::rows());
-
-  tile_for<T, typename Operation::output, order> output(n, Operation::output::columns(n));
-  if (PIVLET_UNLIKELY(!Operation::in_thread(output, to_tile<Shapes>(inputs, n)...))) {
-    return recover_value<Operation, Output, T>(fill, inputs...);
+template <class Operation, class Output, class Order, class Indices, class... Shapes,
+          class... Inputs>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> compute_value(
+    Order n, indexed_shapes<Indices, Shapes...> /*shapes*/,
+    fill_bits<typename Output::value_type> fill, const Inputs&... inputs) {
+  using shape = typename Operation::output;
+  tile_for<typename Output::value_type, shape, Order> output(n, shape::columns(n));
+  const bool accepted = Operation::in_thread(output, to_tile<Shapes>(inputs, n)...);
+  if constexpr (Operation::is_checked) {
+    if (PIVLET_UNLIKELY(!accepted)) return recover_value<Operation, Output>(fill, inputs...);
   }
   result<Output> answer;
-  copy_elements<order>(output, answer.value, Output::rows(), Output::columns());
-  answer.status = status::ok;
+  answer.status = accepted ? status::ok : status::singular;
+  copy_elements<Order>(output, answer.value, output.rows, output.columns);
+  if (PIVLET_UNLIKELY(!accepted)) {
+    for (auto& element : answer.value.elements)
+      element = opaque(bit_cast<typename Output::value_type>(fill));
+  }
   return answer;
+}
+
+/// Large matrices live in memory anyway, so inlining would only cost compile time.
+template <class Operation, class Output, class... Inputs>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE result<Output> compute_large_value(
+    fill_bits<typename Output::value_type> fill, const Inputs&... inputs) {
+  // GCC peels loops over shorter arrays, and then warns of bounds in passes that cannot run.
+  constexpr int capacity = Output::rows() < 12 ? 12 : Output::rows();
+  return compute_value<Operation, Output>(bounded_extent<capacity>::of(Output::rows()),
+                                          typename Operation::inputs{}, fill, inputs...);
+}
+
+template <class Operation, class Output, class... Inputs>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> run_by_value(
+    fill_bits<typename Output::value_type> fill, const Inputs&... inputs) {
+  if constexpr (Output::rows() <= largest_unrolled_order) {
+    return compute_value<Operation, Output>(fixed_extent<Output::rows()>{},
+                                            typename Operation::inputs{}, fill, inputs...);
+  } else {
+    return compute_large_value<Operation, Output>(fill, inputs...);
+  }
 }
 
 }  // namespace pivlet::detail

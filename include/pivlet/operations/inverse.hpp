@@ -20,7 +20,6 @@ struct inverse_operation {
   static constexpr bool is_checked = Checked;
   static constexpr int smallest_order = 2;
   static constexpr int largest_order = 4;
-  static constexpr mistake order_mistake = mistake::inverse_order;
 
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE static auto in_thread(A& x, const A& a) {
@@ -40,5 +39,23 @@ struct inverse_operation {
   template <int Order>
   using kernel_shape = device::thread_per_matrix<Order>;
 };
+
+template <int Order>
+inline constexpr mistake check_inverse_order =
+    require<takes_order<inverse_operation<float, true>, Order>, mistake::inverse_order>;
+
+template <class A, class... Options>
+inline constexpr mistake check_inverse_value =
+    first_of<require<is_matrix<A>, mistake::not_a_value>, check_elements<element_of<A>>,
+             check_extents<A>, check_inverse_order<rows_of<A>>,
+             check_options<element_of<A>, Options...>>;
+
+template <class Where, class A, class Inverses, class Statuses, class... Options>
+inline constexpr mistake check_inverse_batch =
+    first_of<check_views<Where, Statuses, Inverses, A>,
+             require<rank_of<A> == 3 && rank_of<Inverses> == 3, mistake::wrong_rank>,
+             check_extents<A, rows_of<Inverses>, columns_of<Inverses>>,
+             check_inverse_order<known_order<A, Inverses>>,
+             check_options<element_of<A>, Options...>>;
 
 }  // namespace pivlet::detail

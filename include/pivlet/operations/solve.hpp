@@ -21,7 +21,6 @@ struct solve_operation {
   static constexpr bool is_checked = Checked;
   static constexpr int smallest_order = 1;
   static constexpr int largest_order = 32;
-  static constexpr mistake order_mistake = mistake::solve_order;
 
   template <class A, class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE static auto in_thread(B& x, const A& a, const B& b) {
@@ -46,5 +45,22 @@ struct solve_operation {
   using in_group = group::solver<T, Kernel, Checked>;
 #endif
 };
+
+template <int Order>
+inline constexpr mistake check_solve_order =
+    require<takes_order<solve_operation<float, true>, Order>, mistake::solve_order>;
+
+template <class A, class B, class... Options>
+inline constexpr mistake check_solve_value =
+    first_of<require<is_matrix<A> && (is_matrix<B> || is_vector<B>), mistake::not_a_value>,
+             check_elements<element_of<A>, element_of<B>>, check_extents<A, rows_of<B>>,
+             check_solve_order<rows_of<A>>, check_options<element_of<A>, Options...>>;
+
+template <class Where, class A, class B, class X, class Statuses, class... Options>
+inline constexpr mistake check_solve_batch =
+    first_of<check_views<Where, Statuses, X, A, B>,
+             require<rank_of<A> == 3 && rank_of<B> == 2 && rank_of<X> == 2, mistake::wrong_rank>,
+             check_extents<A, rows_of<B>, rows_of<X>>, check_solve_order<known_order<A, B, X>>,
+             check_options<element_of<A>, Options...>>;
 
 }  // namespace pivlet::detail

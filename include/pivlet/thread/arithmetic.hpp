@@ -46,8 +46,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> magnitude(T value) {
 }
 
 template <class T>
-PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> with_sign_of(T positive, T sign) {
-  return std::copysign(positive, sign);
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> with_sign_of(T value, T sign) {
+  return std::copysign(value, sign);
 }
 
 /// May drop a NaN, so nothing may rely on it to pass one on.

@@ -32,12 +32,12 @@ struct factor_evidence {
 template <class T, int Order>
 struct probe {
   /// With the factors' magnitudes alone, z is a proven upper bound. That bound loosens
-  /// exponentially with the order, which larger float matrices have no room for.
-  static constexpr bool is_bound = std::is_same_v<T, double> || Order <= 4;
+  /// exponentially with the order, so larger matrices get an estimate.
+  static constexpr bool is_bound = Order <= (std::is_same_v<T, double> ? 8 : 4);
 
-  /// How far errors may be amplified, times the unit roundoff. For a bound, these are what the
-  /// proof of a 10% error allows at orders 32 and 4. For an estimate, exactly singular matrices
-  /// score some 50 times higher or more, and under 1% of Gaussian ones score as high.
+  /// How far errors may be amplified, times the unit roundoff. With a bound, either value proves
+  /// an error under 10%. With an estimate, singular float matrices exceed it a hundredfold, and
+  /// 0.3% of Gaussian ones at order 32 reach it; double has digits to spare for a wider margin.
   static constexpr T amplification_limit =
       (std::is_same_v<T, double> ? T{1} / 8192 : T{1} / 512) / real_traits<T>::unit_roundoff;
 
@@ -48,9 +48,10 @@ struct probe {
     return is_bound ? T{1} : T{1} + static_cast<T>(step * golden_turn % 65536) / 131072;
   }
 
+  /// In back substitution, a row's source is what the forward one left there.
   template <class V>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static V add_source(V sum, V positive_source) {
-    return sum + (is_bound ? positive_source : with_sign_of(positive_source, sum));
+  PIVLET_HOST_DEVICE PIVLET_INLINE static V add_source(V sum, V source) {
+    return sum + (is_bound ? source : with_sign_of(source, sum));
   }
 
   /// Moves a solved entry, times its coefficient, into another row's sum.
@@ -59,22 +60,9 @@ struct probe {
     return multiply_add(is_bound ? magnitude(coefficient) : -coefficient, solved, sum);
   }
 
-  /// Adds a term to a row of |U| |z|. For a bound, the row's sum holds the same terms already.
   template <class V>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static V add_growth(V growth, V coefficient, V solved) {
-    return is_bound ? growth : multiply_add(magnitude(coefficient), magnitude(solved), growth);
-  }
-
-  /// Ends a row of the back substitution, whose source is what the forward one left there.
-  /// Returns the entry of z.
-  template <class V>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static V finish_row(V sum, V growth, V forward_entry,
-                                                       V pivot_reciprocal,
-                                                       factor_evidence<V>& evidence) {
-    const V diagonal_term = add_source(sum, is_bound ? forward_entry : magnitude(forward_entry));
-    const V entry = diagonal_term * (is_bound ? magnitude(pivot_reciprocal) : pivot_reciprocal);
-    evidence.add_row(entry, is_bound ? sum + diagonal_term : growth + magnitude(diagonal_term));
-    return entry;
+  PIVLET_HOST_DEVICE PIVLET_INLINE static V divide(V sum, V pivot_reciprocal) {
+    return sum * (is_bound ? magnitude(pivot_reciprocal) : pivot_reciprocal);
   }
 };
 

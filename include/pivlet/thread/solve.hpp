@@ -68,9 +68,12 @@ class elimination {
       PIVLET_UNROLL(Order)
       for (int j = n - 1; j > i; --j) {
         sum = prober::substitute(sum, a(i, j), probe_entry(j));
-        growth = prober::add_growth(growth, a(i, j), probe_entry(j));
+        growth = multiply_add(magnitude(a(i, j)), magnitude(probe_entry(j)), growth);
       }
-      probe_entry(i) = prober::finish_row(sum, growth, probe_entry(i), a(i, i), evidence);
+      if constexpr (prober::is_bound) growth = sum;  // The same terms, so the loop computes one.
+      sum = prober::add_source(sum, probe_entry(i));
+      probe_entry(i) = prober::divide(sum, a(i, i));
+      evidence.add_row(probe_entry(i), growth + magnitude(sum));
     }
     return evidence;
   }
