@@ -1,4 +1,5 @@
-add_executable(cpu_benchmarks main.cpp ratio_reporter.cpp pivlet_contenders.cpp eigen_contenders.cpp)
+add_executable(cpu_benchmarks
+  main.cpp ratio_reporter.cpp pivlet_contenders.cpp eigen_contenders.cpp)
 target_link_libraries(cpu_benchmarks PRIVATE pivlet::pivlet Eigen3::Eigen benchmark::benchmark)
 pivlet_configure_target(cpu_benchmarks)
 # The same flags for every contender, whatever the build type.

@@ -109,8 +109,8 @@ def main() -> int:
     linter = Linter(arguments.build)
     files = [file.resolve() for file in arguments.files]
     if linter.toolkit is None:
-        print("no nvcc: clang-tidy skips the CUDA files", file=sys.stderr)
-        files = [file for file in files if not is_cuda(file)]
+        print("no nvcc: clang-tidy checks only the sources of the CPU side", file=sys.stderr)
+        files = [file for file in files if file in linter.database]
     sources = [file for file in files if file.suffix not in HEADER_SUFFIXES]
 
     with ThreadPoolExecutor(arguments.jobs) as pool:

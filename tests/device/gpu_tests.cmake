@@ -5,7 +5,8 @@ pivlet_add_test_objects(stream_tests device/launches_test.cpp device/streams_tes
 target_link_libraries(stream_tests PUBLIC CUDA::cudart pivlet_simulator_probe)
 set(gpu_support ${shared_tests} stream_tests device_memory)
 
-pivlet_add_test(gpu_tests GPU LIBRARIES ${gpu_support} static_extent_tests gpu_backend kernel_backend)
+pivlet_add_test(gpu_tests GPU
+  LIBRARIES ${gpu_support} static_extent_tests gpu_backend kernel_backend)
 
 # As gsplat and other PyTorch extensions build, and for a GPU without asynchronous copies.
 pivlet_add_backend(gpu_fast_math_backend SOURCES backends/gpu.cu backends/kernel_by_value.cu

@@ -10,12 +10,14 @@ function(pivlet_add_variant_test name options)
     return()
   endif()
   # The compiler may now round scalar and SIMD code differently. Within a batch, the bits hold.
-  pivlet_add_test(${name}_tests ${ARGN} ARGUMENTS "--test-case-exclude=*by value gives the same bits*")
+  pivlet_add_test(${name}_tests ${ARGN}
+    ARGUMENTS "--test-case-exclude=*by value gives the same bits*")
   target_link_options(${name}_tests PRIVATE -ffast-math)  # Flushes subnormal numbers to zero.
 endfunction()
 
 function(pivlet_add_cpu_variant name)
-  pivlet_add_backend(${name}_backend SOURCES ${variant_sources} OPTIONS -DPIVLET_TEST_VARIANT ${ARGN})
+  pivlet_add_backend(${name}_backend SOURCES ${variant_sources}
+    OPTIONS -DPIVLET_TEST_VARIANT ${ARGN})
   pivlet_add_variant_test(${name} "${ARGN}" LIBRARIES ${shared_tests} ${name}_backend)
 endfunction()
 
@@ -78,7 +80,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Searched last, since it may be the folder of this machine's own C library.
     get_target_property(doctest_folder doctest::doctest INTERFACE_INCLUDE_DIRECTORIES)
     set(compile ${PIVLET_ARM_COMPILER} -Wno-psabi -idirafter ${doctest_folder})
-    pivlet_compile_with(neon backend COMMAND ${compile} -O2 -DPIVLET_TEST_VARIANT SOURCES ${variant_sources})
+    pivlet_compile_with(neon backend COMMAND ${compile} -O2 -DPIVLET_TEST_VARIANT
+      SOURCES ${variant_sources})
     pivlet_compile_with(neon logic COMMAND ${compile} -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
       SOURCES main.cpp ${support_sources} host/emulated_test.cpp)
     add_custom_command(OUTPUT neon_tests DEPENDS ${backend} ${logic} VERBATIM
