@@ -132,6 +132,7 @@ __global__ void __launch_bounds__(warps_per_block* group::warp_size,
                                   resident_blocks<typename Operation::value_type, Kernel>)
     batch_kernel(const PIVLET_GRID_CONSTANT job_for<Operation> job) {
   using program = warp_program<Operation, Kernel>;
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised.
   __shared__ typename program::storage shared[warps_per_block];
 
   const unsigned warp = threadIdx.x / group::warp_size;

@@ -37,7 +37,7 @@ struct probe {
 
   /// How far errors may be amplified, times the unit roundoff. With a bound, either value proves
   /// an error under 10%. With an estimate, singular float matrices exceed it a hundredfold, and
-  /// 0.3% of Gaussian ones at order 32 reach it; double has digits to spare for a wider margin.
+  /// 0.2% of Gaussian ones at order 32 reach it; double has digits to spare for a wider margin.
   static constexpr T amplification_limit =
       (std::is_same_v<T, double> ? T{1} / 8192 : T{1} / 512) / real_traits<T>::unit_roundoff;
 
