@@ -19,7 +19,7 @@ namespace pivlet {
 ///
 ///     auto [world_to_cam, status] = pivlet::inverse(cam_to_world);
 ///
-/// Options: `unchecked`, `fill_failed_with(value)`.
+/// Options: `unchecked`, `fill_value{value}`.
 template <class A, class... Options, std::enable_if_t<!detail::is_backend<A>, int> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE result<A> inverse(const A& a, Options... options) {
   if constexpr (detail::accept<detail::check_inverse_value<A, Options...>>::value) {
@@ -39,7 +39,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<A> inverse(const A& a, Options... option
 ///     auto statuses = pivlet::device_array(status_pointer, count);
 ///     pivlet::inverse(pivlet::gpu{stream}, poses, inverses, statuses).throw_if_failed();
 ///
-/// Options: `unchecked`, `fill_failed_with(value)`.
+/// Options: `unchecked`, `fill_value{value}`.
 template <class Where, class A, class Inverses, class Statuses = detail::missing_statuses,
           class... Options, std::enable_if_t<detail::is_backend<Where>, int> = 0>
 error inverse(Where where, const A& a, const Inverses& inverses, const Statuses& statuses = {},

@@ -20,7 +20,7 @@ namespace pivlet {
 ///
 ///     auto [x, status] = pivlet::solve(jacobian, residual);
 ///
-/// Options: `unchecked`, `fill_failed_with(value)`.
+/// Options: `unchecked`, `fill_value{value}`.
 template <class A, class B, class... Options, std::enable_if_t<!detail::is_backend<A>, int> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE result<B> solve(const A& a, const B& b, Options... options) {
   if constexpr (detail::accept<detail::check_solve_value<A, B, Options...>>::value) {
@@ -41,7 +41,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<B> solve(const A& a, const B& b, Options
 ///     auto statuses = pivlet::device_array(status_pointer, count);
 ///     pivlet::solve(pivlet::gpu{stream}, a, b, b, statuses).throw_if_failed();
 ///
-/// Options: `unchecked`, `fill_failed_with(value)`.
+/// Options: `unchecked`, `fill_value{value}`.
 template <class Where, class A, class B, class X, class Statuses = detail::missing_statuses,
           class... Options, std::enable_if_t<detail::is_backend<Where>, int> = 0>
 error solve(Where where, const A& a, const B& b, const X& x, const Statuses& statuses = {},

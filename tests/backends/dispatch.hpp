@@ -39,7 +39,7 @@ pivlet::error with_mode(const call_options& options, const Use& use) {
 template <class T, class Use>
 pivlet::error with_mode_and_fill(const call_options& options, const Use& use) {
   if (!options.fill_failed) return with_mode(options, use);
-  const auto fill = pivlet::fill_failed_with(T{fill_value});
+  const auto fill = pivlet::fill_value{T{fill_value}};
   if (options.checked) return use(fill);
   if constexpr (std::is_same_v<T, float>) {
     return use(fill, pivlet::unchecked);

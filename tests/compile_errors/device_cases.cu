@@ -20,7 +20,7 @@ __global__ void by_value([[maybe_unused]] pivlet::matrix<float, 4, 4> m,
   const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 6, 6>{});
 #endif
 #if defined(CONTROL)
-  const auto [value, status] = pivlet::inverse(m, pivlet::fill_failed_with(0.0F));
+  const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0.0F});
   const auto [x, solved] = pivlet::solve(m, v);
 #endif
 }

@@ -9,7 +9,7 @@ void by_value([[maybe_unused]] pivlet::matrix<float, 4, 4> m,
 #endif
 #ifdef DOUBLE_FILL_BY_VALUE
   // error: double data in a float call
-  const auto [value, status] = pivlet::inverse(m, pivlet::fill_failed_with(0.0));
+  const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0.0});
 #endif
 #ifdef FLOAT_B_BY_VALUE
   // error: mixed precisions
@@ -57,13 +57,21 @@ void by_value([[maybe_unused]] pivlet::matrix<float, 4, 4> m,
   // error: the options are
   const auto [value, status] = pivlet::inverse(m, true);
 #endif
+#ifdef INTEGER_FILL
+  // error: a fill_value has the call's element type
+  const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0});
+#endif
+#ifdef VIEW_OF_OTHER_OBJECTS
+  // error: has their extents and layout
+  const auto view = pivlet::host_matrices<3, 3>(&m, 1);
+#endif
 #ifdef TWO_FILLS
   // error: given twice
   const auto [value, status] =
-      pivlet::inverse(m, pivlet::fill_failed_with(0.0F), pivlet::fill_failed_with(1.0F));
+      pivlet::inverse(m, pivlet::fill_value{0.0F}, pivlet::fill_value{1.0F});
 #endif
 #if defined(CONTROL)
-  const auto [value, status] = pivlet::inverse(m, pivlet::fill_failed_with(0.0F));
+  const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0.0F});
   const auto [x, solved] = pivlet::solve(m, v);
 #endif
 }

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -156,6 +157,18 @@ TEST_CASE_FIXTURE(three_systems, "a slice out of range is refused by the call th
   CHECK(std::string(solve(a.slice(2, 2).slice(0, 1), b.slice(0, 1), 1).argument()) == "a");
   CHECK(std::string(solve(a.slice(3, 1).transposed().broadcast(3), b, 3).argument()) == "a");
   CHECK(x[0][0] == 0);
+}
+
+TEST_CASE("default views, with extents at run time, are an empty batch") {
+  constexpr int any = pivlet::dynamic_extent;
+  const pivlet::batch_view<float, pivlet::host_memory, pivlet::layout_stride, any, any> none;
+  const pivlet::cpu where{std::size_t{2}};
+  CHECK_FALSE(pivlet::inverse(where, none, none, pivlet::ignore_status).failed());
+}
+
+TEST_CASE("a view of matrix objects may repeat their extents") {
+  const pivlet::matrix<float, 2, 3> objects[2] = {{}, {1, 2, 3, 4, 5, 6}};
+  CHECK(pivlet::host_matrices<2, 3>(objects, 2)(1, 1, 0) == 4);
 }
 
 TEST_CASE_FIXTURE(three_systems, "a broadcast of anything but one item is refused") {

@@ -8,7 +8,7 @@ function(pivlet_add_numerics_objects name)
   pivlet_configure_target(${name})
 endfunction()
 
-pivlet_add_numerics_objects(hard_families families.cpp)
+pivlet_add_numerics_objects(hard_families cancelling.cpp families.cpp)
 pivlet_add_numerics_objects(contract_objects contract_test.cpp judge.cpp)
 pivlet_add_numerics_objects(range_objects range_test.cpp)
 pivlet_add_numerics_objects(fast_path_objects fast_path_test.cpp)

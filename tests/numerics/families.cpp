@@ -7,16 +7,10 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "numerics/cancelling.hpp"
+
 namespace pivlet_test::numerics {
 namespace {
-
-double normal(generator& random) { return std::normal_distribution<double>()(random); }
-double uniform(generator& random, double low, double high) {
-  return std::uniform_real_distribution<double>(low, high)(random);
-}
-int integer(generator& random, int low, int high) {
-  return std::uniform_int_distribution<int>(low, high)(random);
-}
 
 template <class Entry>
 square tabulate(int n, Entry entry) {
@@ -230,6 +224,8 @@ const std::vector<family>& families() {
       {"Kahan", kahan, false, 2},
       {"smooth kernel", smooth_kernel, false, 2},
       {"pose", pose, false, 2},
+      {"cancelling in U", cancelling_backward, false, 4},
+      {"cancelling in L", cancelling_forward, true, 4},
       {"low rank", low_rank, true, 2},
       {"singular block", singular_block, true, 3},
       {"Laplacian", laplacian, true, 2},

@@ -10,6 +10,14 @@ namespace pivlet_test::numerics {
 
 using generator = std::mt19937_64;
 
+inline double normal(generator& random) { return std::normal_distribution<double>()(random); }
+inline double uniform(generator& random, double low, double high) {
+  return std::uniform_real_distribution<double>(low, high)(random);
+}
+inline int integer(generator& random, int low, int high) {
+  return std::uniform_int_distribution<int>(low, high)(random);
+}
+
 /// A square matrix, packed and row-major.
 struct square {
   explicit square(int order) : n(order), values(static_cast<std::size_t>(order * order)) {}

@@ -62,7 +62,17 @@ TEST_CASE_TEMPLATE("the fast path certifies a zero right-hand side", T, float, d
   }
 }
 
-// For float above order 4 this rests on an estimate, so it gets many more trials than the contract
+TEST_CASE_TEMPLATE("the fast path is not misled by cancellation in back substitution", T, float,
+                   double) {
+  for (const int n : {5, 9, 16, 32}) {
+    const auto trials =
+        make_trials<T>(family_named("cancelling in U"), n, 100, scaling::none, right_side::product);
+    CAPTURE(n);
+    CHECK(count_doubtful(n, scaled_matrices(trials), scaled_right_sides(trials)) == 100);
+  }
+}
+
+// At the larger orders this rests on an estimate, so it gets many more trials than the contract
 // test can afford. With b = 0 the residual is zero, and only the probe can tell.
 TEST_CASE_TEMPLATE("the fast path certifies no singular matrix", T, float, double) {
   for (const family& source : families()) {

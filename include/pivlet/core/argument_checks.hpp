@@ -47,7 +47,8 @@ inline error check_made_correctly(const argument& view) {
 inline error check_square(const argument& a, int smallest_order, int largest_order) {
   const std::int64_t rows = a.geometry.extents[1];
   const std::int64_t columns = a.geometry.extents[2];
-  if (rows == columns && rows >= smallest_order && rows <= largest_order) return {};
+  const bool is_blank = rows == 0 && a.geometry.extents[0] == 0;  // As a default view is.
+  if (rows == columns && (is_blank || (rows >= smallest_order && rows <= largest_order))) return {};
   return make_error::invalid_argument(a.name, "expected square matrices of order ", smallest_order,
                                       " to ", largest_order, ", got ", rows, "x", columns);
 }

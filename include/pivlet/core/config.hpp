@@ -23,6 +23,13 @@
 #define PIVLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 #endif
 
+// Keeps a kernel private to its shared library, which registers it with its own CUDA runtime.
+#if defined(_WIN32)
+#define PIVLET_HIDDEN
+#else
+#define PIVLET_HIDDEN __attribute__((visibility("hidden")))
+#endif
+
 #define PIVLET_PRAGMA(text) _Pragma(#text)
 
 // Unrolls the next loop, whose length depends on `Extent`, if that is a `fixed_extent`: an array

@@ -12,9 +12,25 @@
 namespace pivlet {
 namespace detail {
 
+template <class Value>
+inline constexpr bool is_matrix = false;
+template <class T, int Rows, int Columns>
+inline constexpr bool is_matrix<matrix<T, Rows, Columns>> = true;
+
+template <class Value>
+inline constexpr bool is_vector = false;
+template <class T, int Size>
+inline constexpr bool is_vector<vector<T, Size>> = true;
+
+template <class Value>
+using if_matrix = std::enable_if_t<is_matrix<std::remove_const_t<Value>>, int>;
+template <class Value>
+using if_vector = std::enable_if_t<is_vector<std::remove_const_t<Value>>, int>;
+
 template <class Space, int... Extents, class T, class Layout>
-PIVLET_HOST_DEVICE constexpr auto make_view(T* data, std::int64_t count, std::int64_t rows,
-                                            std::int64_t columns, [[maybe_unused]] Layout layout) {
+PIVLET_HOST_DEVICE constexpr auto view_of_elements(T* data, std::int64_t count, std::int64_t rows,
+                                                   std::int64_t columns,
+                                                   [[maybe_unused]] Layout layout) {
   constexpr int rank = 1 + int{sizeof...(Extents)};
   constexpr bool is_strided = std::is_same_v<Layout, strides<rank>>;
   constexpr bool by_columns = rank == 3 && std::is_same_v<Layout, layout_column_major>;
@@ -34,25 +50,22 @@ PIVLET_HOST_DEVICE constexpr auto make_view(T* data, std::int64_t count, std::in
   return view_access::make<batch_view<T, Space, layout_type, Extents...>>(data, geometry);
 }
 
-template <class Value>
-inline constexpr bool is_matrix = false;
-template <class T, int Rows, int Columns>
-inline constexpr bool is_matrix<matrix<T, Rows, Columns>> = true;
-
-template <class Value>
-inline constexpr bool is_vector = false;
-template <class T, int Size>
-inline constexpr bool is_vector<vector<T, Size>> = true;
-
-template <class Value>
-PIVLET_HOST_DEVICE auto* first_element(Value* values) {
-  return reinterpret_cast<decltype(values->data())>(values);
+/// `data` points to elements, or to whole `matrix` or `vector` objects.
+template <class Space, int... Extents, class T, class Layout>
+PIVLET_HOST_DEVICE constexpr auto make_view(T* data, std::int64_t count, std::int64_t rows,
+                                            std::int64_t columns, Layout layout) {
+  if constexpr (is_matrix<std::remove_const_t<T>> || is_vector<std::remove_const_t<T>>) {
+    static_assert(static_extent_of<Extents...>(1) == T::rows() &&
+                      static_extent_of<Extents...>(2) == T::columns() &&
+                      std::is_same_v<Layout, layout_row_major>,
+                  "pivlet: a view of matrix or vector objects has their extents and layout; give "
+                  "just the pointer and the count");
+    auto* elements = reinterpret_cast<decltype(data->data())>(data);
+    return view_of_elements<Space, Extents...>(elements, count, rows, columns, layout);
+  } else {
+    return view_of_elements<Space, Extents...>(data, count, rows, columns, layout);
+  }
 }
-
-template <class Value>
-using if_matrix = std::enable_if_t<is_matrix<std::remove_const_t<Value>>, int>;
-template <class Value>
-using if_vector = std::enable_if_t<is_vector<std::remove_const_t<Value>>, int>;
 
 }  // namespace detail
 
@@ -73,7 +86,7 @@ PIVLET_HOST_DEVICE constexpr auto host_matrices(T* data, std::int64_t count, std
 }
 template <class Matrix, detail::if_matrix<Matrix> = 0>
 PIVLET_HOST_DEVICE auto host_matrices(Matrix* matrices, std::int64_t count) {
-  return host_matrices<Matrix::rows(), Matrix::columns()>(detail::first_element(matrices), count);
+  return host_matrices<Matrix::rows(), Matrix::columns()>(matrices, count);
 }
 
 /// `count` vectors in host memory: packed, or with `strides{batch, element}`.
@@ -88,7 +101,7 @@ PIVLET_HOST_DEVICE constexpr auto host_vectors(T* data, std::int64_t count, std:
 }
 template <class Vector, detail::if_vector<Vector> = 0>
 PIVLET_HOST_DEVICE auto host_vectors(Vector* vectors, std::int64_t count) {
-  return host_vectors<Vector::size()>(detail::first_element(vectors), count);
+  return host_vectors<Vector::size()>(vectors, count);
 }
 
 /// `count` single values, such as statuses, in host memory: packed, or with `strides{batch}`.
@@ -111,7 +124,7 @@ PIVLET_HOST_DEVICE constexpr auto device_matrices(T* data, std::int64_t count, s
 }
 template <class Matrix, detail::if_matrix<Matrix> = 0>
 PIVLET_HOST_DEVICE auto device_matrices(Matrix* matrices, std::int64_t count) {
-  return device_matrices<Matrix::rows(), Matrix::columns()>(detail::first_element(matrices), count);
+  return device_matrices<Matrix::rows(), Matrix::columns()>(matrices, count);
 }
 
 template <int Size, class T, class Layout = layout_row_major>
@@ -125,7 +138,7 @@ PIVLET_HOST_DEVICE constexpr auto device_vectors(T* data, std::int64_t count, st
 }
 template <class Vector, detail::if_vector<Vector> = 0>
 PIVLET_HOST_DEVICE auto device_vectors(Vector* vectors, std::int64_t count) {
-  return device_vectors<Vector::size()>(detail::first_element(vectors), count);
+  return device_vectors<Vector::size()>(vectors, count);
 }
 
 template <class T, class Layout = layout_row_major>

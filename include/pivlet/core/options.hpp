@@ -20,28 +20,23 @@ inline constexpr unchecked_t unchecked{};
 /// run, and failed outputs still get the fill.
 inline constexpr ignore_status_t ignore_status{};
 
-namespace detail {
-template <class T>
-struct fill_option {
-  T value;
-};
-}  // namespace detail
-
 /// Option: what the output of a `singular` or `non_finite` matrix holds, in place of NaN. The
 /// value must have the call's element type.
 ///
-///     auto [x, status] = pivlet::solve(a, b, pivlet::fill_failed_with(0.0f));
+///     auto [x, status] = pivlet::solve(a, b, pivlet::fill_value{0.0f});
 template <class T>
-PIVLET_HOST_DEVICE constexpr detail::fill_option<T> fill_failed_with(T value) {
-  return {value};
-}
+struct fill_value {
+  T value;
+
+  PIVLET_HOST_DEVICE constexpr explicit fill_value(T fill) : value(fill) {}
+};
 
 namespace detail {
 
 template <class Option>
 inline constexpr bool is_fill_option = false;
 template <class T>
-inline constexpr bool is_fill_option<fill_option<T>> = true;
+inline constexpr bool is_fill_option<fill_value<T>> = true;
 
 template <class... Options>
 inline constexpr bool wants_checks = !(std::is_same_v<Options, unchecked_t> || ...);

@@ -20,12 +20,12 @@ struct real_traits {
 
   static constexpr int mantissa_bits = std::numeric_limits<T>::digits - 1;
   static constexpr int exponent_bias = std::numeric_limits<T>::max_exponent - 1;
-  static constexpr bits magnitude_mask = std::numeric_limits<bits>::max();
+  static constexpr bits magnitude_mask = (std::numeric_limits<bits>::max)();
   static constexpr bits exponent_mask = bits{2 * exponent_bias + 1} << mantissa_bits;
   static constexpr bits largest_power_bits = exponent_mask - (bits{1} << mantissa_bits);
 
   static constexpr T unit_roundoff = std::numeric_limits<T>::epsilon() / 2;
-  static constexpr T smallest_normal = std::numeric_limits<T>::min();
+  static constexpr T smallest_normal = (std::numeric_limits<T>::min)();
   /// Beside a number this large, an underflow is no worse than a rounding error.
   static constexpr T smallest_safe = smallest_normal / unit_roundoff;
 };

@@ -33,6 +33,7 @@ enum class mistake : std::uint8_t {
   bad_statuses,
   unknown_option,
   repeated_option,
+  fill_type,
 };
 
 /// Whether there is no mistake. If there is one, compilation stops with its message.
@@ -75,8 +76,10 @@ struct accept {
                 "pivlet: after the outputs come the statuses: a host_array or device_array of "
                 "pivlet::status, or pivlet::ignore_status");
   static_assert(Found != mistake::unknown_option,
-                "pivlet: the options are pivlet::unchecked and pivlet::fill_failed_with(value)");
+                "pivlet: the options are pivlet::unchecked and pivlet::fill_value{value}");
   static_assert(Found != mistake::repeated_option, "pivlet: an option is given twice");
+  static_assert(Found != mistake::fill_type,
+                "pivlet: a fill_value has the call's element type; write 0.0f or 0.0, not 0");
 
   static constexpr bool value = Found == mistake::none;
 };
@@ -166,7 +169,8 @@ template <class T, class Option>
 inline constexpr mistake check_option =
     require<std::is_same_v<Option, unchecked_t>, mistake::unknown_option>;
 template <class T, class Fill>
-inline constexpr mistake check_option<T, fill_option<Fill>> = check_elements<T, Fill>;
+inline constexpr mistake check_option<T, fill_value<Fill>> =
+    first_of<require<is_real<Fill>, mistake::fill_type>, check_elements<T, Fill>>;
 
 template <class T, class... Options>
 inline constexpr mistake check_options =

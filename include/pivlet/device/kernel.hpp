@@ -128,8 +128,8 @@ class warp_program<Operation, Kernel, indexed_shapes<std::index_sequence<Input..
 };
 
 template <class Operation, class Kernel>
-__global__ void __launch_bounds__(warps_per_block* group::warp_size,
-                                  resident_blocks<typename Operation::value_type, Kernel>)
+PIVLET_HIDDEN __global__ void __launch_bounds__(
+    warps_per_block* group::warp_size, resident_blocks<typename Operation::value_type, Kernel>)
     batch_kernel(const PIVLET_GRID_CONSTANT job_for<Operation> job) {
   using program = warp_program<Operation, Kernel>;
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised.

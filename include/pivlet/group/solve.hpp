@@ -16,12 +16,12 @@
 
 namespace pivlet::detail::group {
 
-/// A system smaller than `Shape::capacity` sits in the last rows and columns, with zeros before
+/// A system smaller than `Kernel::capacity` sits in the last rows and columns, with zeros before
 /// it. The first steps, which are the dearest, can then be skipped.
-template <class T, class Shape, bool Checked>
+template <class T, class Kernel, bool Checked>
 class solver {
-  static constexpr int capacity = Shape::capacity;
-  static constexpr int lane_rows = Shape::rows_per_lane;
+  static constexpr int capacity = Kernel::capacity;
+  static constexpr int lane_rows = Kernel::rows_per_lane;
   static constexpr int extra_columns = Checked ? 2 : 1;
   static constexpr int b_column = capacity;
   static constexpr int probe_column = capacity + 1;
@@ -34,7 +34,7 @@ class solver {
   static constexpr unsigned index_mask = 31;
   static constexpr unsigned padding_tag = 32;
 
-  using members = lanes<Shape::lanes>;
+  using members = lanes<Kernel::lanes>;
   using prober = probe<T, capacity>;
 
   /// A row's entries in the column of b and, if checked, of the probe.
@@ -80,7 +80,7 @@ class solver {
 
   /// Whether a row, column or step is padding. Most are known not to be at compile time.
   __device__ PIVLET_INLINE bool is_padding(int index) const {
-    return index < capacity - Shape::smallest_order && index < padding_;
+    return index < capacity - Kernel::smallest_order && index < padding_;
   }
 
   __device__ PIVLET_INLINE void load(const T* a, const T* b) {
@@ -191,10 +191,11 @@ class solver {
     return solved;
   }
 
-  /// Padding rows repeat the first real one, which changes no maximum. A branch here would draw
-  /// the check's sums after it, and keep all their operands in registers.
-  __device__ PIVLET_INLINE row_tail own_unknowns(int r) const {
-    return unknowns(row_index(r) >= padding_ ? row_index(r) : padding_);
+  /// The unknown that goes to a row of x. Padding repeats the first real one, which changes no
+  /// maximum. A branch here would draw the check's sums after it, and keep all their operands in
+  /// registers.
+  __device__ PIVLET_INLINE int own_step(int r) const {
+    return row_index(r) >= padding_ ? row_index(r) : padding_;
   }
 
   /// A column at a time. A finished row goes on summing, but is not read again.
@@ -207,7 +208,10 @@ class solver {
       if (is_padding(k)) continue;
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r) {
-        if (tag_[r] == static_cast<unsigned>(k)) shared_.finished_rows[k] = sums[r];
+        row_tail finished = sums[r];
+        if constexpr (Checked)
+          finished.values[1] = prober::limit_cancellation(finished.values[1], growth_[r]);
+        if (tag_[r] == static_cast<unsigned>(k)) shared_.finished_rows[k] = finished;
       }
       __syncwarp();
       const row_tail solved = unknowns(k);
@@ -225,7 +229,7 @@ class solver {
 
   __device__ PIVLET_INLINE bool finish_unchecked(T* x) const {
 #pragma unroll
-    for (int r = 0; r < lane_rows; ++r) x[r] = own_unknowns(r).values[0];
+    for (int r = 0; r < lane_rows; ++r) x[r] = unknowns(own_step(r)).values[0];
     return all_usable_;
   }
 
@@ -255,12 +259,12 @@ class solver {
     T largest_x = 0;
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) {
-      const row_tail solved = own_unknowns(r);
+      const row_tail solved = unknowns(own_step(r));
       row_scales[r] = shared_.row_scales[row_index(r)];
       shared_.x[row_index(r)] = solved.values[0];
       x[r] = solved.values[0] * unit;
       largest_x = larger(largest_x, magnitude(solved.values[0]));
-      factors.add_row(solved.values[1], growth_[r]);
+      factors.add_row(shared_.steps[own_step(r)].values[1], solved.values[1], growth_[r]);
     }
     largest_x = members::largest(largest_x);
     factors.largest_probe = members::largest(factors.largest_probe);

@@ -14,8 +14,8 @@ using range_function = void (*)(const void* job, std::int64_t first, std::int64_
 
 /// Runs `count` items on up to `threads` threads, the caller's included; 0 means one per hardware
 /// thread. Each takes `chunk` items at a time, so that slow matrices do not leave the others idle.
-inline void run_on_threads(int threads, std::int64_t count, std::int64_t chunk, range_function run,
-                           const void* job) {
+inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_t chunk,
+                           range_function run, const void* job) {
   const std::int64_t whole_chunks = count / chunk;
   std::int64_t wanted = threads;
   if (threads == 0 && whole_chunks > 1) wanted = std::thread::hardware_concurrency();

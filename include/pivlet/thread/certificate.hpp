@@ -12,14 +12,16 @@
 
 namespace pivlet::detail {
 
-/// What back substitution learns of the factors.
+/// What the probe learns of the factors, over all rows or over one lane's.
 template <class V>
 struct factor_evidence {
-  V largest_probe = V(scalar_of<V>{0});   // Of |z|.
-  V largest_growth = V(scalar_of<V>{0});  // Of |U| |z|: how far rounding in LU can move z.
-  V total = V(scalar_of<V>{0});           // Carries any NaN, which `larger` may drop.
+  V largest_forward = V(scalar_of<V>{0});  // Of the probe after forward substitution.
+  V largest_probe = V(scalar_of<V>{0});    // Of |z|.
+  V largest_growth = V(scalar_of<V>{0});   // Of |U| |z|: how far rounding in LU can move z.
+  V total = V(scalar_of<V>{0});            // Carries any NaN, which `larger` may drop.
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(V probe_entry, V growth) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(V forward_entry, V probe_entry, V growth) {
+    largest_forward = larger(largest_forward, magnitude(forward_entry));
     largest_probe = larger(largest_probe, magnitude(probe_entry));
     largest_growth = larger(largest_growth, growth);
     total = total + growth;
@@ -27,19 +29,25 @@ struct factor_evidence {
 };
 
 /// An extra right-hand side, whose solution z measures the row sums of |U^-1| |L^-1|. It is built
-/// during the solve: each step adds a source whose sign makes the entry grow, never cancel. It
-/// does not depend on b, so it exposes a singular matrix even when b is zero.
+/// during the solve: each step adds a source whose sign makes the entry grow. It does not depend
+/// on b, so it exposes a singular matrix even when b is zero.
 template <class T, int Order>
 struct probe {
   /// With the factors' magnitudes alone, z is a proven upper bound. That bound loosens
   /// exponentially with the order, so larger matrices get an estimate.
   static constexpr bool is_bound = Order <= (std::is_same_v<T, double> ? 8 : 4);
 
-  /// How far errors may be amplified, times the unit roundoff. With a bound, either value proves
-  /// an error under 10%. With an estimate, singular float matrices exceed it a hundredfold, and
-  /// 0.2% of Gaussian ones at order 32 reach it; double has digits to spare for a wider margin.
-  static constexpr T amplification_limit =
-      (std::is_same_v<T, double> ? T{1} / 8192 : T{1} / 512) / real_traits<T>::unit_roundoff;
+  /// How far errors may be amplified, times the unit roundoff. Either value keeps the error under
+  /// 10%. Singular float matrices exceed it a hundredfold, and few Gaussian ones reach it; double
+  /// has digits to spare for a wider margin.
+  static constexpr T tolerance = std::is_same_v<T, double> ? T{1} / 8192 : T{1} / 512;
+  static constexpr T amplification_limit = tolerance / real_traits<T>::unit_roundoff;
+
+  // An estimate falls short where a row's terms cancel. These keep the shortfall in any one row
+  // inside that margin. Multipliers are at most 1, so going forward it is enough to limit the
+  // entries; a Gaussian matrix's are near 10. Going back, a row keeps a share of its terms' sizes.
+  static constexpr T forward_limit = 1 / (8 * tolerance);
+  static constexpr T uncancelled_share = 16 * tolerance;
 
   /// What step `step` of the forward substitution adds. An estimate's sources are irregular, so
   /// that the symmetries of a structured matrix do not make them cancel.
@@ -58,6 +66,12 @@ struct probe {
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static V substitute(V sum, V coefficient, V solved) {
     return multiply_add(is_bound ? magnitude(coefficient) : -coefficient, solved, sum);
+  }
+
+  /// Ends a row's sum in back substitution. `growth` is the sum of its terms' magnitudes.
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static V limit_cancellation(V sum, V growth) {
+    return is_bound ? sum : multiply_add(V(T{uncancelled_share}), with_sign_of(growth, sum), sum);
   }
 
   template <class V>
@@ -100,7 +114,7 @@ struct residual_evidence {
 
   /// A stable elimination leaves each row a backward error well below this.
   T backward_error_limit;
-  V largest_weight = V(T{0});  // Of |A| |x|.
+  V largest_weight = V(T{0});  // Of |A| |x|, plus the residual in units of 16 roundoffs.
   V largest_excess = V(T{0});  // Of the residual over what the backward error limit allows.
   V total = V(T{0});
 
@@ -112,7 +126,8 @@ struct residual_evidence {
     const V bound = magnitude(row.residual) + V(real_traits<T>::smallest_safe);
     const V excess = multiply_add(V(-backward_error_limit), row.weight, bound);
     largest_excess = larger(largest_excess, excess * row_scale);
-    largest_weight = larger(largest_weight, row.weight * row_scale);
+    const V weight = multiply_add(V(1 / (16 * real_traits<T>::unit_roundoff)), bound, row.weight);
+    largest_weight = larger(largest_weight, weight * row_scale);
     total = total + excess;
   }
 };
@@ -129,7 +144,10 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified(const factor_evidence<V
   const V probe_size = factors.largest_probe;
 
   // The second term bounds what an underflow in the factors could do.
-  const auto is_regular = multiply_add(probe_size, floor, factors.largest_growth) < limit;
+  auto is_regular = multiply_add(probe_size, floor, factors.largest_growth) < limit;
+  if constexpr (!probe<T, Order>::is_bound) {
+    is_regular = both(is_regular, factors.largest_forward < V(probe<T, Order>::forward_limit));
+  }
   const V sensitivity = rows.largest_weight * probe_size;
   const auto is_insensitive = sensitivity < limit * largest_x;
   // A residual beyond the backward error limit is harmless if its effect on x is that small too.

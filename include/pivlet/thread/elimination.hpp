@@ -73,9 +73,10 @@ class elimination {
         growth = multiply_add(magnitude(a(i, j)), magnitude(probe_entry(j)), growth);
       }
       if constexpr (prober::is_bound) growth = sum;  // The same terms, so the loop computes one.
-      sum = prober::add_source(sum, probe_entry(i));
+      const V forward_entry = probe_entry(i);
+      sum = prober::add_source(prober::limit_cancellation(sum, growth), forward_entry);
       probe_entry(i) = prober::divide(sum, a(i, i));
-      evidence.add_row(probe_entry(i), growth + magnitude(sum));
+      evidence.add_row(forward_entry, probe_entry(i), growth + magnitude(sum));
     }
     return evidence;
   }
