@@ -64,7 +64,7 @@ TEST_CASE_TEMPLATE("the fast path certifies a zero right-hand side", T, float, d
 
 TEST_CASE_TEMPLATE("the fast path is not misled by cancellation in back substitution", T, float,
                    double) {
-  for (const int n : {5, 9, 16, 32}) {
+  for (const int n : {5, 7, 9, 16, 32}) {
     const auto trials =
         make_trials<T>(family_named("cancelling in U"), n, 100, scaling::none, right_side::product);
     CAPTURE(n);
@@ -76,7 +76,7 @@ TEST_CASE_TEMPLATE("the fast path is not misled by cancellation in back substitu
 // test can afford. With b = 0 the residual is zero, and only the probe can tell.
 TEST_CASE_TEMPLATE("the fast path certifies no singular matrix", T, float, double) {
   for (const family& source : families()) {
-    for (const int n : {4, 5, 8, 13, 32}) {
+    for (const int n : {4, 7, 8, 13, 32}) {
       if (!source.is_singular) continue;
       const int count = effort() * (runs_on_gpu ? 640 : 40000) / n;
       CAPTURE(doctest::String(source.name));

@@ -35,19 +35,20 @@ template <class T, int Order>
 struct probe {
   /// With the factors' magnitudes alone, z is a proven upper bound. That bound loosens
   /// exponentially with the order, so larger matrices get an estimate.
-  static constexpr bool is_bound = Order <= (std::is_same_v<T, double> ? 8 : 4);
+  static constexpr bool is_bound = Order <= (std::is_same_v<T, double> ? 8 : 6);
 
   /// How far errors may be amplified, times the unit roundoff. Either value keeps the error under
   /// 10%. Singular float matrices exceed it a hundredfold, and few Gaussian ones reach it; double
   /// has digits to spare for a wider margin.
-  static constexpr T tolerance = std::is_same_v<T, double> ? T{1} / 8192 : T{1} / 512;
-  static constexpr T amplification_limit = tolerance / real_traits<T>::unit_roundoff;
+  static constexpr T amplification_limit =
+      (std::is_same_v<T, double> ? T{1} / 8192 : T{1} / 512) / real_traits<T>::unit_roundoff;
 
   // An estimate falls short where a row's terms cancel. These keep the shortfall in any one row
   // inside that margin. Multipliers are at most 1, so going forward it is enough to limit the
-  // entries; a Gaussian matrix's are near 10. Going back, a row keeps a share of its terms' sizes.
-  static constexpr T forward_limit = 1 / (8 * tolerance);
-  static constexpr T uncancelled_share = 16 * tolerance;
+  // entries; a Gaussian matrix's are near 10. Going back, a row keeps a share of its terms' sizes,
+  // which compounds into an overestimate that only double has much room for.
+  static constexpr T forward_limit = 64;
+  static constexpr T uncancelled_share = std::is_same_v<T, double> ? T{1} / 4 : T{1} / 32;
 
   /// What step `step` of the forward substitution adds. An estimate's sources are irregular, so
   /// that the symmetries of a structured matrix do not make them cancel.
