@@ -27,6 +27,30 @@ TEST_CASE("a call is one launch, with no allocation, copy or synchronisation" *
   }
 }
 
+TEST_CASE("a packed batch moves each sector once, and stays out of local memory" *
+          doctest::skip(!simulator::is_active())) {
+  constexpr int count = 64;
+  for (const shape size : shapes({2, 3, 4, 6, 8, 12, 16, 24, 32})) {
+    for (const setup& how : both_modes()) {
+      INFO(describe("gpu", size, how));
+      const staged_call<float> staged(gpu(), make_problem<float>(size, count), how);
+      simulator::reset_counters();
+      REQUIRE_FALSE(enqueue(nullptr, staged.arguments).failed());
+      const auto kernels = simulator::read_counters().kernels;
+
+      constexpr int floats_per_sector = 8;
+      const int inputs = size.n * size.n + (size.op == operation::solve ? size.n : 0);
+      CHECK(kernels.global_load_sectors == count * inputs / floats_per_sector);
+      const auto status_sectors = kernels.warps;
+      CHECK(kernels.global_store_sectors <=
+            count * size.n * size.columns / floats_per_sector + status_sectors);
+      CHECK(kernels.function_calls == 0);
+      CHECK(kernels.instructions(simulator::instruction_class::local_memory) == 0);
+      if (size.n <= 8) CHECK(kernels.shared_conflicts == 0);
+    }
+  }
+}
+
 TEST_CASE("a failed launch is passed on, and not blamed on the next call" *
           doctest::skip(!simulator::is_active())) {
   const problem<float> batch = make_problem<float>(shape::solve(4), 3);
