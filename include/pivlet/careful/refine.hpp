@@ -10,6 +10,7 @@
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
+#include "pivlet/thread/certificate.hpp"
 
 namespace pivlet::detail::careful {
 
@@ -33,8 +34,8 @@ class refiner {
   PIVLET_HOST_DEVICE refiner(const balanced_matrix<T>& a, const right_sides<T>& b, int side)
       : a_(a), b_(b), inverse_(a.space), x_(a.space.solution(side)), side_(side) {}
 
-  /// Sets the column, and leaves b - A x and |b| + |A| |x| in the workspace's
-  /// residual and weight, in the tableau's slots.
+  /// Sets the column, and leaves b - A x and |b| + |A| |x| in the workspace's residual and weight,
+  /// in the tableau's slots.
   PIVLET_HOST_DEVICE void run() const {
     // Each round gains -log10 of (condition times roundoff) digits: two or more, if `ok`.
     constexpr int most_rounds = 10;
@@ -61,16 +62,12 @@ class refiner {
         2 * real_traits<double>::unit_roundoff + double{real_traits<T>::unit_roundoff} / 1024;
     bool is_large = false;
     for (const int i : Team::share(order())) {
-      double residual = times_power_of_two(b_(i, side_), a_.space.row_exponents()[i] - exponent);
-      double weight = magnitude(residual);
-      for (int j = 0; j < order(); ++j) {
-        const double entry = a_(i, j);
-        residual = multiply_add(-entry, x_[j], residual);
-        weight = multiply_add(magnitude(entry), magnitude(x_[j]), weight);
-      }
-      a_.space.residual()[inverse_.slot(i)] = residual;
-      a_.space.weight()[inverse_.slot(i)] = weight;
-      is_large = is_large || magnitude(residual) > tolerance * weight;
+      const double b = times_power_of_two(b_(i, side_), a_.space.row_exponents()[i] - exponent);
+      row_residual<double> row{b, magnitude(b)};
+      for (int j = 0; j < order(); ++j) row.subtract(a_(i, j), x_[j]);
+      a_.space.residual()[inverse_.slot(i)] = row.residual;
+      a_.space.weight()[inverse_.slot(i)] = row.weight;
+      is_large = is_large || magnitude(row.residual) > tolerance * row.weight;
     }
     return !anywhere<Team>(is_large);
   }

@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include "pivlet/core/config.hpp"
-#include "pivlet/thread/arithmetic.hpp"
 
 namespace pivlet::detail::group {
 

@@ -78,7 +78,7 @@ class solver {
 
   __device__ PIVLET_INLINE static int row_index(int r) { return members::rank() * lane_rows + r; }
 
-  /// Whether a row, column or step is padding. Most are known not to be at compile time.
+  /// Whether a step is padding. Most are known not to be at compile time.
   __device__ PIVLET_INLINE bool is_padding(int index) const {
     return index < capacity - Kernel::smallest_order && index < padding_;
   }

@@ -11,7 +11,6 @@
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
-#include "pivlet/core/layout.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/host/load_store.hpp"
 #include "pivlet/host/pack.hpp"

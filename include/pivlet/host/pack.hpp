@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <utility>
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"

@@ -96,7 +96,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V unit_for(V largest_of_b) {
   return select(power < V(T{1}), power, V(T{1}));
 }
 
-/// One row of b - A x and of |A| |x|, from the caller's unscaled A.
+/// One row of b - A x and of |A| |x|.
 template <class V>
 struct row_residual {
   V residual;
@@ -122,6 +122,7 @@ struct residual_evidence {
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit residual_evidence(int order)
       : backward_error_limit(static_cast<T>(2 * order + 4) * real_traits<T>::unit_roundoff) {}
 
+  /// `row` is from the caller's unscaled A.
   PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(const row_residual<V>& row, V row_scale) {
     // An underflow could have hidden a residual as large as the floor.
     const V bound = magnitude(row.residual) + V(real_traits<T>::smallest_safe);
