@@ -9,8 +9,7 @@ pivlet_add_test(example_io_test
 target_compile_options(example_io_test PRIVATE -O0)  # Quicker to build, and runs at once anyway.
 
 if(NOT PIVLET_PYTHON)
-  add_test(NAME example_programs COMMAND ${CMAKE_COMMAND} -E echo "skipped: no Python with numpy")
-  set_tests_properties(example_programs PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+  pivlet_skip_test(example_programs "there is no Python with numpy")
   return()
 endif()
 

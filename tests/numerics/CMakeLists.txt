@@ -1,17 +1,9 @@
 # The status contract on hard matrices, and how rarely the careful path runs.
 
-function(pivlet_add_numerics_objects name)
-  add_library(${name} OBJECT ${ARGN})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${name} PRIVATE pivlet::pivlet doctest::doctest)
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O2>)
-  pivlet_configure_target(${name})
-endfunction()
-
-pivlet_add_numerics_objects(hard_families cancelling.cpp families.cpp)
-pivlet_add_numerics_objects(contract_objects contract_test.cpp judge.cpp)
-pivlet_add_numerics_objects(range_objects range_test.cpp)
-pivlet_add_numerics_objects(fast_path_objects fast_path_test.cpp)
+pivlet_add_test_objects(hard_families cancelling.cpp families.cpp)
+pivlet_add_test_objects(contract_objects contract_test.cpp judge.cpp)
+pivlet_add_test_objects(range_objects range_test.cpp)
+pivlet_add_test_objects(fast_path_objects fast_path_test.cpp)
 
 set(contract test_support hard_families contract_objects)
 pivlet_add_test(contract_cpu_tests LIBRARIES ${contract} range_objects cpu_backend)
@@ -19,10 +11,10 @@ pivlet_add_test(contract_fast_math_tests LIBRARIES ${contract} fast_math_backend
 target_link_options(contract_fast_math_tests PRIVATE -ffast-math)
 
 set(backends cpu)
-pivlet_add_numerics_objects(fast_path_cpu fast_path_cpu.cpp)
+pivlet_add_backend(fast_path_cpu SOURCES fast_path_cpu.cpp OPTIONS -O2)
 if(PIVLET_HAS_CUDA)
   list(APPEND backends gpu)
-  pivlet_add_numerics_objects(fast_path_gpu fast_path_gpu.cu)
+  pivlet_add_backend(fast_path_gpu SOURCES fast_path_gpu.cu)
   pivlet_add_test(contract_gpu_tests GPU
     LIBRARIES ${contract} range_objects device_memory gpu_backend)
   pivlet_add_test(contract_gpu_fast_math_tests GPU
@@ -30,7 +22,7 @@ if(PIVLET_HAS_CUDA)
 endif()
 
 if(PIVLET_TEST_DATA AND TARGET pivlet_example_io)
-  pivlet_add_numerics_objects(real_data_objects real_data_test.cpp)
+  pivlet_add_test_objects(real_data_objects real_data_test.cpp)
   target_link_libraries(real_data_objects PUBLIC pivlet_example_io)
   target_compile_definitions(real_data_objects PRIVATE PIVLET_TEST_DATA="${PIVLET_TEST_DATA}")
 endif()

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstddef>
 #include <functional>
-#include <limits>
 
+#include "support/problem.hpp"
 #include "support/reference.hpp"
 
 namespace pivlet_test::numerics {
@@ -94,7 +94,7 @@ scaled_norm callers_norm(const trial<T>& problem, operation op) {
 
 template <class T>
 std::string judge_accuracy(const trial<T>& problem, operation op, const T* result, bool is_ok) {
-  constexpr long double roundoff = std::numeric_limits<T>::epsilon() / 2;
+  constexpr long double roundoff = unit_roundoff<T>;
   const int n = problem.n;
   const wide_matrix a(problem.core.begin(), problem.core.end());
   const wide_matrix inverse = without_structural_noise(wide_inverse(a, n), a, problem.rows.size());
