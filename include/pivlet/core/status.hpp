@@ -14,6 +14,7 @@ enum class status : std::uint8_t {
   ill_conditioned,  ///< Finite, and the best found, but few digits or none may be right.
   singular,         ///< No usable pivot, or the result is not representable. Output: the fill.
   non_finite,       ///< The input holds a NaN or an infinity. Output: the fill.
+  invalid_argument,  ///< This matrix's pivots or order are out of range.
 };
 
 /// The enumerator's name, such as "ill_conditioned".
@@ -27,6 +28,8 @@ PIVLET_HOST_DEVICE constexpr const char* to_string(status value) {
       return "singular";
     case status::non_finite:
       return "non_finite";
+    case status::invalid_argument:
+      return "invalid_argument";
   }
   return "unknown";
 }
