@@ -6,69 +6,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/mirrored_buffer.hpp"
+
 namespace pivlet_test {
-
-/// An allocation in some memory space, and a host copy of what it first held.
-class mirrored_buffer {
- public:
-  mirrored_buffer(const memory_space& space, std::size_t bytes)
-      : space_(space), data_(space.allocate(bytes)), initial_(bytes, guard) {}
-  mirrored_buffer(const mirrored_buffer&) = delete;
-  mirrored_buffer& operator=(const mirrored_buffer&) = delete;
-  ~mirrored_buffer() { space_.release(data_, initial_.size()); }
-
-  std::byte* data() const { return data_; }
-  std::ptrdiff_t offset_of(const void* address) const {
-    return static_cast<const std::byte*>(address) - data_;
-  }
-  bool holds(const void* address) const {
-    return address >= data_ && address < data_ + initial_.size();
-  }
-  std::vector<std::byte>& initial() { return initial_; }
-  void upload() const { space_.copy_in(data_, initial_.data(), initial_.size()); }
-  std::vector<std::byte> download() const {
-    std::vector<std::byte> current(initial_.size());
-    space_.copy_out(current.data(), data_, current.size());
-    return current;
-  }
-
- private:
-  // No status, and a huge number in either precision: a result that used it would show it.
-  static constexpr std::byte guard{0x7b};
-
-  const memory_space& space_;
-  std::byte* data_;
-  std::vector<std::byte> initial_;
-};
 
 namespace {
 
 using buffer_list = std::vector<std::unique_ptr<mirrored_buffer>>;
-
-steps steps_of(layout order, int64_t count, int64_t rows, int64_t columns) {
-  const int64_t size = rows * columns;
-  switch (order) {
-    case layout::row_major:
-      return {size, columns, 1};
-    case layout::column_major:
-      return {size, 1, rows};
-    case layout::padded:
-      return {rows * (columns + 1) + 2, columns + 1, 1};
-    case layout::padded_column_major:
-      return {(rows + 3) * columns, 1, rows + 3};
-    case layout::spaced:
-      return {size + 1, columns, 1};
-    case layout::interleaved:
-      return {1, count * columns, count};
-    case layout::reversed_batch:
-      return {-size, columns, 1};
-    case layout::reversed:
-      return {-size, -columns, -1};
-    case layout::broadcast:
-      return {0, columns, 1};
-  }
-  std::abort();
-}
 
 template <class T>
 operand<T> allocate(buffer_list& buffers, const memory_space& space, int64_t count, int64_t rows,

@@ -6,21 +6,10 @@
 #include <vector>
 
 #include "support/backend.hpp"
+#include "support/layout.hpp"
 #include "support/problem.hpp"
 
 namespace pivlet_test {
-
-enum class layout {
-  row_major,
-  column_major,
-  padded,               // Row-major, with gaps after each row and each matrix.
-  padded_column_major,  // LAPACK's leading dimension.
-  spaced,               // Packed matrices, with a gap of one element between them.
-  interleaved,          // The batch index runs fastest.
-  reversed_batch,       // The last matrix comes first.
-  reversed,             // Every stride is negative.
-  broadcast,            // One matrix for the whole batch.
-};
 
 enum class storage {
   separate,          // An allocation for each operand.
