@@ -1,11 +1,12 @@
 # The status contract on hard matrices, and how rarely the careful path runs.
 
 pivlet_add_test_objects(hard_families cancelling.cpp families.cpp)
-pivlet_add_test_objects(contract_objects contract_test.cpp judge.cpp)
+pivlet_add_test_objects(contract_judge dense.cpp judge.cpp)
+pivlet_add_test_objects(contract_objects contract_test.cpp)
 pivlet_add_test_objects(range_objects range_test.cpp)
 pivlet_add_test_objects(fast_path_objects fast_path_test.cpp)
 
-set(contract test_support hard_families contract_objects)
+set(contract test_support hard_families contract_judge contract_objects)
 pivlet_add_test(contract_cpu_tests LIBRARIES ${contract} range_objects cpu_backend)
 pivlet_add_test(contract_fast_math_tests LIBRARIES ${contract} fast_math_backend)
 target_link_options(contract_fast_math_tests PRIVATE -ffast-math)

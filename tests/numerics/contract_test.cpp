@@ -2,11 +2,11 @@
 #include <doctest/doctest.h>
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "numerics/families.hpp"
+#include "numerics/fault_list.hpp"
 #include "numerics/judge.hpp"
 #include "support/checks.hpp"
 
@@ -38,25 +38,30 @@ problem<T> to_problem(shape size, const std::vector<trial<T>>& trials) {
 }
 
 template <class T>
+std::string find_fault(const trial<T>& source, shape size, const outcome<T>& result) {
+  const judge truth(to_system(source));
+  const dense x = to_dense(size.n, size.columns, result.values.data());
+  const precision u{unit_roundoff<T>};
+  return size.op == operation::solve ? truth.solution_fault(x, result.status, u)
+                                     : truth.inverse_fault(x, result.status, u);
+}
+
+template <class T>
 void check_contract(shape size) {
   const backend<T> where = batch_backends<T>().front();
   const bool is_on_host = where.memory == &host_memory;
   const int rounds = effort() * (is_on_host ? 5 + 400 / (size.n * size.n) : 1);
   generator random(static_cast<unsigned>(100 * size.n + size.columns));
 
-  std::map<std::string, int> faults;
+  fault_list faults;
   for (int round = 0; round < rounds; ++round) {
     const std::vector<trial<T>> trials = make_trials<T>(random, size.n, round);
     const outcomes<T> results = run(where, to_problem(size, trials));
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      const std::string fault =
-          find_fault(trials[i], size.op, results[i].values.data(), results[i].status);
-      if (!fault.empty()) ++faults[fault + ": " + trials[i].description];
+      faults.add(find_fault(trials[i], size, results[i]), trials[i].description);
     }
   }
-  std::string report;
-  for (const auto& [fault, count] : faults) report += "\n" + std::to_string(count) + " x " + fault;
-  CHECK_MESSAGE(faults.empty(), report);
+  CHECK(faults.report() == "");
 }
 
 TEST_CASE_TEMPLATE("inverses keep the status contract on hard matrices", T, float, double) {

@@ -5,30 +5,25 @@
 #include <cmath>
 #include <cstddef>
 #include <functional>
-
-#include "support/problem.hpp"
-#include "support/reference.hpp"
+#include <limits>
+#include <numeric>
+#include <utility>
 
 namespace pivlet_test::numerics {
 namespace {
 
-constexpr long double must_be_ok = 1e-4L;  // Condition number times unit roundoff.
-constexpr long double worst_ok_error = 0.1L;
-constexpr int modest_multiple = 8;  // Times the order.
-
-wide_matrix magnitudes(wide_matrix values) {
-  for (long double& value : values) value = std::abs(value);
-  return values;
-}
+constexpr std::size_t largest_order = 512;
 
 /// Clears the rounding noise from entries that the pattern of `a` makes zero. Entry (i, j) can be
 /// nonzero only if a path leads from i to j, once the rows are ordered for a nonzero diagonal.
-wide_matrix without_structural_noise(wide_matrix inverse, const wide_matrix& a, std::size_t n) {
+void clear_structural_noise(dense& inverse, const dense& a) {
+  const auto n = static_cast<std::size_t>(a.rows);
+  const auto is_nonzero = [&](std::size_t i, std::size_t j) { return a.values[i * n + j] != 0.0L; };
   std::vector<std::size_t> row_of(n, n);
   std::vector<bool> seen;
   const std::function<bool(std::size_t)> place = [&](std::size_t row) {
     for (std::size_t j = 0; j < n; ++j) {
-      if (a[row * n + j] == 0 || seen[j]) continue;
+      if (seen[j] || !is_nonzero(row, j)) continue;
       seen[j] = true;
       if (row_of[j] != n && !place(row_of[j])) continue;
       row_of[j] = row;
@@ -38,114 +33,118 @@ wide_matrix without_structural_noise(wide_matrix inverse, const wide_matrix& a, 
   };
   for (std::size_t row = 0; row < n; ++row) {
     seen.assign(n, false);
-    if (!place(row)) return inverse;
+    if (!place(row)) return;
   }
 
-  std::vector<std::bitset<64>> reaches(n);
-  for (std::size_t i = 0; i < n * n; ++i) reaches[i / n][i % n] = a[row_of[i / n] * n + i % n] != 0;
+  std::vector<std::bitset<largest_order>> reaches(n);
+  for (std::size_t i = 0; i < n * n; ++i) reaches[i / n][i % n] = is_nonzero(row_of[i / n], i % n);
   for (std::size_t via = 0; via < n; ++via) {
     for (auto& targets : reaches) {
       if (targets[via]) targets |= reaches[via];
     }
   }
   for (std::size_t i = 0; i < n * n; ++i) {
-    if (!reaches[i / n][i % n]) inverse[i / n * n + row_of[i % n]] = 0;
+    if (!reaches[i / n][i % n]) inverse.values[i / n * n + row_of[i % n]] = 0;
   }
-  return inverse;
 }
 
-/// Refined, so that entries far below the largest are right too: scaling may magnify them.
-wide_matrix refined_solution(const wide_matrix& a, const wide_matrix& inverse, const wide_matrix& b,
-                             int n) {
-  wide_matrix x(b.size());
-  for (int round = 0; round < 4; ++round) {
-    wide_matrix residual = wide_product(a, x, n);
-    for (std::size_t i = 0; i < b.size(); ++i) residual[i] = b[i] - residual[i];
-    const wide_matrix correction = wide_product(inverse, residual, n);
-    for (std::size_t i = 0; i < b.size(); ++i) x[i] += correction[i];
-  }
-  return x;
-}
-
-/// Measures the core's result in some scaling of it.
-struct scaled_norm {
-  std::vector<int> exponents;
-
-  long double operator()(const wide_matrix& values) const {
-    long double largest = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      largest = std::max(largest, std::ldexp(std::abs(values[i]), exponents[i]));
-    }
-    return largest;
-  }
-};
-
-/// The exponents that take the core's result to the scaled system's.
-template <class T>
-scaled_norm callers_norm(const trial<T>& problem, operation op) {
-  scaled_norm norm;
-  for (const int column : problem.columns) {
-    if (op == operation::solve) norm.exponents.push_back(-column);
-    if (op == operation::solve) continue;
-    for (const int row : problem.rows) norm.exponents.push_back(-column - row);
-  }
-  return norm;
-}
-
-template <class T>
-std::string judge_accuracy(const trial<T>& problem, operation op, const T* result, bool is_ok) {
-  constexpr long double roundoff = unit_roundoff<T>;
-  const int n = problem.n;
-  const wide_matrix a(problem.core.begin(), problem.core.end());
-  const wide_matrix inverse = without_structural_noise(wide_inverse(a, n), a, problem.rows.size());
-  const long double condition = infinity_norm(a, n) * infinity_norm(inverse, n);
-  // Beyond this, long double is no reference. Triangular matrices can still be ok there.
-  if (!(condition < 1e17L)) return "";
-
-  wide_matrix b(problem.b.begin(), problem.b.end());
-  if (op == operation::inverse) {
-    b.assign(a.size(), 0);
-    for (std::size_t i = 0; i < b.size(); i += problem.rows.size() + 1) b[i] = 1;
-  }
-  const wide_matrix exact = refined_solution(a, inverse, b, n);
-  const wide_matrix sensitivity =
-      wide_product(magnitudes(inverse), wide_product(magnitudes(a), magnitudes(exact), n), n);
-  const scaled_norm callers = callers_norm(problem, op);
-  const long double size = callers(exact);
-  const long double loss =
-      roundoff * std::max(condition, size == 0 ? 0 : callers(sensitivity) / size);
-  if (!is_ok) return loss <= must_be_ok ? "false alarm" : "";
-
-  wide_matrix error(exact.size());
-  for (std::size_t i = 0; i < error.size(); ++i) {
-    error[i] = std::ldexp(static_cast<long double>(result[i]), -callers.exponents[i]) - exact[i];
-  }
-  if (callers(error) > worst_ok_error * size) return "wrong but ok";
-  if (callers(error) > modest_multiple * n * loss * size) return "inaccurate";
-  const scaled_norm balanced{std::vector<int>(exact.size())};
-  const bool is_unbalanced =
-      op == operation::inverse &&
-      balanced(error) > modest_multiple * n * roundoff * condition * balanced(exact);
-  return is_unbalanced ? "inaccurate once balanced" : "";
+std::vector<int> negated(std::vector<int> exponents) {
+  for (int& exponent : exponents) exponent = -exponent;
+  return exponents;
 }
 
 }  // namespace
 
-template <class T>
-std::string find_fault(const trial<T>& problem, operation op, const T* result,
-                       pivlet::status status) {
-  const T* end = result + (op == operation::solve ? problem.n : problem.n * problem.n);
-  if (status == pivlet::status::non_finite) return "finite data called non_finite";
-  if (status == pivlet::status::singular) {
-    if (!std::all_of(result, end, [](T value) { return std::isnan(value); })) return "not filled";
-  } else if (!std::all_of(result, end, [](T value) { return std::isfinite(value); })) {
-    return "not finite";
-  }
-  if (problem.source->is_singular) return status == pivlet::status::ok ? "singular but ok" : "";
-  return judge_accuracy(problem, op, result, status == pivlet::status::ok);
+long double expectation::error_of(const dense& result) const {
+  const long double error = largest_entry(result - exact);
+  return error == 0 ? 0 : error / largest_entry(exact);
 }
 
-template std::string find_fault(const trial<float>&, operation, const float*, pivlet::status);
-template std::string find_fault(const trial<double>&, operation, const double*, pivlet::status);
+judge::judge(scaled_system judged) : system_(std::move(judged)) {}
+
+const inversion& judge::inverted_core() const {
+  if (!inverted_) {
+    inverted_ = invert(system_.core);
+    if (inverted_->sign != 0.0L) clear_structural_noise(inverted_->inverse, system_.core);
+  }
+  return *inverted_;
+}
+
+long double judge::condition() const {
+  if (inverted_core().sign == 0.0L) return std::numeric_limits<long double>::infinity();
+  return infinity_norm(system_.core) * infinity_norm(inverted_core().inverse);
+}
+
+// Triangular matrices can still be ok beyond the limit.
+bool judge::knows_answers() const { return !system_.is_singular && condition() < 1e17L; }
+
+expectation judge::expect(const dense& b, const std::vector<int>& column_exponents) const {
+  const dense& a = system_.core;
+  const dense& inverse = inverted_core().inverse;
+  // Refined, so that entries far below the largest are right too: scaling may magnify them.
+  dense x = inverse * b;
+  for (int round = 0; round < 2; ++round) x = x + inverse * (b - a * x);
+
+  const auto in_callers_units = [&](const dense& values) {
+    return scaled(values, negated(system_.columns), column_exponents);
+  };
+  expectation made{in_callers_units(x), 0};
+  const dense moved = in_callers_units(magnitudes(inverse) * (magnitudes(a) * magnitudes(x)));
+  if (largest_entry(x) > 0) made.sensitivity = largest_entry(moved) / largest_entry(made.exact);
+  return made;
+}
+
+const expectation& judge::solution() const {
+  if (!solution_) solution_ = expect(system_.b, {});
+  return *solution_;
+}
+
+const expectation& judge::inverse() const {
+  if (!inverse_) inverse_ = expect(identity(system_.core.rows), negated(system_.rows));
+  return *inverse_;
+}
+
+long double judge::log_determinant() const {
+  const int exponent = std::accumulate(system_.rows.begin(), system_.rows.end(), 0) +
+                       std::accumulate(system_.columns.begin(), system_.columns.end(), 0);
+  return inverted_core().log_magnitude + exponent * std::log(2.0L);
+}
+
+std::string judge::status_fault(const dense& output, pivlet::status status) const {
+  if (status == pivlet::status::singular) return is_all_nan(output) ? "" : "not filled";
+  if (status != pivlet::status::ok && status != pivlet::status::ill_conditioned) {
+    return std::string("sound data called ") + pivlet::to_string(status);
+  }
+  if (!is_finite(output)) return "not finite";
+  return system_.is_singular && status == pivlet::status::ok ? "singular but ok" : "";
+}
+
+std::string judge::accuracy_fault(long double error, long double kappa, pivlet::status status,
+                                  precision u) const {
+  const long double loss = kappa * u.computed;
+  if (status != pivlet::status::ok) return loss <= must_be_ok ? "false alarm" : "";
+  if (error > worst_ok_error) return "wrong but ok";
+  return error > modest_multiple * system_.core.rows * loss + 2 * u.narrow ? "inaccurate" : "";
+}
+
+std::string judge::solution_fault(const dense& x, pivlet::status status, precision u) const {
+  std::string fault = status_fault(x, status);
+  if (!fault.empty() || !knows_answers()) return fault;
+  const long double kappa = std::max(condition(), solution().sensitivity);
+  return accuracy_fault(solution().error_of(x), kappa, status, u);
+}
+
+std::string judge::inverse_fault(const dense& x, pivlet::status status, precision u) const {
+  std::string fault = status_fault(x, status);
+  if (!fault.empty() || !knows_answers()) return fault;
+  const long double kappa = std::max(condition(), inverse().sensitivity);
+  fault = accuracy_fault(inverse().error_of(x), kappa, status, u);
+  if (!fault.empty() || status != pivlet::status::ok) return fault;
+
+  const auto balanced = [&](const dense& m) { return scaled(m, system_.columns, system_.rows); };
+  const long double error = expectation{balanced(inverse().exact)}.error_of(balanced(x));
+  const long double allowed = modest_multiple * x.rows * condition() * u.computed + 2 * u.narrow;
+  return error > allowed ? "inaccurate once balanced" : "";
+}
 
 }  // namespace pivlet_test::numerics
