@@ -2,38 +2,9 @@
 #pragma once
 
 #include "backends/dispatch.hpp"
+#include "backends/views.hpp"
 
 namespace pivlet_test {
-
-struct host_views {
-  template <int... Extents, class... Arguments>
-  static auto matrices(Arguments... arguments) {
-    return pivlet::host_matrices<Extents...>(arguments...);
-  }
-  template <int... Extents, class... Arguments>
-  static auto vectors(Arguments... arguments) {
-    return pivlet::host_vectors<Extents...>(arguments...);
-  }
-  template <class... Arguments>
-  static auto array(Arguments... arguments) {
-    return pivlet::host_array(arguments...);
-  }
-};
-
-struct device_views {
-  template <int... Extents, class... Arguments>
-  static auto matrices(Arguments... arguments) {
-    return pivlet::device_matrices<Extents...>(arguments...);
-  }
-  template <int... Extents, class... Arguments>
-  static auto vectors(Arguments... arguments) {
-    return pivlet::device_vectors<Extents...>(arguments...);
-  }
-  template <class... Arguments>
-  static auto array(Arguments... arguments) {
-    return pivlet::device_array(arguments...);
-  }
-};
 
 template <class Make, class Where, class T>
 class batch_call {
