@@ -33,9 +33,9 @@ add_library(pivlet_simulator SHARED
   machine/fault.cpp
   machine/global_memory.cpp
   machine/memory_access.cpp
+  machine/races.cpp
   machine/rendezvous.cpp
   machine/scheduler.cpp
-  machine/shared_races.cpp
   machine/traffic.cpp
   ptx/fatbin.cpp
   ptx/lexer.cpp
@@ -44,6 +44,7 @@ add_library(pivlet_simulator SHARED
   runtime/api.cpp
   runtime/copy_api.cpp
   runtime/device_api.cpp
+  runtime/device_size.cpp
   runtime/graph_api.cpp
   runtime/launch_api.cpp
   runtime/memory_api.cpp

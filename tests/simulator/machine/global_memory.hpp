@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "machine/races.hpp"
 #include "support/bits.hpp"
 
 namespace simulator {
@@ -18,6 +19,7 @@ struct allocation {
   struct chunk {
     bool is_fresh = true;
     std::vector<u32> writers;  ///< For each byte, the serial number of the last block to write it.
+    std::vector<page_ticket> pages;
   };
 
   u64 address = 0;
@@ -47,6 +49,13 @@ struct allocation {
 
   /// The writers of the bytes from `first` to the end of its chunk.
   u32* writers(u64 first);
+
+  /// The race detector's ticket for the page at an offset.
+  page_ticket& page_at(u64 offset) {
+    std::vector<page_ticket>& pages = chunks[offset / chunk_size].pages;
+    if (pages.empty()) pages.resize(chunk_size / page_ticket::page_size);
+    return pages[offset % chunk_size / page_ticket::page_size];
+  }
 
  private:
   void poison_chunk(u64 index);

@@ -70,26 +70,51 @@ class access_check {
   }
 
   void check_shared_races(lane_mask lanes) {
+    for_each_access(lanes, [this](u32 lane, const recorded_access& now) {
+      const auto offset = static_cast<u32>(bytes_[lane] - block_.shared_memory.data());
+      if (const auto* earlier = block_.races.record_shared(offset, access_.size, now)) {
+        const segment& variable = find_segment(warp_.kernel->shared_segments, lane);
+        report_race(now, *earlier, "shared", addresses_[lane] - variable.address,
+                    demangle(variable.name));
+      }
+    });
+  }
+
+  void check_global_races(lane_mask lanes) {
+    if (may_be_ordered_by_flag()) return;
+    for_each_access(lanes, [this](u32 lane, const recorded_access& now) {
+      allocation& target = find_allocation(lane);
+      const u64 offset = addresses_[lane] - target.address;
+      if (const auto* earlier = block_.races.record_global(
+              target.page_at(offset), offset % page_ticket::page_size, access_.size, now)) {
+        report_race(now, *earlier, "global", offset,
+                    text("an allocation of ", target.size, " bytes"));
+      }
+    });
+  }
+
+ private:
+  /// Neighbours that read one address are checked as one: broadcasts are the common case.
+  template <class Check>
+  void for_each_access(lane_mask lanes, Check check) const {
     const bool is_write = writes(access_.kind);
     while (lanes != 0) {
       const u32 lane = first_lane(lanes);
       lane_mask together = lane_bit(lane);
-      // Neighbours that read one address are checked as one: broadcasts are the common case.
       for (u32 next = lane + 1;
            !is_write && next < warp_size && has_lane(lanes, next) && bytes_[next] == bytes_[lane];
            ++next) {
         together |= lane_bit(next);
       }
       lanes &= ~together;
-      const auto offset = static_cast<u32>(bytes_[lane] - block_.shared_memory.data());
-      const shared_access now{0, together, warp_.pc, static_cast<u8>(warp_.index), access_.kind};
-      if (const shared_access* earlier = block_.races.record(offset, access_.size, now)) {
-        report_race(together, *earlier);
-      }
+      check(lane, {0, together, warp_.pc, static_cast<u8>(warp_.index), access_.kind});
     }
   }
 
- private:
+  [[nodiscard]] bool may_be_ordered_by_flag() const {
+    return block_.launch_has_fenced && block_.has_polled;
+  }
+
   [[noreturn]] void refuse(u32 lane, const std::string& why) const {
     fault(warp_, lane,
           text("a ", writes(access_.kind) ? "write" : "read", " of ", access_.size, " bytes at ",
@@ -103,13 +128,12 @@ class access_check {
                       " variable ", demangle(variable.name)));
   }
 
-  [[noreturn]] void report_race(lane_mask lanes, const shared_access& earlier) const {
-    const lane_mask others = earlier.warp == warp_.index ? lanes & ~earlier.lanes : lanes;
-    const u32 lane = first_lane(others != 0 ? others : lanes);
-    const segment& variable = find_segment(warp_.kernel->shared_segments, lane);
-    fault(warp_, lane,
-          text("race on shared memory: ", writes(access_.kind) ? "write" : "read", " at offset ",
-               addresses_[lane] - variable.address, " of ", demangle(variable.name)),
+  [[noreturn]] void report_race(const recorded_access& now, const recorded_access& earlier,
+                                const char* space, u64 offset, const std::string& owner) const {
+    const lane_mask others = earlier.warp == warp_.index ? now.lanes & ~earlier.lanes : now.lanes;
+    fault(warp_, first_lane(others != 0 ? others : now.lanes),
+          text("race on ", space, " memory: ", writes(access_.kind) ? "write" : "read",
+               " at offset ", offset, " of ", owner),
           text("\n  no barrier orders it after the ", name_of(earlier.kind), " by ",
                describe_thread(block_, earlier.warp, first_lane(earlier.lanes)),
                describe_instruction(*warp_.kernel, earlier.pc)));
@@ -146,7 +170,7 @@ class access_check {
       if (access_.is_non_coherent) {
         refuse(lane, "through the read-only cache, but this launch has written there");
       }
-      if (!(block_.launch_has_fenced && block_.has_polled)) refuse_other_writers(writers, lane);
+      if (!may_be_ordered_by_flag()) refuse_other_writers(writers, lane);
     }
     if (writes(access_.kind)) {
       std::fill_n(writers, access_.size, block_.serial);
@@ -213,6 +237,7 @@ void locate(warp& accessor, const memory_access& access, lane_mask active, lane_
     const bool is_plain = access.kind == access_kind::read || access.kind == access_kind::write;
     if (is_plain && !access.is_volatile) {
       check.locate_global<true>(in_global);
+      check.check_global_races(in_global);
     } else {
       check.locate_global<false>(in_global);
     }
@@ -247,7 +272,7 @@ void complete_copies(warp& owner, lane_mask lanes, u32 commits) {
   for (const pending_copy& copy : owner.copies) {
     if (!is_due(copy)) continue;
     std::memcpy(&owner.block->shared_memory[copy.destination], copy.bytes.data(), copy.size);
-    owner.block->races.record(
+    owner.block->races.record_shared(
         copy.destination, copy.size,
         {0, lane_bit(copy.lane), copy.pc, static_cast<u8>(owner.index), access_kind::copy_end});
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "machine/program.hpp"
-#include "machine/shared_races.hpp"
+#include "machine/races.hpp"
 
 namespace simulator {
 
@@ -39,7 +39,7 @@ struct thread_block {
   u64 steps = 0;
   allocation* last_allocation = nullptr;
   std::vector<std::byte> shared_memory;
-  shared_races races;
+  race_detector races;
   kernel_counters counted;
 };
 

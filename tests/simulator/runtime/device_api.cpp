@@ -4,6 +4,7 @@
 
 #include "machine/global_memory.hpp"
 #include "runtime/api.hpp"
+#include "runtime/device_size.hpp"
 #include "support/device_limits.hpp"
 
 namespace simulator {
@@ -12,10 +13,11 @@ namespace {
 namespace limits = device_limits;
 
 int value_of(cudaDeviceAttr attribute) {
-  constexpr std::pair<cudaDeviceAttr, u32> table[] = {
+  const device_size& size = current_device_size();
+  const std::pair<cudaDeviceAttr, u32> table[] = {
       {cudaDevAttrComputeCapabilityMajor, limits::architecture / 10},
       {cudaDevAttrComputeCapabilityMinor, limits::architecture % 10},
-      {cudaDevAttrMultiProcessorCount, limits::multiprocessors},
+      {cudaDevAttrMultiProcessorCount, size.multiprocessors},
       {cudaDevAttrWarpSize, warp_size},
       {cudaDevAttrMaxThreadsPerBlock, limits::threads_per_block},
       {cudaDevAttrMaxBlockDimX, limits::block_extents[0]},
@@ -25,9 +27,9 @@ int value_of(cudaDeviceAttr attribute) {
       {cudaDevAttrMaxGridDimY, limits::grid_extents[1]},
       {cudaDevAttrMaxGridDimZ, limits::grid_extents[2]},
       {cudaDevAttrMaxSharedMemoryPerBlock, limits::shared_bytes_per_block},
-      {cudaDevAttrMaxSharedMemoryPerBlockOptin, limits::shared_bytes_per_block_opt_in},
+      {cudaDevAttrMaxSharedMemoryPerBlockOptin, size.shared_bytes_per_block},
       {cudaDevAttrReservedSharedMemoryPerBlock, limits::reserved_shared_bytes_per_block},
-      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, limits::shared_bytes_per_multiprocessor},
+      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, size.shared_bytes_per_multiprocessor()},
       {cudaDevAttrMaxThreadsPerMultiProcessor, limits::threads_per_multiprocessor},
       {cudaDevAttrMaxBlocksPerMultiprocessor, limits::blocks_per_multiprocessor},
       {cudaDevAttrMaxRegistersPerBlock, limits::registers_per_multiprocessor},
@@ -67,7 +69,7 @@ void describe_device(cudaDeviceProp& properties) {
   std::snprintf(properties.name, sizeof properties.name, "pivlet simulator");
   properties.major = value_of(cudaDevAttrComputeCapabilityMajor);
   properties.minor = value_of(cudaDevAttrComputeCapabilityMinor);
-  properties.multiProcessorCount = limits::multiprocessors;
+  properties.multiProcessorCount = value_of(cudaDevAttrMultiProcessorCount);
   properties.warpSize = warp_size;
   properties.totalGlobalMem = limits::global_bytes;
   properties.l2CacheSize = value_of(cudaDevAttrL2CacheSize);
@@ -75,8 +77,8 @@ void describe_device(cudaDeviceProp& properties) {
   properties.maxThreadsPerMultiProcessor = limits::threads_per_multiprocessor;
   properties.maxBlocksPerMultiProcessor = limits::blocks_per_multiprocessor;
   properties.sharedMemPerBlock = limits::shared_bytes_per_block;
-  properties.sharedMemPerBlockOptin = limits::shared_bytes_per_block_opt_in;
-  properties.sharedMemPerMultiprocessor = limits::shared_bytes_per_multiprocessor;
+  properties.sharedMemPerBlockOptin = current_device_size().shared_bytes_per_block;
+  properties.sharedMemPerMultiprocessor = current_device_size().shared_bytes_per_multiprocessor();
   properties.regsPerBlock = limits::registers_per_multiprocessor;
   properties.regsPerMultiprocessor = limits::registers_per_multiprocessor;
   properties.unifiedAddressing = 1;

@@ -5,6 +5,7 @@
 
 #include "machine/fault.hpp"
 #include "machine/scheduler.hpp"
+#include "runtime/device_size.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/statistics.hpp"
 #include "runtime/streams.hpp"
@@ -51,6 +52,10 @@ void require_within_limits(registered_kernel& kernel, const launch& job, size_t 
           device_limits::shared_bytes_per_block);
   require(dynamic_shared <= dynamic_shared_limit(kernel), dynamic_shared,
           " bytes of dynamic shared memory, and this kernel allows ", dynamic_shared_limit(kernel));
+  // The kernel may have opted in before the device was made smaller.
+  const u32 most = current_device_size().shared_bytes_per_block;
+  require(code.static_shared_bytes + dynamic_shared <= most,
+          code.static_shared_bytes + dynamic_shared, " bytes of shared memory, of at most ", most);
 }
 
 std::vector<std::byte> pack_parameters(const program& code, void** arguments) {
@@ -163,7 +168,7 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
       stop(text("unsupported kernel attribute ", static_cast<int>(attribute)));
     }
     if (value < 0 || static_cast<u32>(value) + kernel.code().static_shared_bytes >
-                         device_limits::shared_bytes_per_block_opt_in) {
+                         current_device_size().shared_bytes_per_block) {
       return cudaErrorInvalidValue;
     }
     kernel.dynamic_shared_limit = value;
@@ -181,7 +186,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
     *blocks = static_cast<int>(std::min<u64>(
         {device_limits::blocks_per_multiprocessor,
          device_limits::threads_per_multiprocessor / round_up(static_cast<u32>(threads), warp_size),
-         device_limits::shared_bytes_per_multiprocessor / shared}));
+         current_device_size().shared_bytes_per_multiprocessor() / shared}));
     return cudaSuccess;
   });
 }

@@ -2,7 +2,7 @@
 
 #include "support/bits.hpp"
 
-/// The simulated device has an H100's limits.
+/// The simulated device has an H100's limits. runtime/device_size.hpp can lower two of them.
 namespace simulator::device_limits {
 
 inline constexpr u32 architecture = 90;
@@ -19,7 +19,6 @@ inline constexpr u32 local_bytes_per_thread = 512 << 10;
 
 inline constexpr u32 threads_per_multiprocessor = 2048;
 inline constexpr u32 blocks_per_multiprocessor = 32;
-inline constexpr u32 shared_bytes_per_multiprocessor = 228 << 10;
 inline constexpr u32 registers_per_multiprocessor = 65536;
 
 }  // namespace simulator::device_limits

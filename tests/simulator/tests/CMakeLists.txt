@@ -3,6 +3,7 @@ pivlet_add_test(simulator_conformance GPU SOURCES
   conversion_test.cu
   control_flow_test.cu
   floating_test.cu
+  groups_test.cu
   integer_test.cu
   memory_test.cu
   runtime_test.cu
@@ -16,7 +17,7 @@ if(NOT PIVLET_HAS_GPU)
 endif()
 
 # The rest are about the simulator itself, so they never run on a GPU.
-pivlet_add_test(simulator_race_model SOURCES race_model_test.cpp ../machine/shared_races.cpp)
+pivlet_add_test(simulator_race_model SOURCES race_model_test.cpp ../machine/races.cpp)
 target_include_directories(simulator_race_model PRIVATE ..)
 
 set(simulate ${PROJECT_SOURCE_DIR}/scripts/simulate)

@@ -100,15 +100,44 @@ __global__ void sum_in_last_block(int* parts, unsigned* finished, bool fences) {
     parts[blockIdx.x] += parts[0];  // Stops here.
 }
 
+template <class T>
+__global__ void write_then_read_global(int* out, unsigned distance, barrier between) {
+  T* const cells = reinterpret_cast<T*>(out);
+  cells[threadIdx.x] = 1;
+  pass(between);
+  if (cells[threadIdx.x ^ distance] == 0) __trap();  // Stops here.
+}
+
+__global__ void read_then_write_global(int* cells, unsigned distance, barrier between) {
+  const int other = cells[threadIdx.x ^ distance];
+  pass(between);
+  cells[threadIdx.x] = other;  // Stops here.
+}
+
+__global__ void write_global_together(int* out, unsigned spread) {
+  out[threadIdx.x / spread] = 1;  // Stops here.
+}
+
+/// As a blocked factorisation does: each step updates the rows below one that all threads read.
+__global__ void sweep_rows(int* rows, unsigned count, unsigned step_without_barrier) {
+  for (unsigned step = 0; step < count; ++step) {
+    const int pivot = rows[step * blockDim.x + step];
+    for (unsigned row = step + 1; row < count; ++row) rows[row * blockDim.x + threadIdx.x] = pivot;
+    if (step != step_without_barrier) __syncthreads();
+  }
+}
+
 const char* const shared_race = "race on shared memory";
+const char* const global_race = "race on global memory";
 
 template <class Kernel>
-void check_needs(Kernel kernel, unsigned distance, barrier too_weak, barrier enough) {
+void check_needs(Kernel kernel, unsigned distance, barrier too_weak, barrier enough,
+                 const char* race = shared_race) {
   check_kernel_twins(
       [&](bool is_faulty) {
         kernel<<<1, 64>>>(device_buffer<int>(64).data(), distance, is_faulty ? too_weak : enough);
       },
-      {shared_race});
+      {race});
 }
 
 }  // namespace
@@ -200,6 +229,44 @@ TEST_CASE("an asynchronous copy needs a wait and then a barrier") {
   check_kernel_twins(
       [&](bool is_faulty) { run(true, barrier::warp, is_faulty ? barrier::none : barrier::warp); },
       {shared_race});
+}
+
+TEST_CASE("a block needs the same barriers in global memory as in shared memory") {
+  for (const auto kernel : {write_then_read_global<int>, write_then_read_global<std::uint8_t>,
+                            read_then_write_global}) {
+    check_needs(kernel, 1, barrier::shuffle, barrier::own_half, global_race);
+    check_needs(kernel, 16, barrier::own_half, barrier::warp, global_race);
+  }
+}
+
+TEST_CASE("warps race in global memory unless __syncthreads comes between") {
+  for (const auto kernel : {write_then_read_global<int>, read_then_write_global}) {
+    check_twins(
+        [&](bool is_faulty) {
+          kernel<<<1, 64>>>(device_buffer<int>(64).data(), 32,
+                            is_faulty ? barrier::warp : barrier::block);
+        },
+        {global_race, "of an allocation of 256 bytes", "by thread (32,0,0) of",
+         "by thread (0,0,0)\n"});
+  }
+}
+
+TEST_CASE("two lanes may not write one global word at once, even with one value") {
+  check_kernel_twins(
+      [](bool is_faulty) {
+        write_global_together<<<1, 32>>>(device_buffer<int>(32).data(), is_faulty ? 2 : 1);
+      },
+      {global_race, "by thread (1,0,0) of", "after the write by thread (0,0,0)"});
+}
+
+TEST_CASE("one missing barrier among many is found in a large stretch of global memory") {
+  constexpr unsigned order = 160;
+  check_twins(
+      [](bool is_faulty) {
+        sweep_rows<<<1, order>>>(device_buffer<int>(std::size_t{order} * order).data(), order,
+                                 is_faulty ? 150 : order);
+      },
+      {global_race, "at offset " + std::to_string(sizeof(int) * 151 * (order + 1))});
 }
 
 TEST_CASE("two blocks may write neighbouring bytes, and two launches one byte, but no more") {

@@ -5,7 +5,7 @@
 #include <bitset>
 #include <random>
 
-#include "machine/shared_races.hpp"
+#include "machine/races.hpp"
 
 namespace {
 
@@ -52,10 +52,14 @@ class exhaustive_model {
 enum class verdict : u8 { clean, found, missed, invented };
 
 /// Plays a random block up to its first race.
-verdict play(std::mt19937& generator, shared_races& detector, bool has_partial_barriers) {
+verdict play(std::mt19937& generator, race_detector& detector, bool has_partial_barriers,
+             bool is_global) {
   const auto below = [&](u32 limit) { return static_cast<u32>(generator() % limit); };
   const u32 warps_in_use = 1 + below(warps);
   exhaustive_model model;
+  // Two pages, which take over each other's histories after a barrier.
+  constexpr u32 page_bytes = bytes / 2;
+  std::array<page_ticket, 2> pages;
   detector.begin_block();
   for (std::size_t step = 0; step < steps; ++step) {
     const u32 warp = below(warps_in_use);
@@ -72,9 +76,12 @@ verdict play(std::mt19937& generator, shared_races& detector, bool has_partial_b
       const u32 size = 1U << below(4);
       const u32 offset = below(bytes / size) * size;
       const bool writes = below(5) == 0;
-      const shared_access access{0, lane_bit(lane), 0, static_cast<u8>(warp),
-                                 writes ? access_kind::write : access_kind::read};
-      const bool is_reported = detector.record(offset, size, access) != nullptr;
+      const recorded_access access{0, lane_bit(lane), 0, static_cast<u8>(warp),
+                                   writes ? access_kind::write : access_kind::read};
+      const bool is_reported =
+          (is_global ? detector.record_global(pages[offset / page_bytes], offset % page_bytes, size,
+                                              access)
+                     : detector.record_shared(offset, size, access)) != nullptr;
       if (model.races(warp * lanes + lane, offset, size, writes)) {
         return is_reported ? verdict::found : verdict::missed;
       }
@@ -87,15 +94,19 @@ verdict play(std::mt19937& generator, shared_races& detector, bool has_partial_b
 }  // namespace
 
 TEST_CASE("the race detector finds exactly the races that an exhaustive model finds") {
-  for (const bool has_partial_barriers : {false, true}) {
+  for (const int variant : {0, 1, 2, 3}) {
+    const bool has_partial_barriers = variant % 2 == 1;
+    const bool is_global = variant >= 2;
     std::mt19937 generator(1);
-    shared_races detector;
+    race_detector detector;
     std::array<int, 4> counts{};
     for (int block = 0; block < 100'000; ++block) {
       if (block % 3 == 0) detector.begin_launch(bytes, warps);
-      ++counts[static_cast<std::size_t>(play(generator, detector, has_partial_barriers))];
+      ++counts[static_cast<std::size_t>(
+          play(generator, detector, has_partial_barriers, is_global))];
     }
     CAPTURE(has_partial_barriers);
+    CAPTURE(is_global);
     const auto [clean, found, missed, invented] = counts;
     CHECK(clean > 1000);
     CHECK(found > 1000);

@@ -1,4 +1,5 @@
 #undef NDEBUG
+#include <array>
 #include <cassert>
 #include <cstdio>
 
@@ -68,6 +69,34 @@ TEST_CASE("a launch beyond the device's limits is stopped") {
               {beyond_limits, "this kernel allows 128"});
   check_twins([](bool is_faulty) { do_nothing<<<1, 1, is_faulty ? 49153 : 49152>>>(); },
               {beyond_limits, "dynamic shared memory"});
+}
+
+TEST_CASE("a test can make the device smaller, and restore it") {
+  const auto size = [] {
+    std::array<int, 3> found{};
+    REQUIRE_CUDA(cudaDeviceGetAttribute(&found[0], cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+    REQUIRE_CUDA(cudaDeviceGetAttribute(&found[1], cudaDevAttrMaxSharedMemoryPerMultiprocessor, 0));
+    REQUIRE_CUDA(cudaDeviceGetAttribute(&found[2], cudaDevAttrMultiProcessorCount, 0));
+    return found;
+  };
+  const std::array<int, 3> usual = size();
+  simulator::set_device_size(64 << 10, 3);
+  CHECK(size() == std::array<int, 3>{64 << 10, 65 << 10, 3});
+  CHECK(cudaFuncSetAttribute(do_nothing, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             (64 << 10) + 1) == cudaErrorInvalidValue);
+  CHECK(cudaGetLastError() == cudaErrorInvalidValue);
+  simulator::set_device_size(0, 0);
+  CHECK(size() == usual);
+}
+
+TEST_CASE("a smaller device stops a kernel that opted in to more before") {
+  check_twins(
+      [](bool is_faulty) {
+        cudaFuncSetAttribute(do_nothing, cudaFuncAttributeMaxDynamicSharedMemorySize, 100'000);
+        simulator::set_device_size(65536, 0);
+        do_nothing<<<1, 1, is_faulty ? 65537 : 65536>>>();
+      },
+      {beyond_limits, "65537 bytes of shared memory, of at most 65536"});
 }
 
 TEST_CASE("a call that stream capture forbids is stopped") {

@@ -158,6 +158,43 @@ TEST_CASE("a kernel may opt in to all the shared memory that the device reports"
   CHECK(number.value() == 5);
 }
 
+TEST_CASE("a kernel may opt in to more shared memory while its launch is being captured") {
+  const counter number;
+  const owned_stream stream;
+  REQUIRE_CUDA(
+      cudaFuncSetAttribute(use_much_shared_memory, cudaFuncAttributeMaxDynamicSharedMemorySize, 0));
+  REQUIRE_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  int device = -1;
+  int most = 0;
+  REQUIRE_CUDA(cudaGetDevice(&device));
+  REQUIRE_CUDA(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+  REQUIRE_CUDA(cudaFuncSetAttribute(use_much_shared_memory,
+                                    cudaFuncAttributeMaxDynamicSharedMemorySize, most));
+  use_much_shared_memory<<<1, 1, most, stream>>>(number.data(), most / 4 - 1);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  REQUIRE_CUDA(cudaStreamEndCapture(stream, &graph));
+  REQUIRE_CUDA(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  REQUIRE_CUDA(cudaGraphLaunch(executable, stream));
+  REQUIRE_CUDA(cudaStreamSynchronize(stream));
+  REQUIRE_CUDA(cudaGraphExecDestroy(executable));
+  REQUIRE_CUDA(cudaGraphDestroy(graph));
+  CHECK(number.value() == 5);
+}
+
+TEST_CASE("memory from cudaMallocAsync lasts until its stream reaches cudaFreeAsync") {
+  const counter number;
+  const owned_stream stream;
+  int* scratch = nullptr;
+  REQUIRE_CUDA(cudaMallocAsync(&scratch, sizeof(int), stream));
+  REQUIRE_CUDA(cudaMemsetAsync(scratch, 0, sizeof(int), stream));
+  append<<<1, 1, 0, stream>>>(scratch, 6);
+  REQUIRE_CUDA(cudaMemcpyAsync(number.data(), scratch, sizeof(int), cudaMemcpyDefault, stream));
+  REQUIRE_CUDA(cudaFreeAsync(scratch, stream));
+  REQUIRE_CUDA(cudaStreamSynchronize(stream));
+  CHECK(number.value() == 6);
+}
+
 TEST_CASE("an error is returned, kept, and cleared by reading it") {
   void* pointer = nullptr;
   CHECK(cudaMalloc(&pointer, std::size_t{1} << 50) == cudaErrorMemoryAllocation);

@@ -1,5 +1,5 @@
 // Stores to one element of a four-element array, prints it, and exits with the code given. A
-// negative index makes it hang.
+// negative index makes it hang. With "size" for the index, it prints the device's size instead.
 
 #include <cstdio>
 #include <string>
@@ -11,6 +11,12 @@ __global__ void store(int* values, int index) {
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
+  if (std::string(argv[1]) == "size") {
+    cudaDeviceProp device{};
+    cudaGetDeviceProperties(&device, 0);
+    std::printf("%zu %d\n", device.sharedMemPerBlockOptin, device.multiProcessorCount);
+    return 0;
+  }
   const int index = std::stoi(argv[1]);
   int* values = nullptr;
   if (const cudaError_t error = cudaMallocManaged(&values, 4 * sizeof(int))) {

@@ -57,6 +57,15 @@ TEST_CASE("CUDA_VISIBLE_DEVICES can hide the device") {
   CHECK(simulate("plain", "3", "0", "CUDA_VISIBLE_DEVICES", "").output == "cudaErrorNoDevice\n");
 }
 
+TEST_CASE("the environment can make the device smaller, within bounds") {
+  const char* const shared = "PIVLET_SIMULATOR_SHARED_BYTES";
+  const char* const count = "PIVLET_SIMULATOR_MULTIPROCESSORS";
+  CHECK(simulate("plain", "size", "0", shared, "65536").output == "65536 132\n");
+  CHECK(simulate("plain", "size", "0", count, "2").output == "232448 2\n");
+  check_stopped(simulate("plain", "size", "0", shared, "64"), {shared, "from 49152 to 232448"});
+  check_stopped(simulate("plain", "size", "0", count, "two"), {count, "must be a number"});
+}
+
 TEST_CASE("the report has a line of JSON for each kernel and one for the host's calls") {
   check_contains(simulate("plain", "3", "0", "PIVLET_SIMULATOR_REPORT", "-").output,
                  {R"json({"kernel": "store(int*, int)", "launches": 1, "warps": 1, )json",

@@ -36,4 +36,10 @@ inline void fail_next_launch(int cuda_error) {
   detail::call_if_present("pivlet_simulator_fail_next_launch", cuda_error);
 }
 
+/// Imitates a smaller card: the shared memory that a block may opt in to, and the number of
+/// multiprocessors. A 0 restores the value that the program started with.
+inline void set_device_size(int shared_bytes, int multiprocessors) {
+  detail::call_if_present("pivlet_simulator_set_device_size", shared_bytes, multiprocessors);
+}
+
 }  // namespace simulator

@@ -1,4 +1,4 @@
-#include "machine/shared_races.hpp"
+#include "machine/races.hpp"
 
 #include <algorithm>
 
@@ -21,27 +21,32 @@ bool is_read(access_kind kind) {
 
 }  // namespace
 
-void shared_races::begin_launch(u32 shared_bytes, u32 warps) {
-  const u32 words = round_up(shared_bytes, word_size) / word_size;
-  now_ = 0;
+race_detector::history::history(u32 size)
+    : words(round_up(size, word_size) / word_size), is_split(words.size()) {}
+
+void race_detector::begin_launch(u32 shared_bytes, u32 warps) {
   clocks_.assign(warps, warp_clock{});
-  words_.assign(words, cell{});
-  is_split_.assign(words, 0);
+  shared_ = history(shared_bytes);
 }
 
-void shared_races::begin_block() {
+void race_detector::begin_block() {
   if (now_ >= restart_time) {
-    begin_launch(static_cast<u32>(words_.size()) * word_size, static_cast<u32>(clocks_.size()));
+    now_ = 0;
+    pages_.clear();
+    begin_launch(static_cast<u32>(shared_.words.size()) * word_size,
+                 static_cast<u32>(clocks_.size()));
   }
   synchronize_block();
 }
 
-void shared_races::synchronize_block() {
+void race_detector::synchronize_block() {
   block_time_ = ++now_;
   older_reads_.clear();
+  pages_in_use_ = 0;
+  ++phase_;
 }
 
-void shared_races::synchronize_lanes(u32 warp, lane_mask lanes, bool is_whole_warp) {
+void race_detector::synchronize_lanes(u32 warp, lane_mask lanes, bool is_whole_warp) {
   warp_clock& clock = clocks_[warp];
   ++now_;
   if (is_whole_warp) {
@@ -58,7 +63,7 @@ void shared_races::synchronize_lanes(u32 warp, lane_mask lanes, bool is_whole_wa
   for (const u32 listener : each_lane{lanes}) clock.heard[listener] = pooled;
 }
 
-lane_mask shared_races::unordered_lanes(const shared_access& earlier, u32 warp, u32 lane) const {
+lane_mask race_detector::unordered_lanes(const recorded_access& earlier, u32 warp, u32 lane) const {
   if (earlier.warp != warp || earlier.time == never) return earlier.lanes;
   const per_lane<u32>& heard = clocks_[warp].heard[lane];
   lane_mask unordered = 0;
@@ -68,7 +73,7 @@ lane_mask shared_races::unordered_lanes(const shared_access& earlier, u32 warp, 
   return unordered;
 }
 
-bool shared_races::conflicts(const shared_access& earlier, const shared_access& access) {
+bool race_detector::conflicts(const recorded_access& earlier, const recorded_access& access) {
   if (is_atomic(earlier.kind) && is_atomic(access.kind)) return false;
   for (const u32 lane : each_lane{access.lanes}) {
     if (const lane_mask unordered = unordered_lanes(earlier, access.warp, lane)) {
@@ -80,7 +85,7 @@ bool shared_races::conflicts(const shared_access& earlier, const shared_access& 
   return false;
 }
 
-void shared_races::set_aside_read(cell& target, u32 next_warp) {
+void race_detector::set_aside_read(cell& target, u32 next_warp) {
   // Once reads by two warps are on record, any write races with one of them: no more are needed.
   if (target.read.warp != next_warp || is_settled(target.other_read, next_warp)) {
     target.older = none;
@@ -93,10 +98,10 @@ void shared_races::set_aside_read(cell& target, u32 next_warp) {
   target.other_read = target.read;
 }
 
-inline bool shared_races::record_read(cell& target, const shared_access& access) {
+inline bool race_detector::record_read(cell& target, const recorded_access& access) {
   if (!is_settled(target.write, access.warp) && conflicts(target.write, access)) return false;
 
-  shared_access& last = target.read;
+  recorded_access& last = target.read;
   if (is_settled(last, access.warp)) {
     last = access;
   } else if (last.warp == access.warp && last.time == access.time && last.kind == access.kind) {
@@ -111,8 +116,8 @@ inline bool shared_races::record_read(cell& target, const shared_access& access)
   return true;
 }
 
-inline bool shared_races::record_write(cell& target, const shared_access& access) {
-  const auto races = [&](const shared_access& earlier) {
+inline bool race_detector::record_write(cell& target, const recorded_access& access) {
+  const auto races = [&](const recorded_access& earlier) {
     return !is_settled(earlier, access.warp) && conflicts(earlier, access);
   };
   if (access.kind != access_kind::copy_end && (races(target.write) || races(target.read))) {
@@ -128,15 +133,16 @@ inline bool shared_races::record_write(cell& target, const shared_access& access
   return true;
 }
 
-bool shared_races::record_bytes(u32 offset, u32 size, const shared_access& access) {
+bool race_detector::record_bytes(history& past, u32 offset, u32 size,
+                                 const recorded_access& access) {
   const u32 word = offset / word_size;
-  if (is_split_[word] == 0) {
-    bytes_.resize(std::max(bytes_.size(), words_.size() * word_size));
-    std::fill_n(&bytes_[offset - offset % word_size], word_size, words_[word]);
-    is_split_[word] = 1;
+  if (past.is_split[word] == 0) {
+    past.bytes.resize(std::max(past.bytes.size(), past.words.size() * word_size));
+    std::fill_n(&past.bytes[offset - offset % word_size], word_size, past.words[word]);
+    past.is_split[word] = 1;
   }
   for (u32 at = offset; at < offset + size; ++at) {
-    cell& target = bytes_[at];
+    cell& target = past.bytes[at];
     if (!(is_read(access.kind) ? record_read(target, access) : record_write(target, access))) {
       return false;
     }
@@ -144,18 +150,34 @@ bool shared_races::record_bytes(u32 offset, u32 size, const shared_access& acces
   return true;
 }
 
-const shared_access* shared_races::record(u32 offset, u32 size, shared_access access) {
+const recorded_access* race_detector::record(history& past, u32 offset, u32 size,
+                                             recorded_access access) {
   access.time = access.kind == access_kind::copy_begin ? never : now_;
-  if (size < word_size) return record_bytes(offset, size, access) ? nullptr : &culprit_;
+  if (size < word_size) return record_bytes(past, offset, size, access) ? nullptr : &culprit_;
 
   const bool reads = is_read(access.kind);
   for (u32 word = offset / word_size; word < (offset + size) / word_size; ++word) {
-    const bool is_safe = is_split_[word] != 0 ? record_bytes(word * word_size, word_size, access)
-                         : reads              ? record_read(words_[word], access)
-                                              : record_write(words_[word], access);
+    const bool is_safe = past.is_split[word] != 0
+                             ? record_bytes(past, word * word_size, word_size, access)
+                         : reads ? record_read(past.words[word], access)
+                                 : record_write(past.words[word], access);
     if (!is_safe) return &culprit_;
   }
   return nullptr;
+}
+
+const recorded_access* race_detector::record_shared(u32 offset, u32 size,
+                                                    const recorded_access& access) {
+  return record(shared_, offset, size, access);
+}
+
+const recorded_access* race_detector::record_global(page_ticket& page, u32 offset, u32 size,
+                                                    const recorded_access& access) {
+  if (page.phase != phase_) {
+    if (pages_in_use_ == pages_.size()) pages_.emplace_back(page_ticket::page_size);
+    page = {phase_, pages_in_use_++};
+  }
+  return record(pages_[page.history], offset, size, access);
 }
 
 }  // namespace simulator
