@@ -16,7 +16,20 @@ bool is_real(const dense& a) {
   return std::all_of(a.values.begin(), a.values.end(), [](number z) { return z.imag() == 0; });
 }
 
-/// to += factor * from. Most of the tests' own time is spent here, hence the shortcuts.
+// Most of the tests' own time is spent in the next two, hence the shortcuts.
+
+number dot(const number* left, const number* right, int length, bool all_real) {
+  long double re = 0;
+  long double im = 0;
+  for (int k = 0; all_real && k < length; ++k) re += left[k].real() * right[k].real();
+  for (int k = 0; !all_real && k < length; ++k) {
+    re += left[k].real() * right[k].real() - left[k].imag() * right[k].imag();
+    im += left[k].real() * right[k].imag() + left[k].imag() * right[k].real();
+  }
+  return {re, im};
+}
+
+/// to += factor * from.
 void add_multiple(number* to, number factor, const number* from, int length, bool all_real) {
   const long double re = factor.real();
   const long double im = factor.imag();
@@ -27,6 +40,16 @@ void add_multiple(number* to, number factor, const number* from, int length, boo
     const long double y = from[j].imag();
     to[j] = {to[j].real() + (re * x - im * y), to[j].imag() + (re * y + im * x)};
   }
+}
+
+/// Of each row, without the zeros at its end.
+std::vector<int> nonzero_lengths(const dense& a) {
+  std::vector<int> lengths;
+  for (int i = 0; i < a.rows; ++i) {
+    int& length = lengths.emplace_back(a.columns);
+    while (length > 0 && a(i, length - 1) == 0.0L) --length;
+  }
+  return lengths;
 }
 
 void swap_rows(dense& a, int first, int second) {
@@ -74,13 +97,14 @@ dense magnitudes(dense a) {
 
 dense operator*(const dense& a, const dense& b) {
   const bool all_real = is_real(a) && is_real(b);
-  dense product(a.rows, b.columns);
-  for (int i = 0; i < a.rows && b.columns > 0; ++i) {
-    for (int k = 0; k < a.columns; ++k) {
-      add_multiple(&product(i, 0), a(i, k), &b(k, 0), b.columns, all_real);
-    }
-  }
-  return product;
+  const dense columns = transposed(b);
+  const std::vector<int> row_lengths = nonzero_lengths(a);
+  const std::vector<int> column_lengths = nonzero_lengths(columns);
+  return tabulate(a.rows, b.columns, [&](int i, int j) {
+    const int length = std::min(row_lengths[static_cast<std::size_t>(i)],
+                                column_lengths[static_cast<std::size_t>(j)]);
+    return dot(&a(i, 0), &columns(j, 0), length, all_real);
+  });
 }
 
 dense operator*(const number& factor, dense a) {
