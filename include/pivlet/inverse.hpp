@@ -1,15 +1,9 @@
-// Inverses of 2x2, 3x3 and 4x4 matrices, in float or double.
+// Inverses. docs/options.md lists the options.
 #pragma once
 
-#include <type_traits>
-
+#include "pivlet/call/batch.hpp"
+#include "pivlet/call/by_value.hpp"
 #include "pivlet/core/make_view.hpp"
-#include "pivlet/core/matrix.hpp"
-#include "pivlet/core/options.hpp"
-#include "pivlet/core/static_checks.hpp"
-#include "pivlet/core/status.hpp"
-#include "pivlet/operations/batch.hpp"
-#include "pivlet/operations/by_value.hpp"
 #include "pivlet/operations/inverse.hpp"
 
 namespace pivlet {
@@ -18,17 +12,9 @@ namespace pivlet {
 /// columns had been balanced first, so units and distance from the origin do not matter.
 ///
 ///     auto [world_to_cam, status] = pivlet::inverse(cam_to_world);
-///
-/// Options: `unchecked`, `fill_value{value}`.
-template <class A, class... Options, std::enable_if_t<!detail::is_backend<A>, int> = 0>
+template <class A, class... Options, detail::if_value<A> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE result<A> inverse(const A& a, Options... options) {
-  if constexpr (detail::accept<detail::check_inverse_value<A, Options...>>::value) {
-    using T = typename A::value_type;
-    using operation = detail::inverse_operation<T, detail::wants_checks<Options...>>;
-    return detail::run_by_value<operation, A>(detail::chosen_fill<T>(options...), a);
-  } else {
-    return {};
-  }
+  return detail::call_by_value<detail::inverse_operation, A>(detail::list_options(options...), a);
 }
 
 /// Inverts each matrix of the view `a`, on `cpu{threads}` or `gpu{stream}`. `inverses` may be
@@ -38,21 +24,20 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<A> inverse(const A& a, Options... option
 ///     auto inverses = pivlet::device_matrices<4, 4>(inverse_pointer, count);
 ///     auto statuses = pivlet::device_array(status_pointer, count);
 ///     pivlet::inverse(pivlet::gpu{stream}, poses, inverses, statuses).throw_if_failed();
-///
-/// Options: `unchecked`, `fill_value{value}`.
 template <class Where, class A, class Inverses, class Statuses = detail::missing_statuses,
-          class... Options, std::enable_if_t<detail::is_backend<Where>, int> = 0>
+          class... Options, detail::if_backend<Where> = 0>
 error inverse(Where where, const A& a, const Inverses& inverses, const Statuses& statuses = {},
               Options... options) {
-  if constexpr (detail::accept<
-                    detail::check_inverse_batch<Where, A, Inverses, Statuses, Options...>>::value) {
-    using T = typename A::value_type;
-    using operation = detail::inverse_operation<T, detail::wants_checks<Options...>>;
-    return detail::run_batch<operation>(where, detail::chosen_fill<T>(options...), statuses,
-                                        detail::named{"inverses", inverses}, detail::named{"a", a});
-  } else {
-    return {};
-  }
+  return detail::call_on_batch<detail::inverse_operation>(
+      where, statuses, detail::list_options(options...), a, inverses);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+template <class Team, class A, class Inverses, class... Options, detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status inverse(const Team& members, A&& a, Inverses&& inverses,
+                                           Options... options) {
+  return detail::team_caller<Team>::template call<detail::inverse_operation>(
+      members, detail::list_options(options...), a, inverses);
 }
 
 }  // namespace pivlet

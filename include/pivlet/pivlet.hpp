@@ -1,5 +1,10 @@
-// All of pivlet. Each operation's own header is enough to use that operation.
+// All of pivlet that needs only the standard library and the CUDA runtime. Each operation's own
+// header is enough to use that operation.
 #pragma once
 
+#include "pivlet/determinant.hpp"
 #include "pivlet/inverse.hpp"
+#include "pivlet/lu.hpp"
 #include "pivlet/solve.hpp"
+#include "pivlet/team.hpp"
+#include "pivlet/triangular.hpp"

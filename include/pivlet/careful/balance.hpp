@@ -7,31 +7,28 @@
 
 #include <cstdint>
 
-#include "pivlet/careful/exponent.hpp"
-#include "pivlet/careful/team.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/job.hpp"
+#include "pivlet/thread/exponent.hpp"
 
 namespace pivlet::detail::careful {
 
-template <class Team, class T>
+template <class Space, class A>
 class balancer {
  public:
-  PIVLET_HOST_DEVICE balancer(strided_matrix<const T> a, workspace space)
-      : a_(a), space_(space), n_(space.order()) {}
+  PIVLET_HOST_DEVICE balancer(A a, Space space) : a_(a), space_(space), n_(space.order()) {}
 
   /// Sets the workspace's exponents. Returns false if the zeros alone make the matrix singular.
   PIVLET_HOST_DEVICE bool run() const {
-    for (const int i : Team::share(n_)) {
+    for (const int i : space_.share()) {
       space_.row_exponents()[i] = 0;
       space_.column_exponents()[i] = 0;
-      space_.row_of_column()[i] = workspace::unpaired;
+      space_.row_of_column()[i] = Space::unpaired;
     }
     for (int row = 0; row < n_; ++row) {
       if (!match(row)) return false;
     }
-    Team::sync();
+    space_.sync();
     return true;
   }
 
@@ -42,23 +39,23 @@ class balancer {
   /// Grows a tree of entries that are scaled into [1, 2) from `new_row`, until it reaches a free
   /// column. Each round visits another column, so there are at most n.
   PIVLET_HOST_DEVICE bool match(int new_row) const {
-    for (const int j : Team::share(n_)) {
+    for (const int j : space_.share()) {
       space_.slack()[j] = unreachable;
       space_.visited()[j] = 0;
     }
-    Team::sync();
+    space_.sync();
     int row = new_row;
     int column = start;
-    while (row != workspace::unpaired) {
+    while (row != Space::unpaired) {
       column = nearest_column(row, column);
       const int slack = space_.slack()[column];
       if (slack > unreachable / 2) return false;
       row = space_.row_of_column()[column];
-      Team::sync();
+      space_.sync();
       tighten(new_row, column, slack);
     }
-    if (Team::is_leader()) pair_along_path(new_row, column);
-    Team::sync();
+    if (space_.team().is_leader()) pair_along_path(new_row, column);
+    space_.sync();
     return true;
   }
 
@@ -67,25 +64,25 @@ class balancer {
   PIVLET_HOST_DEVICE int nearest_column(int row, int from) const {
     constexpr std::int64_t index_range = 1 << 16;
     std::int64_t best = 0;
-    for (const int j : Team::share(n_)) {
+    for (const int j : space_.share()) {
       if (space_.visited()[j] != 0) continue;
-      const int slack = -(exponent_of(static_cast<double>(a_(row, j))) +
-                          space_.row_exponents()[row] + space_.column_exponents()[j]);
+      const int slack = -(exponent_of(widen(a_.get(row, j))) + space_.row_exponents()[row] +
+                          space_.column_exponents()[j]);
       if (slack < space_.slack()[j]) {
         space_.slack()[j] = slack;
         space_.previous_column()[j] = from;
       }
       const std::int64_t nearness = std::int64_t{2} * unreachable - space_.slack()[j];
-      const int is_free = space_.row_of_column()[j] == workspace::unpaired ? 1 : 0;
+      const int is_free = space_.row_of_column()[j] == Space::unpaired ? 1 : 0;
       keep_largest(best, (2 * nearness + is_free) * index_range + j);
     }
-    return static_cast<int>(Team::largest(best) % index_range);
+    return static_cast<int>(space_.team().largest(best) % index_range);
   }
 
   /// Scales the tree's rows up and its columns down by 2^slack, which brings `reached` into it.
   PIVLET_HOST_DEVICE void tighten(int new_row, int reached, int slack) const {
-    if (Team::is_leader()) space_.row_exponents()[new_row] += slack;
-    for (const int j : Team::share(n_)) {
+    if (space_.team().is_leader()) space_.row_exponents()[new_row] += slack;
+    for (const int j : space_.share()) {
       if (space_.visited()[j] != 0) {
         space_.row_exponents()[space_.row_of_column()[j]] += slack;
         space_.column_exponents()[j] -= slack;
@@ -94,7 +91,7 @@ class balancer {
         space_.visited()[j] = j == reached ? 1 : 0;
       }
     }
-    Team::sync();
+    space_.sync();
   }
 
   PIVLET_HOST_DEVICE void pair_along_path(int new_row, int column) const {
@@ -106,19 +103,19 @@ class balancer {
     }
   }
 
-  strided_matrix<const T> a_;
-  workspace space_;
+  A a_;
+  Space space_;
   int n_;
 };
 
 /// The balanced matrix, computed as it is read: a copy would double the workspace.
-template <class T>
+template <class Space, class A>
 struct balanced_matrix {
-  strided_matrix<const T> original;
-  workspace space;
+  A original;
+  Space space;
 
-  PIVLET_HOST_DEVICE double operator()(int i, int j) const {
-    return times_power_of_two(static_cast<double>(original(i, j)),
+  PIVLET_HOST_DEVICE typename Space::value operator()(int i, int j) const {
+    return times_power_of_two(widen(original.get(i, j)),
                               space.row_exponents()[i] + space.column_exponents()[j]);
   }
 };

@@ -1,19 +1,20 @@
-// The careful path, for the matrices that a fast path could not certify: balance, invert in
-// double, refine, and prove a bound on the error. It alone gives the statuses other than `ok`.
+// The careful solve, for the matrices that a fast path could not certify: refine in double, and
+// prove a bound on the error. Columns are stored as they are done, so any number needs no memory.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
-#include "pivlet/careful/balance.hpp"
+#include "pivlet/careful/analyse.hpp"
 #include "pivlet/careful/error_bound.hpp"
-#include "pivlet/careful/exponent.hpp"
 #include "pivlet/careful/refine.hpp"
-#include "pivlet/careful/tableau.hpp"
-#include "pivlet/careful/team.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/job.hpp"
 #include "pivlet/core/status.hpp"
+#include "pivlet/core/strided_matrix.hpp"
+#include "pivlet/lu/residual.hpp"
+#include "pivlet/scope/team_scope.hpp"
+#include "pivlet/thread/exponent.hpp"
 
 namespace pivlet::detail::careful {
 
@@ -21,122 +22,170 @@ namespace pivlet::detail::careful {
 /// inverse's size above and for 450 decades of smaller entries below.
 inline constexpr int right_side_peak = 512;
 
-template <class Team, class T>
+/// What the accuracy options ask for.
+struct requests {
+  bool refinement;
+  bool condition;
+  bool backward_error;
+  findings* found;
+};
+
+/// For callers that take no such options, and so need not compile them.
+struct no_requests {
+  static constexpr bool refinement = false;
+};
+
+template <class Space, class A, class S, class Requests>
 class solver {
+  using W = typename Space::value;
+  using V = computed_as<S>;
+  static constexpr bool reports = std::is_same_v<Requests, requests>;
+
  public:
-  PIVLET_HOST_DEVICE solver(strided_matrix<const T> a, const right_sides<T>& b, workspace space)
-      : a_{a, space}, b_(b), space_(space), n_(space.order()) {}
+  PIVLET_HOST_DEVICE solver(Space space, A a, const right_sides<S>& b, Requests asked)
+      : a_{a, space}, b_(b), space_(space), asked_(asked) {}
 
-  /// Reads all of a and b before it writes x, which may be either of them. For `singular` and
-  /// `non_finite`, x may be anything.
-  PIVLET_HOST_DEVICE status run(strided_matrix<T> x) const {
-    if (!inputs_are_finite()) return status::non_finite;
-    if (!balancer<Team, T>(a_.original, space_).run()) return status::singular;
-    if (!tableau<Team>(space_).invert(a_)) return status::singular;
+  /// `x` may be `b`, but not `a`. For `singular` and `non_finite`, it may be left as anything.
+  PIVLET_HOST_DEVICE status run(strided_matrix<S> x) {
+    if (!all_finite(space_.team(), space_.order(), b_.count, b_)) return status::non_finite;
+    if (const status found = analyse(a_); found != status::ok) return found;
+    if constexpr (reports) {
+      if (asked_.condition) asked_.found->add_condition(best_condition(a_));
+    }
 
-    const error_bounder<Team, T> bounder(a_);
-    const int bound_exponent = choose_side_exponents();
+    const error_bounder<Space, A> bounder(a_, double{real_traits<real_for<S>>::unit_roundoff});
+    const int bound_exponent = side_exponent(0, b_.count);
     bounder.reset();
     for (int side = 0; side < b_.count; ++side) {
-      refiner<Team, T>(a_, b_, side).run();
-      bounder.include_column(space_.side_exponents()[side] - bound_exponent);
+      const int exponent = side_exponent(side, side + 1);
+      refiner<Space, A, S>(a_, b_, side, exponent).run(asked_.refinement);
+      bounder.include_column(exponent - bound_exponent);
+      if constexpr (reports) report(side, exponent);
+      store_column(x, side, exponent);
     }
-    const bool is_regular = bounder.prove();
 
-    const int peak = largest_result_exponent();
-    const double rounding = write_result(x, peak);
-    if (is_no_exponent(bound_exponent)) return is_regular ? status::ok : status::ill_conditioned;
-    if (!is_finite(rounding) || rounding >= 1) return status::singular;
-    if (!is_regular) return status::ill_conditioned;
-
-    // Both are in units of 2^peak, which is at most the result's largest entry.
-    const double error = largest_unbalanced(space_.error_bound(), bound_exponent - peak) + rounding;
-    const double sensitivity = largest_unbalanced(space_.sensitivity(), bound_exponent - peak);
-    constexpr double largest_error = 0.09;  // Of the computed entry; so under 10% of the true one.
-    constexpr double modest_multiple = 8;
-    const bool is_accurate = is_finite(error) && error < largest_error &&
-                             error < modest_multiple * bounder.uncertainty() * sensitivity;
-    return is_accurate ? status::ok : status::ill_conditioned;
+    const bool is_zero_result = is_no_exponent(bound_exponent);
+    if (space_.anywhere(overflows_)) return status::singular;
+    if (!is_zero_result && !space_.anywhere(has_nonzero_)) return status::singular;
+    if (!bounder.prove()) return status::ill_conditioned;
+    return is_zero_result || is_accurate(bound_exponent, bounder.uncertainty())
+               ? status::ok
+               : status::ill_conditioned;
   }
 
  private:
-  PIVLET_HOST_DEVICE bool inputs_are_finite() const {
-    bool finite = true;
-    for (const int i : Team::share(n_)) {
-      for (int j = 0; j < n_; ++j) finite = finite && is_finite(a_.original(i, j));
-      for (int side = 0; side < b_.count; ++side) finite = finite && is_finite(b_(i, side));
-    }
-    return !anywhere<Team>(!finite);
-  }
-
-  /// Chooses each right-hand side's unit, and returns the exponent of the largest.
-  PIVLET_HOST_DEVICE int choose_side_exponents() const {
-    std::int64_t largest = 2 * no_exponent;
-    for (const int side : Team::share(b_.count)) {
-      std::int64_t peak = no_exponent;
-      for (int i = 0; i < n_; ++i) {
+  /// Of the unit for some of the right-hand sides.
+  PIVLET_HOST_DEVICE int side_exponent(int first, int last) const {
+    std::int64_t peak = no_exponent;
+    for (const int i : space_.share()) {
+      for (int side = first; side < last; ++side) {
         keep_largest(peak, exponent_of(b_(i, side)) + space_.row_exponents()[i]);
       }
-      space_.side_exponents()[side] = static_cast<int>(peak) - right_side_peak;
-      keep_largest(largest, peak - right_side_peak);
     }
-    return static_cast<int>(Team::largest(largest));
+    return static_cast<int>(space_.team().largest(peak)) - right_side_peak;
   }
 
-  PIVLET_HOST_DEVICE int unbalancing_exponent(int i, int side) const {
-    return space_.column_exponents()[i] + space_.side_exponents()[side];
+  /// An entry of the solution, as the caller will read it.
+  PIVLET_HOST_DEVICE V result_at(int i, int exponent) const {
+    const W value =
+        times_power_of_two(space_.solution()[i], space_.column_exponents()[i] + exponent);
+    return rounded_to<S>(opaque(convert<V>(value)));
   }
 
-  PIVLET_HOST_DEVICE int largest_result_exponent() const {
-    std::int64_t peak = no_exponent;
-    for (const int i : Team::share(n_)) {
-      for (int side = 0; side < b_.count; ++side) {
-        keep_largest(peak, exponent_of(space_.solution(side)[i]) + unbalancing_exponent(i, side));
-      }
+  PIVLET_HOST_DEVICE void store_column(strided_matrix<S> x, int side, int exponent) {
+    for (const int i : space_.share()) {
+      const W balanced = space_.solution()[i];
+      const int unbalancing = space_.column_exponents()[i] + exponent;
+      const V rounded = result_at(i, exponent);
+      x.set(i, side, rounded);
+      overflows_ = overflows_ || !is_finite(rounded);
+      has_nonzero_ = has_nonzero_ || !is_zero(rounded);
+      const W error = opaque(times_power_of_two(widen(rounded), -unbalancing)) + -balanced;
+      keep_largest(peak_, exponent_of(balanced) + unbalancing);
+      keep_largest(rounding_, exponent_of(magnitude(error)) + 1 + unbalancing);
     }
-    return static_cast<int>(Team::largest(peak));
+    space_.sync();
   }
 
-  /// Returns the largest error of rounding to T, in units of 2^peak: not finite on overflow, and
-  /// at least 1 if even the largest entry became zero.
-  PIVLET_HOST_DEVICE double write_result(strided_matrix<T> x, int peak) const {
-    std::int64_t largest = 0;
-    for (const int i : Team::share(n_)) {
-      for (int side = 0; side < b_.count; ++side) {
-        const double balanced = space_.solution(side)[i];
-        const int exponent = unbalancing_exponent(i, side);
-        const T rounded = opaque(static_cast<T>(times_power_of_two(balanced, exponent)));
-        x(i, side) = rounded;
-        const double error = times_power_of_two(static_cast<double>(rounded), -peak) -
-                             times_power_of_two(balanced, exponent - peak);
-        keep_largest(largest, is_finite(rounded) ? magnitude_bits(error)
-                                                 : real_traits<double>::exponent_mask);
-      }
-    }
-    return opaque(bit_cast<double>(Team::largest(largest)));
+  PIVLET_HOST_DEVICE bool is_accurate(int bound_exponent, double uncertainty) const {
+    // All are in units of 2^peak, which is at most the result's largest entry.
+    const auto peak = static_cast<int>(space_.team().largest(peak_));
+    const double rounding =
+        times_power_of_two(1.0, static_cast<int>(space_.team().largest(rounding_)) - peak);
+    const double error =
+        largest_unbalanced([&](int i) { return space_.error_bound()[i]; }, bound_exponent - peak) +
+        rounding;
+    const double sensitivity =
+        largest_unbalanced([&](int i) { return space_.sensitivity()[i]; }, bound_exponent - peak);
+    constexpr double modest_multiple = 8;
+    const double narrowing = is_narrow<S> ? 4 * double{storage_traits<S>::unit_roundoff} : 0;
+    return is_finite(error) && error < largest_error &&
+           error < modest_multiple * uncertainty * sensitivity + narrowing;
   }
 
   /// The largest entry of a vector of the balanced system, in the caller's scaling.
-  PIVLET_HOST_DEVICE double largest_unbalanced(const double* balanced, int exponent) const {
+  template <class Balanced>
+  PIVLET_HOST_DEVICE double largest_unbalanced(Balanced balanced, int exponent) const {
     std::int64_t largest = 0;
-    for (const int i : Team::share(n_)) {
+    for (const int i : space_.share()) {
       keep_largest(largest, magnitude_bits(times_power_of_two(
-                                balanced[i], space_.column_exponents()[i] + exponent)));
+                                balanced(i), space_.column_exponents()[i] + exponent)));
     }
-    return opaque(bit_cast<double>(Team::largest(largest)));
+    return opaque(bit_cast<double>(space_.team().largest(largest)));
   }
 
-  balanced_matrix<T> a_;
-  right_sides<T> b_;
-  workspace space_;
-  int n_;
+  /// On the column just refined, before it can overwrite its right-hand side.
+  PIVLET_HOST_DEVICE void report(int side, int exponent) const {
+    if (asked_.condition && !is_no_exponent(exponent)) {
+      std::int64_t peak = no_exponent;
+      for (const int i : space_.share()) {
+        keep_largest(peak, exponent_of(space_.solution()[i]) + space_.column_exponents()[i]);
+      }
+      const int unit = -static_cast<int>(space_.team().largest(peak));
+      const tableau<Space> inverse(space_);
+      const double moved = largest_unbalanced(
+          [&](int i) { return inverse.magnitudes_times(i, space_.weight()); }, unit);
+      asked_.found->add_condition(
+          moved / largest_unbalanced([&](int i) { return magnitude(space_.solution()[i]); }, unit));
+    }
+    if (asked_.backward_error) {
+      asked_.found->add_backward_error(lu::find_backward_error(
+          space_.team(), space_.order(), a_.original, [this, side](int i) { return b_(i, side); },
+          [this, exponent](int j) { return result_at(j, exponent); }));
+    }
+  }
+
+  balanced_matrix<Space, A> a_;
+  right_sides<S> b_;
+  Space space_;
+  Requests asked_;
+
+  // Of the entries that this member has stored.
+  std::int64_t peak_ = no_exponent;      // The largest exponent.
+  std::int64_t rounding_ = no_exponent;  // An exponent above any error of rounding to `S`.
+  bool overflows_ = false;
+  bool has_nonzero_ = false;
 };
 
-/// Out of line, and the same code for every order and operation.
-template <class Team, class T>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status solve(strided_matrix<const T> a, right_sides<T> b,
-                                                   strided_matrix<T> x, workspace space) {
-  return solver<Team, T>(a, b, space).run(x);
+/// Out of line, and the same code for every order. `memory` holds `workspace_size`.
+template <class Team, class A, class S, class Requests>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status solve(Team team, void* memory, int order, A a,
+                                                   right_sides<S> b, strided_matrix<S> x,
+                                                   Requests asked) {
+  using space = workspace<Team, widened<computed_as<S>>>;
+  return solver<space, A, S, Requests>(space(team, memory, order), a, b, asked).run(x);
+}
+
+/// For the right-hand sides from `first` on, into the operand at `target`.
+template <class Scope, class A>
+PIVLET_HOST_DEVICE status solve_in(const Scope& scope, A a, right_sides<typename Scope::stored> b,
+                                   int target, int first) {
+  const auto& options = scope.options();
+  if (first > 0) b = {b.values.from(0, first), b.count - first};
+  return solve<typename Scope::team>(
+      scope, scope.remaining_memory(), scope.order(), a, b, scope.operand(target).from(0, first),
+      requests{options.has(option::refine), options.wants_condition(),
+               options.has(option::backward_error), &scope.found()});
 }
 
 }  // namespace pivlet::detail::careful

@@ -4,36 +4,38 @@
 // pivots' positions say where each entry of R ends up.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "pivlet/careful/balance.hpp"
-#include "pivlet/careful/team.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
-#include "pivlet/thread/arithmetic.hpp"
+#include "pivlet/thread/exponent.hpp"
 
 namespace pivlet::detail::careful {
 
-template <class Team>
+template <class Space>
 class tableau {
+  using W = typename Space::value;
+
  public:
-  PIVLET_HOST_DEVICE explicit tableau(workspace space) : space_(space), n_(space.order()) {}
+  PIVLET_HOST_DEVICE explicit tableau(Space space) : space_(space), n_(space.order()) {}
 
   /// Returns false if there is no usable pivot.
-  template <class T>
-  PIVLET_HOST_DEVICE bool invert(const balanced_matrix<T>& a) const {
-    for (const int i : Team::share(n_)) {
+  template <class A>
+  PIVLET_HOST_DEVICE bool invert(const balanced_matrix<Space, A>& a) const {
+    for (const int i : space_.share()) {
       for (int j = 0; j < n_; ++j) at(i, j) = a(i, j);
-      space_.row_of_column()[i] = workspace::unpaired;
-      space_.column_of_row()[i] = workspace::unpaired;
+      space_.row_of_column()[i] = Space::unpaired;
+      space_.column_of_row()[i] = Space::unpaired;
     }
-    Team::sync();
+    space_.sync();
     int first_open_column = 0;
     for (int step = 0; step < n_; ++step) {
-      while (space_.row_of_column()[first_open_column] != workspace::unpaired) ++first_open_column;
+      while (space_.row_of_column()[first_open_column] != Space::unpaired) ++first_open_column;
       const position pivot = find_pivot(first_open_column);
-      const double value = at(pivot.row, pivot.column);
-      if (!is_usable_divisor(value) || !is_finite(value)) return false;
+      const W value = at(pivot.row, pivot.column);
+      if (!is_usable_divisor(larger_part(value)) || !is_finite(value)) return false;
       exchange(pivot, value);
     }
     return true;
@@ -42,17 +44,23 @@ class tableau {
   /// Where entry `j` of a vector belongs, for `times`.
   PIVLET_HOST_DEVICE int slot(int j) const { return space_.column_of_row()[j]; }
 
+  /// With its entries in their slots.
+  PIVLET_HOST_DEVICE const W* row_of_inverse(int i) const {
+    return &at(space_.row_of_column()[i], 0);
+  }
+
   /// Entry `i` of R v, with the entries of v in their slots.
-  PIVLET_HOST_DEVICE double times(int i, const double* v) const {
-    const double* row = space_.tableau_row(space_.row_of_column()[i]);
-    double sum = 0;
-    for (int j = 0; j < n_; ++j) sum = multiply_add(row[j], v[j], sum);
-    return sum;
+  PIVLET_HOST_DEVICE W times(int i, const W* v) const {
+    const W* row = row_of_inverse(i);
+    W negated = constant<W>(0);
+    for (int j = 0; j < n_; ++j) negated = multiply_subtract(row[j], v[j], negated);
+    return -negated;
   }
 
   /// The same for |R| |v|.
-  PIVLET_HOST_DEVICE double magnitudes_times(int i, const double* v) const {
-    const double* row = space_.tableau_row(space_.row_of_column()[i]);
+  template <class Entry>
+  PIVLET_HOST_DEVICE double magnitudes_times(int i, const Entry* v) const {
+    const W* row = row_of_inverse(i);
     double sum = 0;
     for (int j = 0; j < n_; ++j) sum = multiply_add(magnitude(row[j]), magnitude(v[j]), sum);
     return sum;
@@ -64,23 +72,24 @@ class tableau {
     int column;
   };
 
-  PIVLET_HOST_DEVICE double& at(int i, int j) const { return space_.tableau_row(i)[j]; }
+  PIVLET_HOST_DEVICE W& at(int i, int j) const { return space_.tableau()(i, j); }
 
   /// The index of the largest unpaired entry of a row or column, to 36 bits.
-  PIVLET_HOST_DEVICE int largest_open(const double* line, std::ptrdiff_t stride,
+  PIVLET_HOST_DEVICE int largest_open(const W* line, std::ptrdiff_t stride,
                                       const int* partners) const {
     constexpr std::int64_t index_mask = 0xffff;
     std::int64_t best = -1;
-    for (const int k : Team::share(n_)) {
-      if (partners[k] != workspace::unpaired) continue;
-      keep_largest(best, (magnitude_bits(line[k * stride]) & ~index_mask) | (index_mask - k));
+    for (const int k : space_.share()) {
+      if (partners[k] != Space::unpaired) continue;
+      keep_largest(best,
+                   (magnitude_bits(magnitude(line[k * stride])) & ~index_mask) | (index_mask - k));
     }
-    return static_cast<int>(index_mask - (Team::largest(best) & index_mask));
+    return static_cast<int>(index_mask - (space_.team().largest(best) & index_mask));
   }
 
   /// An entry that is the largest in its column, and at least half the largest in its row.
   PIVLET_HOST_DEVICE position find_pivot(int column) const {
-    const std::ptrdiff_t pitch = space_.tableau_row(1) - space_.tableau_row(0);
+    const std::ptrdiff_t pitch = space_.tableau().row_stride;
     for (int moves = 0;; ++moves) {
       const int row = largest_open(&at(0, column), pitch, space_.column_of_row());
       const int rival = largest_open(&at(row, 0), 1, space_.row_of_column());
@@ -91,29 +100,39 @@ class tableau {
     }
   }
 
+  /// Exactly 1 for equal numbers, so that a repeated row cancels and is called singular.
+  PIVLET_HOST_DEVICE static W quotient(W dividend, W value) {
+    if constexpr (is_complex<W>) {
+      const bool are_equal = is_zero(dividend + -value);
+      return are_equal ? constant<W>(1) : divisor<W>(value).divide(dividend);
+    } else {
+      return dividend / opaque(value);
+    }
+  }
+
   /// Solves the pivot's equation for its unknown, and substitutes that into all the others.
-  PIVLET_HOST_DEVICE void exchange(position pivot, double value) const {
-    double* solved = space_.tableau_row(pivot.row);
-    Team::sync();
-    for (const int i : Team::share(n_)) {
+  PIVLET_HOST_DEVICE void exchange(position pivot, W value) const {
+    W* solved = &at(pivot.row, 0);
+    space_.sync();
+    for (const int i : space_.share()) {
       if (i == pivot.row) continue;
-      double* row = space_.tableau_row(i);
-      // A true division, so that a repeated row cancels exactly and is called singular.
-      const double multiplier = row[pivot.column] / opaque(value);
-      for (int j = 0; j < n_; ++j) row[j] = multiply_add(-multiplier, solved[j], row[j]);
+      W* row = &at(i, 0);
+      const W multiplier = quotient(row[pivot.column], value);
+      for (int j = 0; j < n_; ++j) row[j] = multiply_subtract(multiplier, solved[j], row[j]);
       row[pivot.column] = multiplier;
     }
-    Team::sync();
-    const double scale = 1 / value;
-    for (const int j : Team::share(n_)) solved[j] = j == pivot.column ? scale : -solved[j] * scale;
-    if (Team::is_leader()) {
+    space_.sync();
+    const W scale = quotient(constant<W>(1), value);
+    for (const int j : space_.share()) solved[j] = j == pivot.column ? scale : -solved[j] * scale;
+    if (space_.team().is_leader()) {
+      space_.pivots()[pivot.column] = value;
       space_.row_of_column()[pivot.column] = pivot.row;
       space_.column_of_row()[pivot.row] = pivot.column;
     }
-    Team::sync();
+    space_.sync();
   }
 
-  workspace space_;
+  Space space_;
   int n_;
 };
 

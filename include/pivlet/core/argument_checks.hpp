@@ -4,27 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "pivlet/core/argument.hpp"
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/overlap.hpp"
-#include "pivlet/core/view.hpp"
 
 namespace pivlet::detail {
 
-/// A view of a batch call, without its type.
-struct argument {
-  const char* name;
-  const void* data;
-  std::int64_t element_size;
-  int rank;
-  view_geometry geometry;
-  bool is_output;
-};
-
-template <class View>
-argument describe(const char* name, const View& view, bool is_output) {
-  return {name,         view.data_handle(),          sizeof(typename View::element_type),
-          View::rank(), view_access::geometry(view), is_output};
-}
+/// SIMD lanes count right-hand sides in their own type, and float counts exactly up to this.
+inline constexpr std::int64_t most_right_sides = std::int64_t{1} << 24;
 
 inline error check_made_correctly(const argument& view) {
   if (view.geometry.fault == view_fault::slice_out_of_range) {
@@ -44,27 +31,43 @@ inline error check_made_correctly(const argument& view) {
   return {};
 }
 
-inline error check_square(const argument& a, int smallest_order, int largest_order) {
+inline error check_square(const argument& a) {
   const std::int64_t rows = a.geometry.extents[1];
   const std::int64_t columns = a.geometry.extents[2];
   const bool is_blank = rows == 0 && a.geometry.extents[0] == 0;  // As a default view is.
-  if (rows == columns && (is_blank || (rows >= smallest_order && rows <= largest_order))) return {};
-  return make_error::invalid_argument(a.name, "expected square matrices of order ", smallest_order,
-                                      " to ", largest_order, ", got ", rows, "x", columns);
+  if (rows == columns && (is_blank || (rows >= 1 && rows <= largest_order))) return {};
+  return make_error::invalid_argument(
+      a.name, "expected square matrices of order 1 to ", largest_order, ", got ", rows, "x",
+      columns,
+      rows == columns && rows > largest_order ? "; for larger ones, use cuSOLVER or LAPACK" : "");
 }
 
-/// Every view has as many items as `a`: matrices of its shape, vectors of its order, or values.
+/// `first` is the call's first view of right-hand sides.
+inline error check_sides(const argument& view, const argument& first) {
+  const std::int64_t columns = view.geometry.extents[2];
+  const bool is_blank = columns == 0 && view.geometry.extents[0] == 0;
+  if (!is_blank && (columns < 1 || columns > most_right_sides)) {
+    return make_error::invalid_argument(view.name, "expected 1 to ", most_right_sides,
+                                        " columns, got ", columns);
+  }
+  if (columns == first.geometry.extents[2]) return {};
+  return make_error::invalid_argument(view.name, "expected ", first.geometry.extents[2],
+                                      " columns, as in ", first.name, ", got ", columns);
+}
+
+/// Every view has as many items as `a`, and any matrices or vectors have its rows.
 inline error check_matches(const argument& view, const argument& a) {
   const auto& extents = view.geometry.extents;
   const std::int64_t order = a.geometry.extents[1];
-  if (view.rank == 3 && (extents[1] != order || extents[2] != order)) {
+  if (view.shape == form::square && (extents[1] != order || extents[2] != order)) {
     return make_error::invalid_argument(view.name, "expected ", order, "x", order,
                                         " matrices, as in ", a.name, ", got ", extents[1], "x",
                                         extents[2]);
   }
-  if (view.rank == 2 && extents[1] != order) {
-    return make_error::invalid_argument(view.name, "expected vectors of size ", order,
-                                        ", the order of ", a.name, ", got ", extents[1]);
+  if (view.rank > 1 && extents[1] != order) {
+    return make_error::invalid_argument(
+        view.name, view.rank == 2 ? "expected vectors of size " : "expected a row count of ", order,
+        ", the order of ", a.name, ", got ", extents[1]);
   }
   if (extents[0] != a.geometry.extents[0]) {
     const char* const items[] = {" elements", " vectors", " matrices"};
@@ -94,17 +97,20 @@ inline bool fits_address_space(const argument& view) {
   return below * size <= address && above * size <= UINTPTR_MAX - address;
 }
 
+inline error check_pointer(const char* name, const void* pointer, std::int64_t alignment) {
+  if (pointer == nullptr) {
+    return make_error::invalid_argument(name, "expected a pointer to data, got null");
+  }
+  const auto excess = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(pointer) %
+                                                static_cast<std::uintptr_t>(alignment));
+  if (excess == 0) return {};
+  return make_error::invalid_argument(name, "expected a pointer aligned to ", alignment,
+                                      " bytes, got one misaligned by ", excess);
+}
+
+/// Of a view without pointers.
 inline error check_memory(const argument& view) {
-  if (view.data == nullptr) {
-    return make_error::invalid_argument(view.name, "expected a pointer to data, got null");
-  }
-  const auto excess = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(view.data) %
-                                                static_cast<std::uintptr_t>(view.element_size));
-  if (excess != 0) {
-    return make_error::invalid_argument(view.name, "expected a pointer aligned to ",
-                                        view.element_size, " bytes, got one misaligned by ",
-                                        excess);
-  }
+  if (error e = check_pointer(view.name, view.data, view.alignment)) return e;
   if (!fits_address_space(view)) {
     const auto& strides = view.geometry.strides;
     return make_error::invalid_argument(
@@ -126,43 +132,104 @@ inline footprint footprint_of(const argument& view) {
   return bytes;
 }
 
-/// An output may be exactly an input. Any other sharing would make results depend on timing.
-inline error check_overlap(const argument& output, const argument* earlier, std::size_t count) {
-  const footprint written = footprint_of(output);
-  if (overlaps_itself(written)) {
+/// Whether two views share memory, as far as can be told without following pointers.
+inline bool collide(const argument& output, const argument& other, bool may_be_the_same) {
+  if (output.has_pointers && !other.has_pointers && !other.is_output) return false;
+  const footprint written = footprint_of(outer_part(output));
+  const footprint used = footprint_of(outer_part(other));
+  const bool are_the_same = coincide(written, used) && output.has_pointers == other.has_pointers &&
+                            (!output.has_pointers || coincide(footprint_of(inner_part(output)),
+                                                              footprint_of(inner_part(other))));
+  return !(may_be_the_same && are_the_same) && overlaps(written, used);
+}
+
+/// An output may be exactly its input. Any other sharing would make results depend on timing.
+inline error check_overlap(const argument* views, int position) {
+  const argument& output = views[position];
+  if (overlaps_itself(footprint_of(outer_part(output))) ||
+      (output.has_pointers && overlaps_itself(footprint_of(inner_part(output))))) {
     return make_error::invalid_argument(output.name,
                                         "expected an output with a place for every "
                                         "element, got strides that overlap");
   }
-  for (std::size_t i = 0; i < count; ++i) {
-    const footprint other = footprint_of(earlier[i]);
-    if ((earlier[i].is_output || !coincide(written, other)) && overlaps(written, other)) {
+  for (int i = 0; i < position; ++i) {
+    if (collide(output, views[i], i == output.replaces)) {
       return make_error::invalid_argument(
           output.name,
-          "expected an output that is apart from the other arguments, or exactly an "
+          "expected an output that is apart from the other arguments, or exactly its "
           "input, got one that overlaps ",
-          earlier[i].name);
+          views[i].name);
     }
   }
   return {};
 }
 
-/// `views` holds the matrices `a`, then the other inputs, then the outputs.
-PIVLET_OUT_OF_LINE inline error check_arguments(const argument* views, std::size_t count,
-                                                int smallest_order, int largest_order) {
-  const argument& a = views[0];
-  for (std::size_t i = 0; i < count; ++i) {
+/// `views` holds the matrices `a`, and then the other arguments.
+PIVLET_OUT_OF_LINE inline error check_extents(const argument* views, int count) {
+  for (int i = 0; i < count; ++i) {
     if (error e = check_made_correctly(views[i])) return e;
   }
-  if (error e = check_square(a, smallest_order, largest_order)) return e;
-  for (std::size_t i = 1; i < count; ++i) {
-    if (error e = check_matches(views[i], a)) return e;
+  if (error e = check_square(views[0])) return e;
+  const argument* first_sides = nullptr;
+  for (int i = 1; i < count; ++i) {
+    if (error e = check_matches(views[i], views[0])) return e;
+    if (views[i].shape != form::sides) continue;
+    if (first_sides == nullptr) first_sides = &views[i];
+    if (error e = check_sides(views[i], *first_sides)) return e;
   }
-  if (a.geometry.extents[0] == 0) return {};  // Empty containers often have null pointers.
-  for (std::size_t i = 0; i < count; ++i) {
-    if (error e = check_memory(views[i])) return e;
-    if (!views[i].is_output) continue;
-    if (error e = check_overlap(views[i], views, i)) return e;
+  return {};
+}
+
+/// Of a batch that is not empty. Inputs may follow outputs only if no output replaces them.
+PIVLET_OUT_OF_LINE inline error check_addresses(const argument* views, int count) {
+  for (int i = 0; i < count; ++i) {
+    if (error e = check_memory(outer_part(views[i]))) return e;
+    if (views[i].has_pointers) {
+      if (error e = check_memory(inner_part(views[i]))) return e;
+    }
+    if (views[i].is_output) {
+      if (error e = check_overlap(views, i)) return e;
+      continue;
+    }
+    for (int earlier = 0; earlier < i; ++earlier) {
+      if (views[earlier].is_output && collide(views[earlier], views[i], false)) {
+        return make_error::invalid_argument(
+            views[earlier].name,
+            "expected an output that is apart from the other arguments, got one that overlaps ",
+            views[i].name);
+      }
+    }
+  }
+  return {};
+}
+
+inline error check_workspace_apart(const workspace_request& workspace, const argument* views,
+                                   int count) {
+  if (workspace.data == nullptr || workspace.bytes == 0) return {};
+  const auto bytes =
+      static_cast<std::int64_t>(least<std::uint64_t>(workspace.bytes, footprint::largest_span - 1));
+  const footprint scratch{reinterpret_cast<std::uintptr_t>(workspace.data), bytes, {1, 1, 1}, {}};
+  for (int i = 0; i < count; ++i) {
+    if (overlaps(scratch, footprint_of(outer_part(views[i])))) {
+      return make_error::invalid_argument(
+          "workspace",
+          "expected memory that is apart from the other arguments, got some that overlaps ",
+          views[i].name);
+    }
+  }
+  return {};
+}
+
+/// The host can follow its own pointers. An item of order 0, or of a bad order, needs none.
+inline error check_host_pointers(const argument& view, strided_array<const int> orders) {
+  const auto* pointers = static_cast<const void* const*>(view.data);
+  for (std::int64_t i = 0; view.has_pointers && i < view.geometry.extents[0]; ++i) {
+    const int* order = orders.find(i);
+    if (order != nullptr && (*order <= 0 || *order > view.geometry.extents[1])) continue;
+    if (check_pointer(view.name, pointers[i * view.geometry.strides[0]], view.alignment)) {
+      return make_error::invalid_argument(view.name, "expected pointers to data, aligned to ",
+                                          view.alignment, " bytes, got another at index ", i);
+    }
   }
   return {};
 }

@@ -3,8 +3,10 @@
 
 #if defined(__CUDACC__)
 #define PIVLET_HOST_DEVICE __host__ __device__
+#define PIVLET_DEVICE __device__
 #else
 #define PIVLET_HOST_DEVICE
+#define PIVLET_DEVICE
 #endif
 
 #if defined(__CUDACC__)
@@ -17,9 +19,11 @@
 
 #if defined(_MSC_VER)
 #define PIVLET_OUT_OF_LINE __declspec(noinline)
+#define PIVLET_INLINE_LAMBDA
 #define PIVLET_UNLIKELY(condition) (condition)
 #else
 #define PIVLET_OUT_OF_LINE __attribute__((noinline))
+#define PIVLET_INLINE_LAMBDA __attribute__((always_inline))
 #define PIVLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 #endif
 
@@ -45,4 +49,11 @@
 #define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(GCC unroll 10)
 #else
 #define PIVLET_UNROLL(Extent)
+#endif
+
+// Keeps the next loop a loop. The GPU's compiler would unroll it, whatever the size of its body.
+#if defined(__CUDA_ARCH__)
+#define PIVLET_ROLLED PIVLET_PRAGMA(unroll 1)
+#else
+#define PIVLET_ROLLED
 #endif

@@ -19,6 +19,7 @@ enum class error_code : std::uint8_t {
   none,
   invalid_argument,  ///< The call was refused, and nothing was written.
   cuda,              ///< The CUDA runtime refused the launch.
+  out_of_memory,     ///< A CPU call could not allocate its workspace, and nothing was written.
 };
 
 /// Why a batch call did not run, if it did not. Bad numbers are no error: they get a `status`.
@@ -45,7 +46,7 @@ class [[nodiscard]] error {
   /// The `cudaError_t` behind `error_code::cuda`; otherwise 0.
   [[nodiscard]] int cuda_error() const noexcept { return cuda_error_; }
 
-  /// Throws `std::invalid_argument` or, for CUDA's errors, `std::runtime_error`. Where exceptions
+  /// Throws `std::invalid_argument` or, for other errors, `std::runtime_error`. Where exceptions
   /// are disabled, it prints the message and aborts.
   void throw_if_failed() const {
     if (!failed()) return;
@@ -99,6 +100,11 @@ struct make_error {
     error made = with_message(error_code::cuda, {"CUDA error ", name, ": ", description});
     made.cuda_error_ = code;
     return made;
+  }
+
+  static error out_of_memory(std::int64_t bytes) {
+    return with_message(error_code::out_of_memory,
+                        {"could not allocate a workspace of ", bytes, " bytes"});
   }
 
  private:

@@ -1,91 +1,122 @@
-// A batch call after its checks. Layouts are plain strides here, so they all share one kernel.
+// A call after its checks. Layouts are plain strides here, so they all share one kernel.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/options.hpp"
+#include "pivlet/core/settings.hpp"
+#include "pivlet/core/signature.hpp"
 #include "pivlet/core/status.hpp"
+#include "pivlet/core/strided_matrix.hpp"
 
 namespace pivlet::detail {
 
-template <class T>
-struct strided_matrix {
-  T* data;
+/// One matrix's part of an operand. The operation knows its type.
+struct item_operand {
+  void* data;
   std::int64_t row_stride;
   std::int64_t column_stride;
 
-  PIVLET_HOST_DEVICE T& operator()(int row, int column) const {
-    return data[row * row_stride + column * column_stride];
+  template <class T>
+  PIVLET_HOST_DEVICE PIVLET_INLINE strided_matrix<T> as() const {
+    return {static_cast<T*>(data), row_stride, column_stride};
   }
 };
 
-/// The order of a matrix's elements, if they are contiguous.
+/// The work on one matrix. `T` is the call's real type.
+template <class T>
+struct item {
+  item_operand operands[most_operands];
+  int order;
+  int columns;  // Of the right-hand sides.
+  T* condition;
+  T* backward_error;
+  settings<T> options;
+};
+
+/// The order of a matrix's elements, if they are contiguous and the matrices evenly spaced.
 enum class packing : std::uint8_t { none, by_rows, by_columns };
 
+/// The stride that is each matrix's own order, if it is packed behind a pointer.
+enum class own_stride : std::uint8_t { none, row, column };
+
 /// A batch of matrices. A vector is a matrix of one column.
-template <class T>
-struct strided_batch {
-  T* data;
-  std::int64_t batch_stride;
+struct operand {
+  void* data;
+  std::int64_t batch_stride;  // In elements, or in pointers.
   std::int64_t row_stride;
   std::int64_t column_stride;
   packing item_packing;
   /// The whole batch is contiguous, and starts on a 16-byte boundary.
   bool is_one_aligned_run;
+  bool has_pointers;
+  own_stride varying;
 
-  PIVLET_HOST_DEVICE strided_matrix<T> operator[](std::int64_t index) const {
-    return {data + index * batch_stride, row_stride, column_stride};
+  template <class T>
+  PIVLET_HOST_DEVICE PIVLET_INLINE strided_matrix<T> at(std::int64_t index) const {
+    const std::int64_t offset = index * batch_stride;
+    T* start = has_pointers ? static_cast<T* const*>(data)[offset] : static_cast<T*>(data) + offset;
+    return {start, row_stride, column_stride};
+  }
+
+  template <class T>
+  PIVLET_HOST_DEVICE PIVLET_INLINE item_operand part(std::int64_t index, int order) const {
+    return {at<T>(index).data, varying == own_stride::row ? order : row_stride,
+            varying == own_stride::column ? order : column_stride};
   }
 };
 
-template <class T, class View>
-strided_batch<T> to_strided_batch(const View& view) {
-  const std::int64_t rows = view.extent(1);
-  const std::int64_t columns = view.extent(2);
-  // Along an axis of extent 1, take the stride that a packed view would have.
-  const std::int64_t batch_stride = view.count() == 1 ? rows * columns : view.stride(0);
-  const std::int64_t row_stride = rows == 1 ? columns : view.stride(1);
-  const std::int64_t column_stride = columns == 1 ? 1 : view.stride(2);
-
-  packing item_packing = packing::none;
-  if (row_stride == 1 && column_stride == rows) item_packing = packing::by_columns;
-  if (column_stride == 1 && row_stride == columns) item_packing = packing::by_rows;
-  const bool is_one_aligned_run = item_packing != packing::none && batch_stride == rows * columns &&
-                                  reinterpret_cast<std::uintptr_t>(view.data_handle()) % 16 == 0;
-  return {view.data_handle(), batch_stride, row_stride,
-          column_stride,      item_packing, is_one_aligned_run};
-}
-
-/// Where statuses go, if anywhere.
-struct status_sink {
-  status* data;
+/// One value for each matrix, or with no data, none.
+template <class T>
+struct strided_array {
+  T* data;
   std::int64_t stride;
 
-  PIVLET_HOST_DEVICE void write(std::int64_t index, status value) const {
+  PIVLET_HOST_DEVICE T* find(std::int64_t index) const {
+    return data == nullptr ? nullptr : data + index * stride;
+  }
+  PIVLET_HOST_DEVICE void write(std::int64_t index, T value) const {
     if (data != nullptr) data[index * stride] = value;
   }
 };
 
-template <class T, std::size_t InputCount>
-struct batch_job {
-  strided_batch<const T> inputs[InputCount];
-  strided_batch<T> output;
-  status_sink statuses;
-  std::int64_t count;
-  int order;
-  fill_bits<T> fill;
+using status_sink = strided_array<status>;
 
-  /// Moves every view on by `items`.
-  void skip(std::int64_t items) {
-    for (strided_batch<const T>& input : inputs) input.data = input[items].data;
-    output.data = output[items].data;
-    if (statuses.data != nullptr) statuses.data += items * statuses.stride;
+/// The work on a batch. `S` is the stored type of its elements.
+template <class S>
+struct job {
+  using real = real_for<S>;
+
+  operand operands[most_operands];
+  status_sink statuses;
+  strided_array<real> conditions;
+  strided_array<real> backward_errors;
+  strided_array<const int> orders;
+  std::int64_t count;
+  int order;  // With `orders`, the largest.
+  int columns;
+  settings<real> options;
+
+  /// Matrix `index`, taken to have order `n`.
+  template <int... Position, class... Roles>
+  PIVLET_HOST_DEVICE PIVLET_INLINE item<real> item_at(
+      std::int64_t index, int n,
+      indexed_roles<std::integer_sequence<int, Position...>, Roles...> /*roles*/) const {
+    return {{operands[Position].template part<stored_for<Roles::shape, S>>(index, n)...},
+            n,
+            columns,
+            conditions.find(index),
+            backward_errors.find(index),
+            options};
   }
 };
 
-template <class Operation>
-using job_for = batch_job<typename Operation::value_type, Operation::inputs::count>;
+/// What a batch call was told about scratch memory.
+struct workspace_request {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+  std::size_t* query = nullptr;  // If set, the driver writes its wish here, and runs nothing.
+};
 
 }  // namespace pivlet::detail

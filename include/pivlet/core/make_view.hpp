@@ -27,27 +27,44 @@ using if_matrix = std::enable_if_t<is_matrix<std::remove_const_t<Value>>, int>;
 template <class Value>
 using if_vector = std::enable_if_t<is_vector<std::remove_const_t<Value>>, int>;
 
+/// `T` is an element or, for an array of pointers, a pointer to one.
 template <class Space, int... Extents, class T, class Layout>
 PIVLET_HOST_DEVICE constexpr auto view_of_elements(T* data, std::int64_t count, std::int64_t rows,
                                                    std::int64_t columns,
                                                    [[maybe_unused]] Layout layout) {
+  using element = std::remove_pointer_t<T>;
   constexpr int rank = 1 + int{sizeof...(Extents)};
-  constexpr bool is_strided = std::is_same_v<Layout, strides<rank>>;
+  constexpr bool has_pointers = std::is_pointer_v<T>;
+  constexpr int first_given = has_pointers ? 1 : 0;
+  constexpr bool is_strided = std::is_same_v<Layout, strides<rank - first_given>>;
+  constexpr bool is_interleaved = !has_pointers && std::is_same_v<Layout, interleaved_t>;
   constexpr bool by_columns = rank == 3 && std::is_same_v<Layout, layout_column_major>;
-  static_assert(!std::is_void_v<T>, "pivlet: a view needs a typed pointer, not void*");
-  static_assert(is_strided || by_columns || std::is_same_v<Layout, layout_row_major>,
-                "pivlet: a layout is row_major, column_major (for matrices), or strides with one "
-                "number for each axis, the batch's first");
+  static_assert(!std::is_void_v<element>, "pivlet: a view needs a typed pointer, not void*");
+  static_assert(!has_pointers || rank > 1,
+                "pivlet: only matrices and vectors can lie behind an array of pointers");
+  static_assert(
+      is_strided || is_interleaved || by_columns || std::is_same_v<Layout, layout_row_major>,
+      "pivlet: a layout is row_major, column_major (for matrices), interleaved, or strides with "
+      "one "
+      "number for each axis, the batch's first; an array of pointers has no batch stride, and "
+      "cannot be interleaved");
 
-  view_geometry geometry{
-      {count, rows, columns},
-      {wrapping_product(rows, columns), by_columns ? 1 : columns, by_columns ? rows : 1},
-      view_fault::none};
+  view_geometry geometry{{count, rows, columns},
+                         {has_pointers ? 1 : wrapping_product(rows, columns),
+                          by_columns ? 1 : columns, by_columns ? rows : 1},
+                         view_fault::none};
   if constexpr (is_strided) {
-    for (int axis = 0; axis < rank; ++axis) geometry.strides[axis] = layout[axis];
+    for (int axis = first_given; axis < rank; ++axis) {
+      geometry.strides[axis] = layout[axis - first_given];
+    }
+  } else if constexpr (is_interleaved) {
+    geometry.strides[0] = 1;
+    geometry.strides[1] = wrapping_product(columns, count);
+    geometry.strides[2] = count;
   }
-  using layout_type = std::conditional_t<is_strided, layout_stride, Layout>;
-  return view_access::make<batch_view<T, Space, layout_type, Extents...>>(data, geometry);
+  using item_layout = std::conditional_t<is_strided || is_interleaved, layout_stride, Layout>;
+  using layout_type = std::conditional_t<has_pointers, layout_pointers<item_layout>, item_layout>;
+  return view_access::make<batch_view<element, Space, layout_type, Extents...>>(data, geometry);
 }
 
 /// `data` points to elements, or to whole `matrix` or `vector` objects.
@@ -69,8 +86,9 @@ PIVLET_HOST_DEVICE constexpr auto make_view(T* data, std::int64_t count, std::in
 
 }  // namespace detail
 
-/// `count` matrices in host memory. The layout is `row_major`, `column_major`, or
-/// `strides{batch, row, column}`.
+/// `count` matrices in host memory. The layout is `row_major`, `column_major`, `interleaved`, or
+/// `strides{batch, row, column}`. If `data` points to pointers, each leads to one matrix, and the
+/// layout is `row_major`, `column_major`, or `strides{row, column}`.
 ///
 ///     auto poses = pivlet::host_matrices<4, 4>(pointer, count);
 ///     auto jacobians = pivlet::host_matrices(pointer, count, n, n, pivlet::column_major);
@@ -89,7 +107,8 @@ PIVLET_HOST_DEVICE auto host_matrices(Matrix* matrices, std::int64_t count) {
   return host_matrices<Matrix::rows(), Matrix::columns()>(matrices, count);
 }
 
-/// `count` vectors in host memory: packed, or with `strides{batch, element}`.
+/// `count` vectors in host memory: packed, `interleaved`, or with `strides{batch, element}`. An
+/// array of pointers takes `strides{element}`.
 template <int Size, class T, class Layout = layout_row_major>
 PIVLET_HOST_DEVICE constexpr auto host_vectors(T* data, std::int64_t count, Layout layout = {}) {
   return detail::make_view<host_memory, Size>(data, count, Size, 1, layout);

@@ -1,27 +1,47 @@
-// The optional arguments of every operation.
+// The optional arguments of the operations. docs/options.md says which operation takes which.
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/scalar.hpp"
+#include "pivlet/core/workspace.hpp"
 
 namespace pivlet {
 
 // The tags are enumerations because device code can use constants of those, unlike class objects.
 enum class unchecked_t : bool {};
 enum class ignore_status_t : bool {};
+enum class refine_t : bool {};
+enum class mixed_precision_t : bool {};
 
 /// Option: skips the checks behind the statuses. Only a zero pivot or determinant is reported, as
-/// `singular`; a subnormal one counts as zero. Anything else is `ok`, NaN input too.
+/// `singular`; a subnormal one may count as zero. Anything else is `ok`, NaN input too.
 inline constexpr unchecked_t unchecked{};
 
 /// Stands in for a batch's statuses when you have decided not to look at them. The checks still
 /// run, and failed outputs still get the fill.
 inline constexpr ignore_status_t ignore_status{};
 
-/// Option: what the output of a `singular` or `non_finite` matrix holds, in place of NaN. The
-/// value must have the call's element type.
+/// Option: refines the result with residuals in twice the precision, until it is within a few
+/// roundings of its largest entry.
+inline constexpr refine_t refine{};
+
+/// Option: factors a double matrix in float, and refines the solution to double's accuracy. A
+/// matrix for which that fails is solved in double.
+inline constexpr mixed_precision_t mixed_precision{};
+
+/// Option: whether to solve with A, with its transpose, or with its conjugate transpose.
+enum class transposition : std::uint8_t { none, transposed, conjugate_transposed };
+
+/// Option: the part of the storage that holds a triangular matrix. The rest is ignored.
+enum class triangle : std::uint8_t { lower, upper };
+
+/// Option: with `unit`, a triangular matrix's stored diagonal is ignored, and counts as ones.
+enum class diagonal : std::uint8_t { stored, unit };
+
+/// Option: what the output of a failed matrix holds, in place of NaN. The value must have the
+/// call's element type.
 ///
 ///     auto [x, status] = pivlet::solve(a, b, pivlet::fill_value{0.0f});
 template <class T>
@@ -31,35 +51,42 @@ struct fill_value {
   PIVLET_HOST_DEVICE constexpr explicit fill_value(T fill) : value(fill) {}
 };
 
-namespace detail {
+/// Option: an `ok` result becomes `ill_conditioned` if its condition estimate is above `value`.
+struct condition_limit {
+  double value;
 
-template <class Option>
-inline constexpr bool is_fill_option = false;
-template <class T>
-inline constexpr bool is_fill_option<fill_value<T>> = true;
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  PIVLET_HOST_DEVICE constexpr explicit condition_limit(Number limit)
+      : value(static_cast<double>(limit)) {}
+};
 
-template <class... Options>
-inline constexpr bool wants_checks = !(std::is_same_v<Options, unchecked_t> || ...);
+/// Option: writes each matrix's condition estimate, which does not depend on units. The target is
+/// an array view for a batch, and otherwise a pointer.
+///
+///     float condition;
+///     auto [x, status] = pivlet::solve(a, b, pivlet::report_condition{&condition});
+template <class Target>
+struct report_condition {
+  Target target;
 
-/// The fill travels as bits, since a NaN constant means nothing under -ffast-math.
-template <class T>
-using fill_bits = typename real_traits<T>::bits;
+  PIVLET_HOST_DEVICE constexpr explicit report_condition(Target where) : target(where) {}
+};
 
-template <class T>
-PIVLET_HOST_DEVICE fill_bits<T> chosen_fill() {
-  constexpr fill_bits<T> quiet = fill_bits<T>{1} << (real_traits<T>::mantissa_bits - 1);
-  return real_traits<T>::exponent_mask | quiet;
-}
+/// Option: the same for the result's backward error, measured against each row's own size.
+template <class Target>
+struct report_backward_error {
+  Target target;
 
-template <class T, class First, class... Rest>
-PIVLET_HOST_DEVICE fill_bits<T> chosen_fill([[maybe_unused]] First first,
-                                            [[maybe_unused]] Rest... rest) {
-  if constexpr (is_fill_option<First>) {
-    return bits_of(first.value);
-  } else {
-    return chosen_fill<T>(rest...);
-  }
-}
+  PIVLET_HOST_DEVICE constexpr explicit report_backward_error(Target where) : target(where) {}
+};
 
-}  // namespace detail
+/// Option: gives each matrix of a batch its own order, from an array view of `int`. The other
+/// views' extents are the largest order.
+template <class View>
+struct orders {
+  View target;
+
+  constexpr explicit orders(View sizes) : target(sizes) {}
+};
+
 }  // namespace pivlet

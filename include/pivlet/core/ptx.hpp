@@ -23,6 +23,18 @@ __device__ PIVLET_INLINE double approximate_reciprocal(double value) {
   return reciprocal;
 }
 
+__device__ PIVLET_INLINE float from_half(unsigned short bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
+__device__ PIVLET_INLINE unsigned short to_half(float value) {
+  unsigned short bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
+
 /// Starts copying an object of 4, 8 or 16 bytes from global to shared memory. From sm_80 on, it
 /// passes through no register, so any number of copies can be in flight.
 template <class Object>

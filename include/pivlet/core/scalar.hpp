@@ -26,6 +26,7 @@ struct real_traits {
 
   static constexpr T unit_roundoff = std::numeric_limits<T>::epsilon() / 2;
   static constexpr T smallest_normal = (std::numeric_limits<T>::min)();
+  static constexpr T largest = (std::numeric_limits<T>::max)();
   /// Beside a number this large, an underflow is no worse than a rounding error.
   static constexpr T smallest_safe = smallest_normal / unit_roundoff;
 };
@@ -63,6 +64,21 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename real_traits<T>::bits magnitude_bits(T 
 template <class T>
 PIVLET_HOST_DEVICE PIVLET_INLINE bool is_finite(T value) {
   return magnitude_bits(value) < real_traits<T>::exponent_mask;
+}
+
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE T infinity() {
+  return opaque(bit_cast<T>(typename real_traits<T>::bits{real_traits<T>::exponent_mask}));
+}
+
+template <class T>
+PIVLET_HOST_DEVICE constexpr T least(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+PIVLET_HOST_DEVICE constexpr T most(T a, T b) {
+  return a < b ? b : a;
 }
 
 }  // namespace pivlet::detail

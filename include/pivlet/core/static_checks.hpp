@@ -2,205 +2,191 @@
 // so that the user sees one message.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
-#include "pivlet/core/backend.hpp"
-#include "pivlet/core/config.hpp"
-#include "pivlet/core/make_view.hpp"
-#include "pivlet/core/options.hpp"
-#include "pivlet/core/scalar.hpp"
-#include "pivlet/core/status.hpp"
+#include "pivlet/core/mistake.hpp"
+#include "pivlet/core/settings.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/core/type_facts.hpp"
 
 namespace pivlet::detail {
 
-enum class mistake : std::uint8_t {
-  none,
-  not_a_value,
-  not_a_view,
-  wrong_rank,
-  unsupported_element,
-  double_in_float_call,
-  mixed_precisions,
-  const_output,
-  not_square,
-  mismatched_extents,
-  inverse_order,
-  solve_order,
-  host_view_on_gpu,
-  device_view_on_cpu,
-  gpu_without_cuda,
-  bad_statuses,
-  unknown_option,
-  repeated_option,
-  fill_type,
+/// A call by value keeps several copies of its matrix on the stack.
+inline constexpr int largest_order_by_value = 128;
+
+enum class caller : std::uint8_t { by_value, team, cpu_batch, gpu_batch };
+
+/// Goes through a call's arguments in order, and remembers the first mistake.
+class call_checker {
+ public:
+  constexpr explicit call_checker(caller who) : who_(who) {}
+
+  constexpr mistake found() const { return found_; }
+  /// The order and the number of right-hand sides if any type gives them, or `dynamic_extent`.
+  constexpr int order() const { return order_; }
+  constexpr int columns() const { return columns_; }
+
+  constexpr void add_operand(type_facts given, form shape, bool is_output) {
+    check_holder(given, shape);
+    if (element_ == element_kind::unsupported) element_ = given.element;
+    if (shape == form::pivots) {
+      require(given.element == element_kind::integer, mistake::pivot_type);
+    } else if (shape == form::real) {
+      require(given.element == real_kind(element_), mistake::real_output_type);
+    } else {
+      check_element(given.element);
+    }
+    check_shape(given, shape);
+    check_access(given, is_output);
+  }
+
+  constexpr void add_statuses(type_facts given, bool are_ignored) {
+    if (are_ignored) return;
+    require(is_array_of(given, element_kind::status), mistake::bad_statuses);
+    check_access(given, true);
+  }
+
+  /// `payload` is what the option holds, if that can have a wrong type.
+  constexpr void add_option(unsigned bit, type_facts payload, unsigned allowed) {
+    require(bit != 0, mistake::unknown_option);
+    require((bit & allowed) != 0, mistake::foreign_option);
+    require(is_batch() || (bit & option::of_batches) == 0, mistake::batch_option);
+    require((bit & options_) == 0, mistake::repeated_option);
+    options_ |= bit;
+
+    if (bit == option::fill) {
+      require(is_number(payload.element), mistake::fill_type);
+      check_element(payload.element);
+    } else if (bit == option::condition || bit == option::backward_error) {
+      const bool is_pointer =
+          payload.held == holder::pointer && payload.element == real_kind(element_);
+      require(is_batch() ? is_array_of(payload, real_kind(element_)) : is_pointer,
+              mistake::report_target);
+      check_access(payload, true);
+    } else if (bit == option::orders) {
+      require(is_array_of(payload, element_kind::integer), mistake::orders_type);
+      check_access(payload, false);
+    }
+  }
+
+  constexpr void finish(unsigned required) {
+    require((options_ & required) == required, mistake::missing_triangle);
+    require(!has(option::unchecked) || !has(option::of_accuracy), mistake::unchecked_accuracy);
+    require(!has(option::mixed_precision) || real_kind(element_) == element_kind::float64,
+            mistake::mixed_without_double);
+    require(!has(who_ == caller::gpu_batch ? option::host_workspace : option::device_workspace),
+            mistake::workspace_space);
+  }
+
+ private:
+  constexpr void require(bool condition, mistake otherwise) {
+    if (!condition && found_ == mistake::none) found_ = otherwise;
+  }
+  constexpr bool has(unsigned options) const { return (options_ & options) != 0; }
+  constexpr bool is_batch() const { return who_ == caller::cpu_batch || who_ == caller::gpu_batch; }
+
+  static constexpr bool is_array_of(type_facts given, element_kind element) {
+    return given.held == holder::view && given.rank == 1 && given.element == element;
+  }
+
+  constexpr void check_holder(type_facts given, form shape) {
+    if (is_batch()) {
+      require(given.held == holder::view, mistake::not_a_view);
+    } else if (who_ == caller::team) {
+      require(given.held == holder::item || given.held == holder::object ||
+                  (given.held == holder::number && shape >= form::value),
+              mistake::not_an_item);
+    } else {
+      require(given.held == holder::object && (given.rank == 3 || shape != form::square),
+              mistake::not_a_value);
+    }
+  }
+
+  constexpr void check_element(element_kind given) {
+    require(is_number(given), mistake::unsupported_element);
+    require(element_ != element_kind::float32 || given != element_kind::float64,
+            mistake::double_in_float_call);
+    require(given == element_, mistake::mixed_precisions);
+  }
+
+  constexpr void check_shape(type_facts given, form shape) {
+    if (shape == form::sides && sides_rank_ == 0) sides_rank_ = given.rank == 3 ? 3 : 2;
+    const int rank = shape == form::square   ? 3
+                     : shape == form::sides  ? sides_rank_
+                     : shape == form::pivots ? 2
+                                             : 1;
+    require(given.rank == rank, mistake::wrong_rank);
+    if (rank == 1) return;
+
+    const bool is_first = order_ == dynamic_extent;
+    require(agree(order_, given.rows), mistake::mismatched_extents);
+    if (shape == form::square) {
+      require(agree(order_, given.columns),
+              is_first ? mistake::not_square : mistake::mismatched_extents);
+    } else if (shape == form::sides) {
+      require(agree(columns_, given.columns), mistake::mismatched_extents);
+    }
+    require(order_ != 0 && order_ <= largest_order, mistake::order_out_of_range);
+    require(who_ != caller::by_value || order_ <= largest_order_by_value, mistake::value_too_large);
+  }
+
+  /// Also learns the extent, if it was unknown.
+  static constexpr bool agree(int& known, int given) {
+    if (known == dynamic_extent) known = given;
+    return given == dynamic_extent || given == known;
+  }
+
+  constexpr void check_access(type_facts given, bool is_output) {
+    require(!is_output || !given.is_const, mistake::const_output);
+    if (who_ == caller::cpu_batch) {
+      require(given.space != space_kind::device, mistake::device_view_on_cpu);
+    } else {
+      require(given.space != space_kind::host, mistake::host_view_on_gpu);
+    }
+  }
+
+  caller who_;
+  mistake found_ = mistake::none;
+  element_kind element_ = element_kind::unsupported;
+  int order_ = dynamic_extent;
+  int columns_ = dynamic_extent;
+  int sides_rank_ = 0;
+  unsigned options_ = 0;
 };
 
-/// Whether there is no mistake. If there is one, compilation stops with its message.
-template <mistake Found>
-struct accept {
-  static_assert(Found != mistake::not_a_value,
-                "pivlet: a call on one matrix takes a pivlet::matrix, and for b a pivlet::vector "
-                "or matrix; a call on views starts with pivlet::cpu{} or pivlet::gpu{stream}");
-  static_assert(Found != mistake::not_a_view,
-                "pivlet: a batch call takes views, such as host_matrices(...) or "
-                "device_vectors(...), not pointers or containers");
-  static_assert(Found != mistake::wrong_rank,
-                "pivlet: wrong kind of view: a and inverses are views of matrices; b and x are "
-                "views of vectors");
-  static_assert(Found != mistake::unsupported_element,
-                "pivlet: elements must be float or double, not integers or any other type");
-  static_assert(Found != mistake::double_in_float_call,
-                "pivlet: double data in a float call: a is float, so every other argument must be "
-                "float too; nothing is converted silently");
-  static_assert(Found != mistake::mixed_precisions,
-                "pivlet: mixed precisions: a is double, so every other argument must be double "
-                "too; nothing is converted silently");
-  static_assert(Found != mistake::const_output,
-                "pivlet: an output is const; make its view from a pointer to non-const elements");
-  static_assert(Found != mistake::not_square, "pivlet: the matrix a must be square");
-  static_assert(Found != mistake::mismatched_extents,
-                "pivlet: mismatched extents: for an n by n matrix a, b and x have n rows, and "
-                "inverses are n by n");
-  static_assert(Found != mistake::inverse_order, "pivlet: inverse takes 2x2, 3x3 or 4x4 matrices");
-  static_assert(Found != mistake::solve_order, "pivlet: solve takes matrices from 1x1 to 32x32");
-  static_assert(Found != mistake::host_view_on_gpu,
-                "pivlet: a host view in a GPU call; pivlet::gpu takes device_matrices, "
-                "device_vectors and device_array");
-  static_assert(Found != mistake::device_view_on_cpu,
-                "pivlet: a device view in a CPU call; pivlet::cpu takes host_matrices, "
-                "host_vectors and host_array");
-  static_assert(Found != mistake::gpu_without_cuda,
-                "pivlet: a GPU call must be compiled as CUDA; move it to a .cu file");
-  static_assert(Found != mistake::bad_statuses,
-                "pivlet: after the outputs come the statuses: a host_array or device_array of "
-                "pivlet::status, or pivlet::ignore_status");
-  static_assert(Found != mistake::unknown_option,
-                "pivlet: the options are pivlet::unchecked and pivlet::fill_value{value}");
-  static_assert(Found != mistake::repeated_option, "pivlet: an option is given twice");
-  static_assert(Found != mistake::fill_type,
-                "pivlet: a fill_value has the call's element type; write 0.0f or 0.0, not 0");
+template <class... Types>
+struct type_list {};
 
-  static constexpr bool value = Found == mistake::none;
+template <class Operation, caller Who, class Statuses, class Positions, class... Roles,
+          class... Operands, class... Options>
+constexpr call_checker check_call(indexed_roles<Positions, Roles...> /*roles*/,
+                                  type_list<Operands...> /*operands*/,
+                                  type_list<Options...> /*options*/) {
+  constexpr form shapes[] = {Roles::shape...};
+  constexpr bool outputs[] = {Roles::is_output...};
+  constexpr type_facts operands[] = {facts_of<Operands>...};
+  call_checker checker(Who);
+  for (std::size_t i = 0; i < sizeof...(Operands); ++i) {
+    checker.add_operand(operands[i], shapes[i], outputs[i]);
+  }
+  checker.add_statuses(facts_of<Statuses>, std::is_same_v<Statuses, ignore_status_t>);
+  (checker.add_option(option_bit<Options>, payload_facts<Options>, Operation::options), ...);
+  checker.finish(Operation::options & option::triangle);
+  return checker;
+}
+
+/// What the types of a call say. By value, `Operands` lists only the inputs.
+template <class Operation, caller Who, class Operands, class Statuses, class... Options>
+struct static_call {
+  static constexpr call_checker checker = check_call<Operation, Who, Statuses>(
+      typename Operation::roles{}, Operands{}, type_list<Options...>{});
+  static constexpr mistake found = checker.found();
+  static constexpr int order = checker.order();
+  static constexpr int columns = checker.columns();
+  static constexpr unsigned options = option_bits<Options...>;
 };
-
-template <bool Condition, mistake Otherwise>
-inline constexpr mistake require = Condition ? mistake::none : Otherwise;
-
-template <mistake... Found>
-inline constexpr mistake first_of = mistake::none;
-template <mistake First, mistake... Rest>
-inline constexpr mistake first_of<First, Rest...> =
-    First != mistake::none ? First : first_of<Rest...>;
-
-/// What the checks need to know of an argument. Any type has these members, so that a wrong one
-/// gets our message and not the compiler's.
-template <class Argument>
-struct argument_traits {
-  using element = void;
-  using space = void;
-  static constexpr int rank = 0;  // Of a view; 0 for anything else.
-  static constexpr int rows = 0;
-  static constexpr int columns = 0;
-};
-
-template <class T, int Rows, int Columns>
-struct argument_traits<matrix<T, Rows, Columns>> : argument_traits<void> {
-  using element = T;
-  static constexpr int rows = Rows;
-  static constexpr int columns = Columns;
-};
-
-template <class T, int Size>
-struct argument_traits<vector<T, Size>> : argument_traits<matrix<T, Size, 1>> {};
-
-template <class T, class Space, class Layout, int... Extents>
-struct argument_traits<batch_view<T, Space, Layout, Extents...>> {
-  using element = T;
-  using space = Space;
-  static constexpr int rank = 1 + int{sizeof...(Extents)};
-  static constexpr int rows = static_extent_of<Extents...>(1);
-  static constexpr int columns = static_extent_of<Extents...>(2);
-};
-
-template <class Argument>
-using element_of = std::remove_const_t<typename argument_traits<Argument>::element>;
-template <class Argument>
-inline constexpr int rows_of = argument_traits<Argument>::rows;
-template <class Argument>
-inline constexpr int columns_of = argument_traits<Argument>::columns;
-template <class Argument>
-inline constexpr int rank_of = argument_traits<Argument>::rank;
-
-/// The first of `Extents` that is static, or `dynamic_extent`.
-template <int... Extents>
-inline constexpr int known_extent = dynamic_extent;
-template <int First, int... Rest>
-inline constexpr int known_extent<First, Rest...> =
-    First != dynamic_extent ? First : known_extent<Rest...>;
-
-template <int... Extents>
-inline constexpr bool extents_agree = ((Extents == dynamic_extent ||
-                                        Extents == known_extent<Extents...>)&&...);
-
-/// `Extents` are those of the other arguments that must equal the order of `A`.
-template <class A, int... Extents>
-inline constexpr mistake check_extents = first_of<
-    require<extents_agree<rows_of<A>, columns_of<A>>, mistake::not_square>,
-    require<extents_agree<rows_of<A>, columns_of<A>, Extents...>, mistake::mismatched_extents>>;
-
-/// The order of a call's matrices if any view's type gives it, or `dynamic_extent`.
-template <class... Views>
-inline constexpr int known_order =
-    known_extent<rows_of<Views>..., (rank_of<Views> == 3 ? columns_of<Views> : dynamic_extent)...>;
-
-template <class Operation, int Order>
-inline constexpr bool takes_order = Order == dynamic_extent ||
-                                    (Order >= Operation::smallest_order &&
-                                     Order <= Operation::largest_order);
-
-template <class T, class... Others>
-inline constexpr mistake check_elements = first_of<
-    require<is_real<T> && (is_real<Others> && ...), mistake::unsupported_element>,
-    require<(std::is_same_v<T, Others> && ...),
-            std::is_same_v<T, float> ? mistake::double_in_float_call : mistake::mixed_precisions>>;
-
-template <class T, class Option>
-inline constexpr mistake check_option =
-    require<std::is_same_v<Option, unchecked_t>, mistake::unknown_option>;
-template <class T, class Fill>
-inline constexpr mistake check_option<T, fill_value<Fill>> =
-    first_of<require<is_real<Fill>, mistake::fill_type>, check_elements<T, Fill>>;
-
-template <class T, class... Options>
-inline constexpr mistake check_options =
-    first_of<check_option<T, Options>...,
-             require<(0 + ... + int{is_fill_option<Options>}) <= 1, mistake::repeated_option>>;
-
-template <class Where>
-inline constexpr bool is_backend = std::is_same_v<Where, cpu> || std::is_same_v<Where, gpu>;
-
-template <class Space, class... Arguments>
-inline constexpr bool any_in = (std::is_same_v<typename argument_traits<Arguments>::space, Space> ||
-                                ...);
-
-template <class Statuses>
-inline constexpr bool holds_statuses = std::is_same_v<Statuses, ignore_status_t> ||
-                                       (rank_of<Statuses> == 1 &&
-                                        std::is_same_v<element_of<Statuses>, status>);
-
-/// What every batch call requires of its views, whatever their shapes.
-template <class Where, class Statuses, class Output, class... Inputs>
-inline constexpr mistake check_views = first_of<
-    require<(rank_of<Output> > 0) && ((rank_of<Inputs> > 0) && ...), mistake::not_a_view>,
-    check_elements<element_of<Inputs>..., element_of<Output>>,
-    require<holds_statuses<Statuses>, mistake::bad_statuses>,
-    require<!std::is_const_v<typename argument_traits<Output>::element> &&
-                !std::is_const_v<typename argument_traits<Statuses>::element>,
-            mistake::const_output>,
-    std::is_same_v<Where, gpu>
-        ? require<!any_in<host_memory, Statuses, Output, Inputs...>, mistake::host_view_on_gpu>
-        : require<!any_in<device_memory, Statuses, Output, Inputs...>,
-                  mistake::device_view_on_cpu>>;
 
 }  // namespace pivlet::detail

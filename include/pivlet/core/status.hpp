@@ -10,10 +10,10 @@ namespace pivlet {
 /// The verdict on one matrix. The values are stable, and later operations may append more.
 /// docs/statuses.md has the whole contract.
 enum class status : std::uint8_t {
-  ok,               ///< As accurate as the conditioning allows, and never off by over 10%.
-  ill_conditioned,  ///< Finite, and the best found, but few digits or none may be right.
-  singular,         ///< No usable pivot, or the result is not representable. Output: the fill.
-  non_finite,       ///< The input holds a NaN or an infinity. Output: the fill.
+  ok,                ///< As accurate as the conditioning allows, and never off by over 10%.
+  ill_conditioned,   ///< Finite, and the best found, but few digits or none may be right.
+  singular,          ///< No usable pivot, or the result is not representable. Output: the fill.
+  non_finite,        ///< The input holds a NaN or an infinity. Output: the fill.
   invalid_argument,  ///< This matrix's pivots or order are out of range.
 };
 
@@ -33,6 +33,14 @@ PIVLET_HOST_DEVICE constexpr const char* to_string(status value) {
   }
   return "unknown";
 }
+
+namespace detail {
+
+PIVLET_HOST_DEVICE constexpr bool has_result(status verdict) {
+  return verdict == status::ok || verdict == status::ill_conditioned;
+}
+
+}  // namespace detail
 
 /// What a call on one matrix returns.
 ///

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/strided_matrix.hpp"
 
 namespace pivlet::detail {
 
@@ -53,12 +54,14 @@ struct tile {
   PIVLET_HOST_DEVICE PIVLET_INLINE tile(Rows row_count, Columns column_count)
       : rows(row_count), columns(column_count) {}
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE V& operator()(int row, int column) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE V& operator()(int row, int column = 0) {
     return elements[row * columns + column];
   }
-  PIVLET_HOST_DEVICE PIVLET_INLINE const V& operator()(int row, int column) const {
+  PIVLET_HOST_DEVICE PIVLET_INLINE const V& operator()(int row, int column = 0) const {
     return elements[row * columns + column];
   }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE array_view<V> view() { return {elements, columns, 1}; }
 };
 
 /// Does nothing to a tile that is not square: those are never packed by columns.

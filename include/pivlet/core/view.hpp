@@ -22,7 +22,7 @@ struct view_geometry {
 
 struct view_access {
   template <class View>
-  PIVLET_HOST_DEVICE static constexpr View make(typename View::element_type* data,
+  PIVLET_HOST_DEVICE static constexpr View make(typename View::data_handle_type data,
                                                 const view_geometry& geometry) {
     return View(data, geometry);
   }
@@ -38,15 +38,39 @@ PIVLET_HOST_DEVICE constexpr std::int64_t wrapping_product(std::int64_t a, std::
 }
 
 template <class Layout>
-using transposed_layout = std::conditional_t<
-    std::is_same_v<Layout, layout_row_major>, layout_column_major,
-    std::conditional_t<std::is_same_v<Layout, layout_column_major>, layout_row_major, Layout>>;
+struct layout_traits {
+  static constexpr bool has_pointers = false;
+  using item = Layout;
+  using transposed = std::conditional_t<
+      std::is_same_v<Layout, layout_row_major>, layout_column_major,
+      std::conditional_t<std::is_same_v<Layout, layout_column_major>, layout_row_major, Layout>>;
+  /// What it becomes when the items no longer follow one another.
+  using loosened = layout_stride;
+};
+
+template <class Item>
+struct layout_traits<layout_pointers<Item>> {
+  static constexpr bool has_pointers = true;
+  using item = Item;
+  using transposed = layout_pointers<typename layout_traits<Item>::transposed>;
+  using loosened = layout_pointers<Item>;
+};
 
 template <int... Extents>
 PIVLET_HOST_DEVICE constexpr int static_extent_of(int axis) {
   const int extents[] = {dynamic_extent, Extents..., 1, 1};
   return extents[axis];
 }
+
+/// One item of a view, which is all that a team needs to know of it.
+template <class T, class Space, int... Extents>
+struct item_view {
+  T* data;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+};
 
 }  // namespace detail
 
@@ -58,12 +82,14 @@ PIVLET_HOST_DEVICE constexpr int static_extent_of(int axis) {
 template <class T, class Space, class Layout, int... Extents>
 class batch_view {
   static_assert(sizeof...(Extents) <= 2, "pivlet: a view holds matrices, vectors or single values");
+  using traits = detail::layout_traits<Layout>;
 
  public:
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
   using memory_space = Space;
   using layout_type = Layout;
+  using data_handle_type = std::conditional_t<traits::has_pointers, T* const*, T*>;
 
   /// An empty batch.
   constexpr batch_view() = default;
@@ -73,9 +99,10 @@ class batch_view {
       class U, class OtherLayout, int... Others,
       std::enable_if_t<(std::is_same_v<T, U> || std::is_same_v<T, const U>)&&(
                            std::is_same_v<Layout, OtherLayout> ||
-                           std::is_same_v<Layout, layout_stride>)&&((Extents == Others ||
-                                                                     Extents == dynamic_extent) &&
-                                                                    ...),
+                           std::is_same_v<Layout, typename detail::layout_traits<OtherLayout>::
+                                                      loosened>)&&((Extents == Others ||
+                                                                    Extents == dynamic_extent) &&
+                                                                   ...),
                        int> = 0>
   PIVLET_HOST_DEVICE constexpr batch_view(const batch_view<U, Space, OtherLayout, Others...>& other)
       : batch_view(other.data_handle(), detail::view_access::geometry(other)) {}
@@ -88,7 +115,7 @@ class batch_view {
     return detail::static_extent_of<Extents...>(axis);
   }
 
-  PIVLET_HOST_DEVICE constexpr T* data_handle() const { return data_; }
+  PIVLET_HOST_DEVICE constexpr data_handle_type data_handle() const { return data_; }
   PIVLET_HOST_DEVICE constexpr std::int64_t count() const { return geometry_.extents[0]; }
   PIVLET_HOST_DEVICE constexpr std::int64_t extent(int axis) const {
     return static_extent(axis) == dynamic_extent ? geometry_.extents[axis] : static_extent(axis);
@@ -99,21 +126,27 @@ class batch_view {
 
   /// An element, unchecked: `(index, row, column)`, `(index, row)` or `(index)`. Use it only where
   /// the memory can be reached.
-  template <class... Indices>
-  PIVLET_HOST_DEVICE constexpr T& operator()(Indices... indices) const {
-    static_assert(sizeof...(Indices) == rank(),
+  template <class Index, class... Indices>
+  PIVLET_HOST_DEVICE constexpr T& operator()(Index index, Indices... indices) const {
+    static_assert(1 + sizeof...(Indices) == rank(),
                   "pivlet: give one index for each axis of the view, the batch's first");
     std::int64_t offset = 0;
-    int axis = 0;
+    [[maybe_unused]] int axis = 1;
     ((offset += static_cast<std::int64_t>(indices) * stride(axis++)), ...);
-    return data_[offset];
+    return start_of(static_cast<std::int64_t>(index))[offset];
+  }
+
+  /// One item, unchecked, as an operand of a team's call.
+  PIVLET_HOST_DEVICE constexpr detail::item_view<T, Space, Extents...> operator[](
+      std::int64_t index) const {
+    return {start_of(index), extent(1), extent(2), stride(1), stride(2)};
   }
 
   /// The same memory, with each matrix's rows and columns exchanged.
   [[nodiscard]] PIVLET_HOST_DEVICE constexpr auto transposed() const {
     static_assert(sizeof...(Extents) == 2, "pivlet: only a view of matrices can be transposed");
     using transpose =
-        batch_view<T, Space, detail::transposed_layout<Layout>, static_extent(2), static_extent(1)>;
+        batch_view<T, Space, typename traits::transposed, static_extent(2), static_extent(1)>;
     return detail::view_access::make<transpose>(
         data_,
         {{count(), extent(2), extent(1)}, {stride(0), stride(2), stride(1)}, geometry_.fault});
@@ -134,7 +167,8 @@ class batch_view {
   }
 
   /// This view's one item, `copies` times over. If it has not exactly one, calls refuse the result.
-  [[nodiscard]] PIVLET_HOST_DEVICE constexpr batch_view<T, Space, layout_stride, Extents...>
+  [[nodiscard]] PIVLET_HOST_DEVICE constexpr batch_view<T, Space, typename traits::loosened,
+                                                        Extents...>
   broadcast(std::int64_t copies) const {
     detail::view_geometry repeated = geometry_;
     if (count() != 1 && repeated.fault == detail::view_fault::none) {
@@ -142,20 +176,29 @@ class batch_view {
     }
     repeated.extents[0] = count() == 1 ? copies : 0;
     repeated.strides[0] = 0;
-    return detail::view_access::make<batch_view<T, Space, layout_stride, Extents...>>(data_,
-                                                                                      repeated);
+    return detail::view_access::make<batch_view<T, Space, typename traits::loosened, Extents...>>(
+        data_, repeated);
   }
 
  private:
   friend struct detail::view_access;
 
-  PIVLET_HOST_DEVICE constexpr batch_view(T* data, const detail::view_geometry& geometry)
+  PIVLET_HOST_DEVICE constexpr batch_view(data_handle_type data,
+                                          const detail::view_geometry& geometry)
       : data_(data), geometry_(geometry) {}
+
+  PIVLET_HOST_DEVICE constexpr T* start_of(std::int64_t index) const {
+    if constexpr (traits::has_pointers) {
+      return data_[index * stride(0)];
+    } else {
+      return data_ + index * stride(0);
+    }
+  }
 
   static constexpr int empty_rows = detail::static_extent_of<Extents...>(1);
   static constexpr int empty_columns = detail::static_extent_of<Extents...>(2);
 
-  T* data_ = nullptr;
+  data_handle_type data_ = nullptr;
   detail::view_geometry geometry_{
       {0, empty_rows < 0 ? 0 : empty_rows, empty_columns < 0 ? 0 : empty_columns}, {}, {}};
 };

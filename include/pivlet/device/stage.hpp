@@ -1,5 +1,5 @@
 // One operand of a warp's matrices in shared memory, between the caller's layout and the lanes'
-// registers. All loads and stores of all kernels are here.
+// registers. All loads and stores of the tuned kernels are here.
 #pragma once
 
 #if defined(__CUDACC__)
@@ -9,9 +9,9 @@
 #include <numeric>
 
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/job.hpp"
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/core/tile.hpp"
+#include "pivlet/core/tuned_job.hpp"
 #include "pivlet/group/lanes.hpp"
 
 namespace pivlet::detail::device {
@@ -120,7 +120,7 @@ class stage {
   template <class Element>
   __device__ PIVLET_INLINE static Element* run_of(const strided_batch<Element>& batch,
                                                   warp_slice slice) {
-    return batch.data + slice.first * (Kernel::capacity * columns);
+    return batch.elements() + slice.first * (Kernel::capacity * columns);
   }
 
   /// Neighbouring lanes take neighbouring pieces, so that global accesses coalesce.

@@ -50,4 +50,22 @@ inline constexpr int resident_blocks = [] {
   return matrix_registers <= 16 ? 10 : matrix_registers <= 32 ? 8 : matrix_registers < 128 ? 6 : 4;
 }();
 
+/// With a run-time order, every other routine gets a thread for each matrix up to this order. Each
+/// order is another kernel to compile.
+inline constexpr int largest_run_time_order_in_thread = 4;
+
+/// The threads that share a matrix in memory: a tile with a lane for each row, and then a block.
+constexpr int team_size_for(int order) {
+  return order <= 4     ? 4
+         : order <= 8   ? 8
+         : order <= 16  ? 16
+         : order <= 32  ? 32
+         : order <= 64  ? 128
+         : order <= 128 ? 256
+                        : 512;
+}
+
+/// A multiprocessor has registers for this many of a team kernel's threads.
+inline constexpr int resident_team_threads = 512;
+
 }  // namespace pivlet::detail::device

@@ -1,20 +1,21 @@
-// A whole warp as the careful path's team. careful/team.hpp says what the members mean.
+// A whole warp, as the tuned kernels' careful path needs it: up to order 32, with no loop compiled.
+// scope/solo_team.hpp says what the members mean.
 #pragma once
 
 #if defined(__CUDACC__)
 
 #include <cstdint>
 
-#include "pivlet/careful/team.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/group/lanes.hpp"
+#include "pivlet/scope/solo_team.hpp"
 
 namespace pivlet::detail::group {
 
 struct warp_team {
-  __device__ static careful::index_range<warp_size> share(int count) {
-    __builtin_assume(count <= warp_size);  // One index each at most, so no loop is compiled.
-    return {lane_in_warp(), count};
+  __device__ static index_range share(int first, int last) {
+    __builtin_assume(last <= warp_size);
+    return {first + lane_in_warp(), last, warp_size};
   }
   __device__ static bool is_leader() { return lane_in_warp() == 0; }
   __device__ static void sync() { __syncwarp(); }

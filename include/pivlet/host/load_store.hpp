@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/job.hpp"
 #include "pivlet/core/tile.hpp"
+#include "pivlet/core/tuned_job.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/transpose.hpp"
 
@@ -18,6 +18,14 @@ namespace pivlet::detail::host {
 template <class V, class T>
 PIVLET_OUT_OF_LINE void gather(const strided_batch<const T>& batch, std::int64_t first, int count,
                                int rows, int columns, V* packs) {
+  if (count == lane_traits<V>::lanes && batch.batch_stride == 1 && !batch.has_pointers) {
+    const strided_matrix<const T> interleaved_items = batch[first];
+    for (int i = 0; i < rows; ++i) {
+      for (int j = 0; j < columns; ++j, ++packs)
+        std::memcpy(static_cast<void*>(packs), &interleaved_items(i, j), sizeof(V));
+    }
+    return;
+  }
   for (int lane = 0; lane < lane_traits<V>::lanes; ++lane) {
     const strided_matrix<const T> item = batch[first + (lane < count ? lane : count - 1)];
     char* slot = reinterpret_cast<char*>(packs) + lane * std::ptrdiff_t{sizeof(T)};
@@ -63,7 +71,7 @@ PIVLET_INLINE tile_for<V, Shape, Order> load(const strided_batch<const T>& batch
   tile_for<V, Shape, Order> values(n, Shape::columns(n));
 #if PIVLET_SIMD_BYTES != 0
   if (count == lane_traits<V>::lanes && moves_in_pieces(values, batch)) {
-    const T* source = batch[first].data;
+    const T* source = batch.elements() + first * batch.batch_stride;
     for_each_piece<T>(
         values, [&](int offset) __attribute__((always_inline)) {
           piece_transposer<T>::load(source + offset, batch.batch_stride, values.elements + offset);
@@ -82,7 +90,7 @@ PIVLET_INLINE void store(Tile& values, const strided_batch<T>& batch, std::int64
 #if PIVLET_SIMD_BYTES != 0
   if (moves_in_pieces(values, batch)) {
     if (batch.item_packing == packing::by_columns) transpose_square(values);
-    T* target = batch[first].data;
+    T* target = batch.elements() + first * batch.batch_stride;
     const std::int64_t stride = batch.batch_stride;
     for_each_piece<T>(
         values, [&](int offset) __attribute__((always_inline)) {
@@ -93,6 +101,15 @@ PIVLET_INLINE void store(Tile& values, const strided_batch<T>& batch, std::int64
 #endif
   for (int lane = 0; lane < lane_traits<typename Tile::value_type>::lanes; ++lane) {
     scatter_lane(values.elements, lane, values.rows, values.columns, batch[first + lane]);
+  }
+}
+
+template <int Count>
+PIVLET_INLINE void write_ok(status_sink statuses, std::int64_t first) {
+  if (statuses.data != nullptr && statuses.stride == 1) {
+    std::memset(statuses.data + first, static_cast<int>(status::ok), Count);
+  } else {
+    for (int i = 0; i < Count; ++i) statuses.write(first + i, status::ok);
   }
 }
 

@@ -86,6 +86,7 @@ struct pack {
   PIVLET_INLINE explicit pack(T value) : lanes(value - native{}) {}
 
   friend PIVLET_INLINE pack operator+(pack a, pack b) { return pack(a.lanes + b.lanes); }
+  friend PIVLET_INLINE pack operator-(pack a, pack b) { return pack(a.lanes - b.lanes); }
   friend PIVLET_INLINE pack operator*(pack a, pack b) { return pack(a.lanes * b.lanes); }
   friend PIVLET_INLINE pack operator-(pack a) { return pack(-a.lanes); }
   friend PIVLET_INLINE mask operator<(pack a, pack b) { return mask(bits(a.lanes < b.lanes)); }
@@ -121,8 +122,32 @@ struct pack {
     return opaque(from_bits(traits::largest_power_bits - power.to_bits()));
   }
 
+  friend PIVLET_INLINE pack larger_magnitude(pack a, pack b) {
+    return opaque(magnitude(select(is_smaller(a, b), b, a)));
+  }
+  friend PIVLET_INLINE mask is_smaller(pack a, pack b) {
+    return mask(bits(a.magnitude_bits() < b.magnitude_bits()));
+  }
+  friend PIVLET_INLINE mask is_zero(pack value) { return mask(bits(value.magnitude_bits() == 0)); }
+  friend PIVLET_INLINE pack logarithm_of_power(pack power) {
+    // In the low bits of a number whose last place is 1, the exponent field counts as its value.
+    constexpr auto whole = static_cast<T>(typename traits::bits{1} << traits::mantissa_bits);
+    const pack sum = from_bits((power.to_bits() >> traits::mantissa_bits) | pack(whole).to_bits());
+    return opaque(sum - pack(whole + traits::exponent_bias));
+  }
+  template <class Function>
+  friend PIVLET_INLINE pack in_each_lane(pack value, Function function) {
+    for (int lane = 0; lane < Bytes / int{sizeof(T)}; ++lane) {
+      value.lanes[lane] = function(T{value.lanes[lane]});
+    }
+    return value;
+  }
+
  private:
   [[nodiscard]] PIVLET_INLINE bits to_bits() const { return bits(lanes); }
+  [[nodiscard]] PIVLET_INLINE bits magnitude_bits() const {
+    return opaque(*this).to_bits() & traits::magnitude_mask;
+  }
   static PIVLET_INLINE pack from_bits(bits values) { return pack(native(values)); }
 
   /// Fused wherever the scalar `multiply_add` is, so that a lane gets the by-value call's bits.

@@ -9,31 +9,45 @@
 
 namespace pivlet::detail::host {
 
-/// Runs items `first` to `last`, exclusive, of the job.
-using range_function = void (*)(const void* job, std::int64_t first, std::int64_t last);
+/// Runs items `first` to `last`, exclusive, of the job. No two threads have the same `worker`.
+using range_function = void (*)(const void* job, int worker, std::int64_t first, std::int64_t last);
 
-/// Runs `count` items on up to `threads` threads, the caller's included; 0 means one per hardware
-/// thread. Each takes `chunk` items at a time, so that slow matrices do not leave the others idle.
-inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_t chunk,
-                           range_function run, const void* job) {
+/// The small matrices that take about 100 microseconds, which repays starting a thread. It is a
+/// multiple of any pack's lanes.
+inline std::int64_t chunk_for(int order) {
+  const int elements_per_chunk = 1 << 17;
+  return (std::int64_t{elements_per_chunk} / (order * order + 8) / 16 + 1) * 16;
+}
+
+/// The threads worth using, of at most `threads`; 0 means one per hardware thread.
+inline std::int64_t workers_for(std::int64_t threads, std::int64_t count, std::int64_t chunk) {
   const std::int64_t whole_chunks = count / chunk;
   std::int64_t wanted = threads;
   if (threads == 0 && whole_chunks > 1) wanted = std::thread::hardware_concurrency();
   if (wanted > whole_chunks) wanted = whole_chunks;
-  if (wanted <= 1) {
-    run(job, 0, count);
+  return wanted < 1 ? 1 : wanted;
+}
+
+/// Runs `count` items on up to `threads` threads, the caller's included. Each takes `chunk` items
+/// at a time, so that slow matrices do not leave the others idle.
+inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_t chunk,
+                           range_function run, const void* job) {
+  const std::int64_t wanted = workers_for(threads, count, chunk);
+  if (wanted == 1) {
+    run(job, 0, 0, count);
     return;
   }
 
   std::atomic<std::int64_t> next{0};
-  const auto take_chunks = [&] {
+  const auto take_chunks = [&](int worker) {
     for (std::int64_t first = next.fetch_add(chunk); first < count; first = next.fetch_add(chunk)) {
-      run(job, first, count - first < chunk ? count : first + chunk);
+      run(job, worker, first, count - first < chunk ? count : first + chunk);
     }
   };
   std::vector<std::thread> helpers;
   const auto start_helpers = [&] {
-    for (std::int64_t i = 1; i < wanted; ++i) helpers.emplace_back(take_chunks);
+    for (std::int64_t i = 1; i < wanted; ++i)
+      helpers.emplace_back(take_chunks, static_cast<int>(i));
   };
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
   try {
@@ -44,7 +58,7 @@ inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_
 #else
   start_helpers();
 #endif
-  take_chunks();
+  take_chunks(0);
   for (std::thread& helper : helpers) helper.join();
 }
 

@@ -1,61 +1,63 @@
-// The inverse, as the drivers see it. docs/architecture.md says what an operation provides.
+// The inverse, as the drivers see it: a solve whose right-hand sides are the identity.
 #pragma once
 
 #include "pivlet/careful/solve.hpp"
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/job.hpp"
-#include "pivlet/core/static_checks.hpp"
-#include "pivlet/core/tile.hpp"
-#include "pivlet/device/tuning.hpp"
-#include "pivlet/thread/inverse.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/lu/solve.hpp"
+#include "pivlet/operations/defaults.hpp"
+#include "pivlet/tuned/inverse.hpp"
 
 namespace pivlet::detail {
 
-template <class T, bool Checked>
-struct inverse_operation {
-  using value_type = T;
-  using inputs = shape_list<square_shape>;
-  using output = square_shape;
+/// Columns are stored as they are done, and the output may be the input, so the checks work from
+/// a copy.
+struct inverse_operation : operation_defaults {
+  enum { a, inverses };
+  using roles = role_list<input<form::square>, output<form::square, a>>;
+  static constexpr const char* names[] = {"a", "inverses"};
+  static constexpr unsigned options =
+      option::of_every_operation | option::backward_error | option::refine;
+  static constexpr bool solves_identity = true;
 
-  static constexpr bool is_checked = Checked;
-  static constexpr int smallest_order = 2;
-  static constexpr int largest_order = 4;
+  template <class T, bool Checked, int Columns>
+  using tuned = tuned_inverse<T, Checked>;
 
-  template <class A>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static auto in_thread(A& x, const A& a) {
-    if constexpr (Checked) {
-      return thread::invert_checked(a, x);
+  template <class S, mode Mode>
+  PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
+    using V = computed_as<S>;
+    if (Mode == mode::unchecked) return lu::unchecked_solve_scratch<V>(shapes);
+    return shapes.square<S>() +
+           (lu::checked_solve_scratch<V, V>(shapes) | careful::workspace_size<V>(shapes.order));
+  }
+
+  template <mode Mode, class Scope>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Scope::real> attempt(Scope scope) {
+    if constexpr (Mode == mode::unchecked) {
+      return lu::solve_unchecked<lu::identity_sides>(scope, a, inverses);
     } else {
-      return thread::invert_unchecked(a, x);
+      auto copy = scope.copy_square(a);
+      const auto tried = lu::solve_checked<typename Scope::value, lu::identity_sides>(
+          scope, copy.view(), inverses);
+      // The recovery starts afresh, so put back what the finished columns may have overwritten.
+      scope.template write<form::square>(
+          inverses, both(!tried.accepted, !is_zero(tried.finished_sides)),
+          [&](int i, int j) PIVLET_INLINE_LAMBDA { return copy.view().get(i, j); });
+      return {tried.accepted};
     }
   }
 
-  template <class Team>
-  PIVLET_HOST_DEVICE static status carefully(careful::workspace space, strided_matrix<T> x,
-                                             strided_matrix<const T> a) {
-    return careful::solve<Team, T>(a, careful::right_sides<T>::identity(space.order()), x, space);
+  template <mode Mode, class Scope>
+  PIVLET_HOST_DEVICE static status recover([[maybe_unused]] Scope scope, int /*finished_sides*/) {
+    if constexpr (Mode == mode::unchecked) {
+      return status::singular;
+    } else {
+      const auto copy = scope.copy_square(a);
+      return careful::solve_in(
+          scope, copy, careful::right_sides<typename Scope::stored>::identity(scope.order()),
+          inverses, 0);
+    }
   }
-
-  template <int Order>
-  using kernel_shape = device::thread_per_matrix<Order>;
 };
-
-template <int Order>
-inline constexpr mistake check_inverse_order =
-    require<takes_order<inverse_operation<float, true>, Order>, mistake::inverse_order>;
-
-template <class A, class... Options>
-inline constexpr mistake check_inverse_value =
-    first_of<require<is_matrix<A>, mistake::not_a_value>, check_elements<element_of<A>>,
-             check_extents<A>, check_inverse_order<rows_of<A>>,
-             check_options<element_of<A>, Options...>>;
-
-template <class Where, class A, class Inverses, class Statuses, class... Options>
-inline constexpr mistake check_inverse_batch =
-    first_of<check_views<Where, Statuses, Inverses, A>,
-             require<rank_of<A> == 3 && rank_of<Inverses> == 3, mistake::wrong_rank>,
-             check_extents<A, rows_of<Inverses>, columns_of<Inverses>>,
-             check_inverse_order<known_order<A, Inverses>>,
-             check_options<element_of<A>, Options...>>;
 
 }  // namespace pivlet::detail

@@ -120,6 +120,36 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_usable_divisor(V value) {
   return power_of_two_below(value) > V(scalar_of<V>{0});
 }
 
+// These three compare bits, so NaN counts as larger than infinity whatever the compiler's flags.
+
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> larger_magnitude(T a, T b) {
+  return opaque(bit_cast<T>(most(magnitude_bits(a), magnitude_bits(b))));
+}
+
+template <class T, class = if_real<T>>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool is_smaller(T a, T b) {
+  return magnitude_bits(a) < magnitude_bits(b);
+}
+
+template <class T, class = if_real<T>>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool is_zero(T value) {
+  return magnitude_bits(value) == 0;
+}
+
+/// The exponent of a normal power of two.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> logarithm_of_power(T power) {
+  return static_cast<T>(static_cast<int>(bits_of(power) >> real_traits<T>::mantissa_bits) -
+                        real_traits<T>::exponent_bias);
+}
+
+/// A function of scalars, applied in each lane.
+template <class T, class Function>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> in_each_lane(T value, Function function) {
+  return function(value);
+}
+
 /// Both masks; for scalars without the branch of `&&`.
 template <class Mask>
 PIVLET_HOST_DEVICE PIVLET_INLINE Mask both(Mask a, Mask b) {

@@ -6,8 +6,9 @@
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
+#include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::detail {
 
 /// Stands for the exponent of zero: far below any sum of real exponents, yet safe to add to.
 inline constexpr int no_exponent = -(1 << 28);
@@ -36,4 +37,23 @@ PIVLET_HOST_DEVICE inline double times_power_of_two(double value, int exponent) 
   return opaque(opaque(value) * bit_cast<double>(power));
 }
 
-}  // namespace pivlet::detail::careful
+/// Of the larger part.
+PIVLET_HOST_DEVICE inline int exponent_of(complex_number<double> value) {
+  return exponent_of(larger_part(value));
+}
+
+PIVLET_HOST_DEVICE inline complex_number<double> times_power_of_two(complex_number<double> value,
+                                                                    int exponent) {
+  return {times_power_of_two(value.re, exponent), times_power_of_two(value.im, exponent)};
+}
+
+/// The double or complex double that holds any `V`.
+template <class V>
+using widened = with_part<V, double>;
+
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE widened<V> widen(V value) {
+  return convert<widened<V>>(value);
+}
+
+}  // namespace pivlet::detail

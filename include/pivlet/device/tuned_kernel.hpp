@@ -1,4 +1,4 @@
-// The one kernel behind every operation. Each warp loads its matrices, computes, stores, and then
+// The kernel behind the tuned routines. Each warp loads its matrices, computes, stores, and then
 // recovers any that were not accepted. Warps share nothing.
 #pragma once
 
@@ -10,20 +10,14 @@
 
 #include "pivlet/careful/recover.hpp"
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/job.hpp"
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/core/tile.hpp"
+#include "pivlet/core/tuned_job.hpp"
+#include "pivlet/device/launch.hpp"
 #include "pivlet/device/stage.hpp"
 #include "pivlet/device/tuning.hpp"
 #include "pivlet/group/lanes.hpp"
 #include "pivlet/group/warp_team.hpp"
-
-// Lets out-of-line functions refer to the kernel's parameter, with no copy in local memory.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700 || !defined(__grid_constant__)
-#define PIVLET_GRID_CONSTANT
-#else
-#define PIVLET_GRID_CONSTANT __grid_constant__
-#endif
 
 namespace pivlet::detail::device {
 
@@ -31,39 +25,39 @@ template <std::size_t Index, class Stage>
 struct input_stage : Stage {};
 
 /// What a kernel's groups need besides the stages: nothing, with a thread per matrix.
-template <class Operation, class Kernel, bool = (Kernel::lanes > 1)>
+template <class Tuned, class Kernel, bool = (Kernel::lanes > 1)>
 struct group_scratch {};
 
-template <class Operation, class Kernel>
-struct group_scratch<Operation, Kernel, true> {
+template <class Tuned, class Kernel>
+struct group_scratch<Tuned, Kernel, true> {
   /// An odd number of pieces apart, so that the groups' broadcasts use different banks.
   struct alignas(16) spaced {
-    using storage = typename Operation::template in_group<Kernel>::storage;
+    using storage = typename Tuned::template in_group<Kernel>::storage;
     storage value;
     char gap[sizeof(storage) % 32 == 0 ? 16 : 32];
   };
   spaced groups[std::size_t{Kernel::matrices_per_warp}];
 };
 
-template <class Operation, class Kernel, class Inputs = typename Operation::inputs>
+template <class Tuned, class Kernel, class Inputs = typename Tuned::inputs>
 class warp_program;
 
-template <class Operation, class Kernel, std::size_t... Input, class... Shapes>
-class warp_program<Operation, Kernel, indexed_shapes<std::index_sequence<Input...>, Shapes...>> {
-  using T = typename Operation::value_type;
-  using job_type = job_for<Operation>;
+template <class Tuned, class Kernel, std::size_t... Input, class... Shapes>
+class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, Shapes...>> {
+  using T = typename Tuned::value_type;
+  using job_type = job_for<Tuned>;
   using members = group::lanes<Kernel::lanes>;
-  using output_stage = stage<T, Kernel, typename Operation::output>;
+  using output_stage = stage<T, Kernel, typename Tuned::output>;
 
   struct working_set : input_stage<Input, stage<T, Kernel, Shapes>>...,
-                       group_scratch<Operation, Kernel> {};
+                       group_scratch<Tuned, Kernel> {};
 
  public:
   /// A warp's shared memory, which its phases use in turn.
   union storage {
     working_set working;
     output_stage output;
-    careful::storage_for<Operation, Kernel::capacity> recovery;
+    careful::storage_for<Tuned, Kernel::capacity> recovery;
   };
 
   __device__ PIVLET_INLINE static void run(storage& shared, const job_type& job, warp_slice slice) {
@@ -99,13 +93,13 @@ class warp_program<Operation, Kernel, indexed_shapes<std::index_sequence<Input..
     };
     if constexpr (Kernel::lanes == 1) {
       typename output_stage::thread_tile output({}, {});
-      const unsigned rejected = find_rejected(Operation::in_thread(
-          output, input<Input>(shared.working).read(job.inputs[Input], slice)...));
+      const unsigned rejected = find_rejected(
+          Tuned::in_thread(output, input<Input>(shared.working).read(job.inputs[Input], slice)...));
       shared.output.write(output, job.output, slice, rejected == 0);
       return rejected;
     } else {
       typename output_stage::lane_share output;
-      const unsigned rejected = find_rejected(Operation::template in_group<Kernel>::run(
+      const unsigned rejected = find_rejected(Tuned::template in_group<Kernel>::run(
           shared.working.groups[members::index_in_warp()].value, slice.order, output,
           input<Input>(shared.working).share()...));
       shared.output.write_share(output);
@@ -121,17 +115,17 @@ class warp_program<Operation, Kernel, indexed_shapes<std::index_sequence<Input..
     for (int item = 0; item < Kernel::matrices_per_warp; ++item) {
       if ((rejected >> (item * Kernel::lanes) & 1) == 0) continue;
       __syncwarp();
-      careful::recover_item<Operation, group::warp_team>(shared.recovery, job, first + item,
-                                                         typename Operation::inputs{});
+      careful::recover_item<Tuned, group::warp_team>(shared.recovery, job, first + item,
+                                                     typename Tuned::inputs{});
     }
   }
 };
 
-template <class Operation, class Kernel>
-PIVLET_HIDDEN __global__ void __launch_bounds__(
-    warps_per_block* group::warp_size, resident_blocks<typename Operation::value_type, Kernel>)
-    batch_kernel(const PIVLET_GRID_CONSTANT job_for<Operation> job) {
-  using program = warp_program<Operation, Kernel>;
+template <class Tuned, class Kernel>
+PIVLET_HIDDEN __global__ void __launch_bounds__(warps_per_block* group::warp_size,
+                                                resident_blocks<typename Tuned::value_type, Kernel>)
+    tuned_kernel(const PIVLET_GRID_CONSTANT job_for<Tuned> job) {
+  using program = warp_program<Tuned, Kernel>;
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised.
   __shared__ typename program::storage shared[warps_per_block];
 

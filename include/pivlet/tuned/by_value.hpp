@@ -1,12 +1,12 @@
-// Runs any operation on one matrix, in the calling thread.
+// Runs a tuned routine on one matrix, in the calling thread.
 #pragma once
 
 #include "pivlet/careful/recover.hpp"
-#include "pivlet/careful/team.hpp"
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/job.hpp"
+#include "pivlet/core/settings.hpp"
 #include "pivlet/core/status.hpp"
 #include "pivlet/core/tile.hpp"
+#include "pivlet/scope/solo_team.hpp"
 
 namespace pivlet::detail {
 
@@ -28,28 +28,27 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto to_tile(const Value& value, Order n) {
 }
 
 /// Takes copies, so that the caller's matrices need no address and can stay in registers.
-template <class Operation, class Output, class... Inputs>
+template <class Tuned, class Output, class... Inputs>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE result<Output> recover_value(
     fill_bits<typename Output::value_type> fill, const Inputs... inputs) {
   using T = typename Output::value_type;
-  careful::storage_for<Operation, Output::rows()> storage;
+  careful::storage_for<Tuned, Output::rows()> storage;
   result<Output> answer{};
-  answer.status = careful::recover<Operation, careful::solo_team>(
+  answer.status = careful::recover<Tuned, solo_team>(
       storage, Output::rows(), fill, strided_matrix<T>{answer.value.data(), Output::columns(), 1},
       strided_matrix<const T>{inputs.data(), Inputs::columns(), 1}...);
   return answer;
 }
 
-template <class Operation, class Output, class Order, class Indices, class... Shapes,
-          class... Inputs>
+template <class Tuned, class Output, class Order, class Indices, class... Shapes, class... Inputs>
 PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> compute_value(
     Order n, indexed_shapes<Indices, Shapes...> /*shapes*/,
     fill_bits<typename Output::value_type> fill, const Inputs&... inputs) {
-  using shape = typename Operation::output;
+  using shape = typename Tuned::output;
   tile_for<typename Output::value_type, shape, Order> output(n, shape::columns(n));
-  const bool accepted = Operation::in_thread(output, to_tile<Shapes>(inputs, n)...);
-  if constexpr (Operation::is_checked) {
-    if (PIVLET_UNLIKELY(!accepted)) return recover_value<Operation, Output>(fill, inputs...);
+  const bool accepted = Tuned::in_thread(output, to_tile<Shapes>(inputs, n)...);
+  if constexpr (Tuned::is_checked) {
+    if (PIVLET_UNLIKELY(!accepted)) return recover_value<Tuned, Output>(fill, inputs...);
   }
   result<Output> answer;
   answer.status = accepted ? status::ok : status::singular;
@@ -62,23 +61,23 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> compute_value(
 }
 
 /// Large matrices live in memory anyway, so inlining would only cost compile time.
-template <class Operation, class Output, class... Inputs>
+template <class Tuned, class Output, class... Inputs>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE result<Output> compute_large_value(
     fill_bits<typename Output::value_type> fill, const Inputs&... inputs) {
   // GCC peels loops over shorter arrays, and then warns of bounds in passes that cannot run.
   constexpr int capacity = Output::rows() < 12 ? 12 : Output::rows();
-  return compute_value<Operation, Output>(bounded_extent<capacity>::of(Output::rows()),
-                                          typename Operation::inputs{}, fill, inputs...);
+  return compute_value<Tuned, Output>(bounded_extent<capacity>::of(Output::rows()),
+                                      typename Tuned::inputs{}, fill, inputs...);
 }
 
-template <class Operation, class Output, class... Inputs>
-PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> run_by_value(
+template <class Tuned, class Output, class... Inputs>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> run_tuned_by_value(
     fill_bits<typename Output::value_type> fill, const Inputs&... inputs) {
   if constexpr (Output::rows() <= largest_unrolled_order) {
-    return compute_value<Operation, Output>(fixed_extent<Output::rows()>{},
-                                            typename Operation::inputs{}, fill, inputs...);
+    return compute_value<Tuned, Output>(fixed_extent<Output::rows()>{}, typename Tuned::inputs{},
+                                        fill, inputs...);
   } else {
-    return compute_large_value<Operation, Output>(fill, inputs...);
+    return compute_large_value<Tuned, Output>(fill, inputs...);
   }
 }
 

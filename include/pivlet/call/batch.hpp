@@ -1,0 +1,150 @@
+// Runs any operation on a batch: checks the arguments, and hands the job to a route.
+#pragma once
+
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "pivlet/call/option_list.hpp"
+#include "pivlet/call/routes.hpp"
+#include "pivlet/core/argument.hpp"
+#include "pivlet/core/argument_checks.hpp"
+#include "pivlet/core/backend.hpp"
+#include "pivlet/core/error.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/core/static_checks.hpp"
+
+namespace pivlet::detail {
+
+/// The default for a batch call's statuses, so that leaving them out gets our message.
+struct missing_statuses {};
+
+/// Gathers a call's arguments, checks them, and makes its job.
+template <class S>
+class job_builder {
+ public:
+  job<S> batch{};
+  workspace_request workspace;
+
+  /// The operands come first, in order.
+  void add_operand(const argument& view) {
+    views_[count_++] = view;
+    ++operand_count_;
+  }
+
+  template <class T, class View>
+  void add_array(const char* name, const View& view, strided_array<T>& target) {
+    views_[count_++] = describe(name, view, !std::is_const_v<T>);
+    target = {view.data_handle(), view.stride(0)};
+  }
+
+  void add_options(const option_list<>& /*options*/) {}
+
+  template <class First, class... Rest>
+  void add_options(const option_list<First, Rest...>& options) {
+    constexpr unsigned bit = option_bit<First>;
+    const First& chosen = options.first;
+    batch.options.add(chosen);
+    if constexpr (bit == option::condition)
+      add_array("report_condition", chosen.target, batch.conditions);
+    if constexpr (bit == option::backward_error)
+      add_array("report_backward_error", chosen.target, batch.backward_errors);
+    if constexpr (bit == option::orders) add_array("orders", chosen.target, batch.orders);
+    if constexpr (bit == option::query) workspace.query = chosen.bytes;
+    if constexpr (bit == option::host_workspace || bit == option::device_workspace) {
+      workspace.data = chosen.data;
+      workspace.bytes = chosen.bytes;
+    }
+    add_options(options.rest);
+  }
+
+  PIVLET_OUT_OF_LINE error finish(bool is_on_host, bool solves_identity) {
+    if (const char* name = batch.options.bad_option()) {
+      return make_error::invalid_argument(
+          name, std::string_view(name) == "condition_limit"
+                    ? "expected a number of 1 or more, got another"
+                    : "expected one of the enumeration's values, got another");
+    }
+    if (error e = check_extents(views_, count_)) return e;
+    batch.count = views_[0].geometry.extents[0];
+    batch.order = static_cast<int>(views_[0].geometry.extents[1]);
+    batch.columns = solves_identity ? batch.order : 1;
+    for (int i = 0; i < operand_count_; ++i) {
+      if (views_[i].shape == form::sides)
+        batch.columns = static_cast<int>(views_[i].geometry.extents[2]);
+    }
+    // Empty containers often have null pointers, and a query comes before any allocation.
+    if (batch.count == 0 || workspace.query != nullptr) return {};
+
+    if (error e = check_addresses(views_, count_)) return e;
+    if (error e = check_workspace_apart(workspace, views_, count_)) return e;
+    for (int i = 0; i < operand_count_; ++i) {
+      if (is_on_host) {
+        if (error e = check_host_pointers(views_[i], batch.orders)) return e;
+      }
+      batch.operands[i] = to_operand(views_[i], batch.orders.data != nullptr);
+    }
+    return {};
+  }
+
+ private:
+  argument views_[most_operands + 4];  // Statuses, two reports and the orders may follow.
+  int count_ = 0;
+  int operand_count_ = 0;
+};
+
+inline error check_backend(gpu /*where*/) { return {}; }
+
+inline error check_backend(cpu where) {
+  if (where.threads >= 0) return {};
+  return make_error::invalid_argument("threads", "expected 0 (all) or more, got ", where.threads);
+}
+
+template <class Operation, class S, int... Position, class... Roles, class... Views>
+void add_operands(job_builder<S>& builder,
+                  indexed_roles<std::integer_sequence<int, Position...>, Roles...> /*roles*/,
+                  const Views&... views) {
+  (builder.add_operand(describe(Operation::names[Position], views, Roles::is_output, Roles::shape,
+                                Roles::replaces)),
+   ...);
+}
+
+#if defined(__CUDACC__)
+template <class Where>
+inline constexpr mistake backend_mistake = mistake::none;
+#else
+template <class Where>
+inline constexpr mistake backend_mistake =
+    std::is_same_v<Where, gpu> ? mistake::gpu_without_cuda : mistake::none;
+#endif
+
+template <class Operation, class Where, class Statuses, class... Options, class A, class... Views>
+error call_on_batch([[maybe_unused]] Where where, [[maybe_unused]] const Statuses& statuses,
+                    [[maybe_unused]] const option_list<Options...>& options,
+                    [[maybe_unused]] const A& a, [[maybe_unused]] const Views&... views) {
+  constexpr bool is_on_host = std::is_same_v<Where, cpu>;
+  using call = static_call<Operation, is_on_host ? caller::cpu_batch : caller::gpu_batch,
+                           type_list<A, Views...>, Statuses, Options...>;
+  if constexpr (accept<(call::found == mistake::none ? backend_mistake<Where>
+                                                     : call::found)>::value) {
+    using S = stored_as<element_of<A>>;
+    if (error e = check_backend(where)) return e;
+    job_builder<S> builder;
+    add_operands<Operation>(builder, typename Operation::roles{}, a, views...);
+    if constexpr (!std::is_same_v<Statuses, ignore_status_t>)
+      builder.add_array("statuses", statuses, builder.batch.statuses);
+    builder.add_options(options);
+    if (error e = builder.finish(is_on_host, Operation::solves_identity)) return e;
+
+    if (builder.batch.count == 0) {
+      if (builder.workspace.query != nullptr) *builder.workspace.query = 0;
+      return {};
+    }
+    return run_job<routine<Operation, S, mode_for<call::options>>, call::order, call::columns,
+                   call::options>(where, builder.batch, builder.workspace);
+  } else {
+    return {};
+  }
+}
+
+}  // namespace pivlet::detail

@@ -1,0 +1,87 @@
+// Runs any operation on one matrix, by threads of the caller's own kernel.
+#pragma once
+
+#if defined(__CUDACC__)
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pivlet/call/by_value.hpp"
+#include "pivlet/call/option_list.hpp"
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/static_checks.hpp"
+#include "pivlet/group/team.hpp"
+#include "pivlet/scope/run_item.hpp"
+
+namespace pivlet::detail {
+
+struct sized_operand {
+  item_operand place;
+  std::int64_t rows;
+  std::int64_t columns;
+};
+
+template <class Value>
+__device__ sized_operand with_extents(const Value& value) {
+  return {operand_of(value), static_rows<Value>, static_columns<Value>};
+}
+template <class T, class Space, int... Extents>
+__device__ sized_operand with_extents(const item_view<T, Space, Extents...>& view) {
+  return {{const_cast<std::remove_const_t<T>*>(view.data), view.row_stride, view.column_stride},
+          view.rows,
+          view.columns};
+}
+
+/// Sets the work's operands, order and columns. Returns whether the extents agree, and fit.
+template <class T, class Positions, class... Roles, class... Operands>
+__device__ bool take_operands(item<T>& work, int capacity,
+                              indexed_roles<Positions, Roles...> /*roles*/,
+                              const Operands&... operands) {
+  const sized_operand given[] = {with_extents(operands)...};
+  const form shapes[] = {Roles::shape...};
+  const std::int64_t n = given[0].rows;
+  std::int64_t sides = 0;
+  bool agree = n >= 0 && n <= capacity;
+  for (int i = 0; i < int{sizeof...(Roles)}; ++i) {
+    if (shapes[i] == form::sides && sides == 0) sides = given[i].columns;
+    if (shapes[i] < form::value) agree = agree && given[i].rows == n;
+    if (shapes[i] == form::square) agree = agree && given[i].columns == n;
+    if (shapes[i] == form::sides)
+      agree = agree && given[i].columns == sides && sides > 0 && sides <= most_right_sides;
+    work.operands[i] = given[i].place;
+  }
+  work.order = static_cast<int>(n);
+  work.columns = static_cast<int>(sides == 0 ? n : sides);
+  return agree;
+}
+
+/// `memory` has room for elements `T` up to order `Capacity`.
+template <class Operation, class T, int Capacity, class... Options, class A, class... Operands>
+__device__ status call_in_team([[maybe_unused]] group::team members, [[maybe_unused]] void* memory,
+                               [[maybe_unused]] const option_list<Options...>& options,
+                               [[maybe_unused]] A& a, [[maybe_unused]] Operands&... operands) {
+  using S = stored_as<element_of<A>>;
+  using call =
+      static_call<Operation, caller::team, type_list<A, Operands...>, ignore_status_t, Options...>;
+  constexpr mistake found = call::found != mistake::none       ? call::found
+                            : !std::is_same_v<S, stored_as<T>> ? mistake::storage_type
+                            : call::order > Capacity           ? mistake::storage_too_small
+                                                               : mistake::none;
+  if constexpr (accept<found>::value) {
+    using chosen = routine<Operation, S, mode_for<call::options>>;
+    item_for<chosen> work = item_with<real_for<S>>(options, 0, 0);
+    if (!take_operands(work, Capacity, typename Operation::roles{}, a, operands...) ||
+        work.options.bad_option() != nullptr) {
+      members.sync();
+      return status::invalid_argument;
+    }
+    return run_item<chosen>(
+        members, scratch_memory::at(memory, scratch_for<chosen>(work.order, work.columns)), work);
+  } else {
+    return status::invalid_argument;
+  }
+}
+
+}  // namespace pivlet::detail
+
+#endif

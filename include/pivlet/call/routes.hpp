@@ -1,0 +1,136 @@
+// Which driver runs a batch. docs/architecture.md has the table.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pivlet/core/backend.hpp"
+#include "pivlet/core/error.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/core/layout.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/device/team_driver.hpp"
+#include "pivlet/device/thread_driver.hpp"
+#include "pivlet/device/tuned_driver.hpp"
+#include "pivlet/device/tuning.hpp"
+#include "pivlet/host/lane_driver.hpp"
+#include "pivlet/host/team_driver.hpp"
+#include "pivlet/host/tuned_driver.hpp"
+
+namespace pivlet::detail {
+
+enum class route : std::uint8_t { tuned, lanes, teams };
+
+struct order_range {
+  int smallest;
+  int largest;
+
+  constexpr bool is_empty() const { return smallest > largest; }
+  constexpr bool holds(int order) const { return smallest <= order && order <= largest; }
+  constexpr bool covers(order_range other) const {
+    return other.is_empty() || (holds(other.smallest) && holds(other.largest));
+  }
+  constexpr order_range within(order_range other) const {
+    return {most(smallest, other.smallest), least(largest, other.largest)};
+  }
+};
+
+/// The tuned routine for `Columns` right-hand sides, or void.
+template <class Routine, int Columns = 1>
+using tuned_for = std::conditional_t<
+    is_real<typename Routine::stored>,
+    typename Routine::operation::template tuned<typename Routine::stored,
+                                                Routine::chosen_mode == mode::checked, Columns>,
+    void>;
+
+template <class Tuned>
+inline constexpr order_range tuned_orders{Tuned::smallest_order, Tuned::largest_order};
+template <>
+inline constexpr order_range tuned_orders<void>{1, 0};
+
+template <class Tuned, int Order>
+inline constexpr bool is_tuned_for = tuned_orders<Tuned>.holds(Order);
+
+/// The orders that each route takes, when the types say `Order`.
+template <class Routine, class Where, int Order>
+struct route_map {
+  using S = typename Routine::stored;
+  static constexpr order_range possible =
+      Order == dynamic_extent ? order_range{1, largest_order} : order_range{Order, Order};
+  static constexpr order_range tuned = possible.within(tuned_orders<tuned_for<Routine>>);
+
+  static constexpr bool is_unrolled =
+      Order != dynamic_extent && Order <= largest_order_in_registers<S>;
+  static constexpr int largest_in_lanes = is_unrolled ? Order
+                                          : std::is_same_v<Where, cpu>
+                                              ? host::largest_order_in_lanes<S>
+                                              : device::largest_run_time_order_in_thread;
+  static constexpr order_range lanes = possible.within({1, largest_in_lanes});
+};
+
+/// The unit that `PIVLET_EXTERN` names. It does nothing where the route takes no order.
+template <class Routine, route Route, int Order, class Where>
+error run_route([[maybe_unused]] Where where,
+                [[maybe_unused]] const job<typename Routine::stored>& batch,
+                workspace_request given) {
+  using map = route_map<Routine, Where, Order>;
+  using tuned [[maybe_unused]] = tuned_for<Routine>;
+  constexpr order_range orders = Route == route::tuned   ? map::tuned
+                                 : Route == route::lanes ? map::lanes
+                                                         : map::possible;
+  if (Route != route::teams && given.query != nullptr) {
+    *given.query = 0;
+  } else if constexpr (orders.is_empty()) {
+    return {};
+  } else if constexpr (std::is_same_v<Where, cpu>) {
+    if constexpr (Route == route::tuned)
+      host::run_tuned<tuned, orders.smallest, orders.largest>(where, job_for<tuned>::from(batch));
+    if constexpr (Route == route::lanes)
+      host::run_in_lanes<Routine, orders.smallest, orders.largest>(where, batch);
+    if constexpr (Route == route::teams) return host::run_in_teams<Routine>(where, batch, given);
+  } else {
+#if defined(__CUDACC__)
+    if constexpr (Route == route::tuned) {
+      return device::run_tuned<tuned, orders.smallest, orders.largest>(where,
+                                                                       job_for<tuned>::from(batch));
+    } else if constexpr (Route == route::lanes) {
+      return device::run_in_threads<Routine, orders.smallest, orders.largest>(where, batch);
+    } else {
+      return device::run_in_teams<Routine>(where, batch, given);
+    }
+#endif
+  }
+  return {};
+}
+
+/// Compiles only the routes that a call's types and options leave open. `Columns` is the number of
+/// right-hand sides, if the types give it.
+template <class Routine, int Order, int Columns, unsigned Options, class Where>
+error run_job(Where where, const job<typename Routine::stored>& batch, workspace_request given) {
+  using map = route_map<Routine, Where, Order>;
+  constexpr bool needs_team = (Options & (option::of_accuracy | option::orders)) != 0;
+  constexpr bool suits_tuned = Routine::operation::solves_identity || Columns == 1;
+  constexpr bool may_suit_tuned = suits_tuned || Columns == dynamic_extent;
+
+  if constexpr (!needs_team && may_suit_tuned && !map::tuned.is_empty()) {
+    constexpr order_range orders = map::tuned;
+    if (orders.holds(batch.order) && (suits_tuned || batch.columns == 1)) {
+      return run_route<Routine, route::tuned, Order>(where, batch, given);
+    }
+  }
+  if constexpr (!needs_team && !map::lanes.is_empty() &&
+                !(suits_tuned && map::tuned.covers(map::lanes))) {
+    if (batch.order <= map::lanes.largest) {
+      constexpr int unrolled_order = map::is_unrolled ? Order : dynamic_extent;
+      return run_route<Routine, route::lanes, unrolled_order>(where, batch, given);
+    }
+  }
+  if constexpr (needs_team || !(map::lanes.covers(map::possible) ||
+                                (suits_tuned && map::tuned.covers(map::possible)))) {
+    return run_route<Routine, route::teams, dynamic_extent>(where, batch, given);
+  } else {
+    return {};  // Not reached.
+  }
+}
+
+}  // namespace pivlet::detail

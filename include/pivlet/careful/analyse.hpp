@@ -1,0 +1,70 @@
+// How the careful path begins, for every operation: it balances the matrix and inverts it in
+// double.
+#pragma once
+
+#include <cstdint>
+
+#include "pivlet/careful/balance.hpp"
+#include "pivlet/careful/tableau.hpp"
+#include "pivlet/careful/workspace.hpp"
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/status.hpp"
+
+namespace pivlet::detail::careful {
+
+/// The relative error that the careful path can certify. It is measured against the computed
+/// result, so it is under 10% of the true one.
+inline constexpr double largest_error = 0.09;
+
+/// Whether `entry(i, j)` is finite throughout. Also a `sync`.
+template <class Team, class Entry>
+PIVLET_HOST_DEVICE bool all_finite(const Team& team, int rows, int columns, Entry entry) {
+  bool finite = true;
+  for (const int i : team.share(0, rows)) {
+    for (int j = 0; j < columns; ++j) finite = finite && is_finite(entry(i, j));
+  }
+  return team.largest(finite ? 0 : 1) == 0;
+}
+
+/// Returns `ok` if the workspace now holds the balancing and an approximate inverse.
+template <class Space, class A>
+PIVLET_HOST_DEVICE status analyse(const balanced_matrix<Space, A>& a) {
+  const int n = a.space.order();
+  if (!all_finite(a.space.team(), n, n, [&](int i, int j) { return a.original.get(i, j); })) {
+    return status::non_finite;
+  }
+  const bool is_inverted =
+      balancer<Space, A>(a.original, a.space).run() && tableau<Space>(a.space).invert(a);
+  return is_inverted ? status::ok : status::singular;
+}
+
+/// The condition number after the best scaling, which is the largest eigenvalue of |A^-1| |A|, by
+/// the power method. It overwrites the workspace's weight and error bound.
+template <class Space, class A>
+PIVLET_HOST_DEVICE double best_condition(const balanced_matrix<Space, A>& a) {
+  constexpr int steps = 8;
+  const Space& space = a.space;
+  const tableau<Space> inverse(space);
+  double* vector = space.error_bound();
+  double largest = 1;
+  for (const int i : space.share()) vector[i] = 1;
+  for (int step = 0; step < steps; ++step) {
+    space.sync();
+    for (const int i : space.share()) {
+      double sum = 0;
+      for (int j = 0; j < space.order(); ++j)
+        sum = multiply_add(magnitude(a(i, j)), vector[j], sum);
+      space.weight()[inverse.slot(i)] = sum / largest;
+    }
+    space.sync();
+    std::int64_t size = 0;
+    for (const int i : space.share()) {
+      vector[i] = inverse.magnitudes_times(i, space.weight());
+      keep_largest(size, magnitude_bits(vector[i]));
+    }
+    largest = opaque(bit_cast<double>(space.team().largest(size)));
+  }
+  return largest;
+}
+
+}  // namespace pivlet::detail::careful

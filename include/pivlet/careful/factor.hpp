@@ -1,0 +1,107 @@
+// The careful factorisation and determinant: both in double, of the balanced matrix, once that is
+// proven to be regular.
+#pragma once
+
+#include <cstdint>
+
+#include "pivlet/careful/analyse.hpp"
+#include "pivlet/careful/error_bound.hpp"
+#include "pivlet/careful/workspace.hpp"
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/core/status.hpp"
+#include "pivlet/lu/determinant.hpp"
+#include "pivlet/lu/factor.hpp"
+#include "pivlet/lu/scaled_factors.hpp"
+#include "pivlet/lu/substitute.hpp"
+#include "pivlet/scope/scratch.hpp"
+
+namespace pivlet::detail::careful {
+
+template <class V>
+PIVLET_HOST_DEVICE constexpr scratch_size factor_scratch(scratch_shapes shapes) {
+  return workspace_size<V>(shapes.order) + shapes.panel<widened<V>>();
+}
+
+/// Of the matrix at position 0 of a `team_scope`.
+template <class Scope>
+class factoriser {
+  using S = typename Scope::stored;
+  using V = typename Scope::value;
+  using W = widened<V>;
+  using space = workspace<typename Scope::team, W>;
+  using source = strided_matrix<const S>;
+
+ public:
+  PIVLET_HOST_DEVICE explicit factoriser(const Scope& scope)
+      : scope_(scope),
+        space_(scope, scope.remaining_memory(), scope.order()),
+        a_{scope.read_square(0), space_} {}
+
+  /// The verdict on the matrix if its entries are uncertain by `roundoff`. The others need it
+  /// first.
+  PIVLET_HOST_DEVICE status judge(double roundoff) const {
+    if (const status found = analyse(a_); found != status::ok) return found;
+    if (scope_.options().wants_condition()) scope_.found().add_condition(best_condition(a_));
+    const error_bounder<space, source> bounder(a_, roundoff);
+    bounder.reset();
+    return bounder.prove() ? status::ok : status::ill_conditioned;
+  }
+
+  PIVLET_HOST_DEVICE double determinant_error() const {
+    return error_bounder<space, source>(a_, double{real_traits<real_for<S>>::unit_roundoff})
+        .trace();
+  }
+
+  PIVLET_HOST_DEVICE lu::scaled_product<W> determinant() const {
+    lu::scaled_product<W> product;
+    for (int j = 0; j < scope_.order(); ++j) {
+      product.multiply(space_.pivots()[j]);
+      product.add_exponent(-(space_.row_exponents()[j] + space_.column_exponents()[j]));
+      // Each cycle of the pivots' permutation takes one exchange fewer than it has members.
+      int member = space_.row_of_column()[j];
+      while (member > j) member = space_.row_of_column()[member];
+      product.negate_if(member != j);
+    }
+    return product;
+  }
+
+  /// Returns `ok` if the stored factors are faithful, and their entries did not grow.
+  PIVLET_HOST_DEVICE status store_factors(int factors_position, int pivots_position) const {
+    const int n = scope_.order();
+    const array_view<W> factors = space_.tableau();
+    const array_view<double> pivots{space_.weight(), 1, 1};
+    scope_.for_each_entry(n, n, [&](int i, int j) { factors(i, j) = a_(i, j); });
+    scope_.sync();
+    lu::factor(scope_, factors, pivots);
+    lu::permute(scope_, pivots, false, array_view<int>{space_.row_exponents(), 1, 1}, 1);
+
+    bool is_representable = true;
+    bool is_faithful = true;
+    scope_.template write<form::square>(factors_position, true, [&](int i, int j) {
+      const int exponent = (j < i ? space_.row_exponents()[j] : -space_.column_exponents()[j]) -
+                           space_.row_exponents()[i];
+      const W balanced = factors(i, j);
+      const V rounded = rounded_to<S>(opaque(convert<V>(times_power_of_two(balanced, exponent))));
+      const double loss =
+          magnitude(opaque(times_power_of_two(widen(rounded), -exponent)) + -balanced);
+      // Every balanced row and column has an entry near 1; a pivot must keep its own digits.
+      const double size = i == j ? magnitude(balanced) : 1 + magnitude(balanced);
+      is_representable = is_representable && is_finite(rounded) && (i != j || !is_zero(rounded));
+      is_faithful = is_faithful && loss <= 4 * double{storage_traits<S>::unit_roundoff} * size &&
+                    magnitude(balanced) < 2 * lu::modest_growth(n);
+      return rounded;
+    });
+    scope_.template write<form::pivots>(pivots_position, true,
+                                        [&](int k, int /*j*/) { return pivots(k) + 1; });
+    if (!scope_.all(is_representable)) return status::singular;
+    return scope_.all(is_faithful) ? status::ok : status::ill_conditioned;
+  }
+
+ private:
+  const Scope& scope_;
+  space space_;
+  balanced_matrix<space, source> a_;
+};
+
+}  // namespace pivlet::detail::careful

@@ -1,0 +1,52 @@
+// The values with several parts that calls on one matrix return.
+#pragma once
+
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/matrix.hpp"
+#include "pivlet/core/type_facts.hpp"
+
+namespace pivlet {
+
+/// PA = LU, as LAPACK's `getrf` leaves it: U on and above the diagonal, and below it L, less its
+/// diagonal of ones. Step k exchanged rows k and `pivots[k] - 1`.
+template <class T, int Order>
+struct lu_factors {
+  matrix<T, Order, Order> lu;
+  vector<int, Order> pivots;
+};
+
+/// The number `sign * exp(log_magnitude)`. A complex sign has modulus 1.
+template <class T>
+struct signed_log {
+  T sign;
+  std::conditional_t<(detail::kind_of<T> >= detail::element_kind::float64), double, float>
+      log_magnitude;
+};
+
+namespace detail {
+
+template <class A>
+using factors_of = lu_factors<element_of<A>, (static_rows<A> > 0 ? static_rows<A> : 1)>;
+
+// Anything but factors becomes an argument that the static checks refuse.
+template <class T, int Order>
+PIVLET_HOST_DEVICE const matrix<T, Order, Order>& lu_part(const lu_factors<T, Order>& factors) {
+  return factors.lu;
+}
+template <class T, int Order>
+PIVLET_HOST_DEVICE const vector<int, Order>& pivots_part(const lu_factors<T, Order>& factors) {
+  return factors.pivots;
+}
+template <class Other>
+PIVLET_HOST_DEVICE int lu_part(const Other& /*other*/) {
+  return 0;
+}
+template <class Other>
+PIVLET_HOST_DEVICE int pivots_part(const Other& /*other*/) {
+  return 0;
+}
+
+}  // namespace detail
+}  // namespace pivlet

@@ -1,0 +1,80 @@
+// Runs any routine on the GPU with a thread for each matrix, which it keeps in registers.
+#pragma once
+
+#if defined(__CUDACC__)
+
+#include <cstdint>
+
+#include "pivlet/core/backend.hpp"
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/error.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/device/launch.hpp"
+#include "pivlet/device/tuning.hpp"
+#include "pivlet/group/lanes.hpp"
+#include "pivlet/group/team.hpp"
+#include "pivlet/scope/lane_scope.hpp"
+#include "pivlet/scope/run_item.hpp"
+
+namespace pivlet::detail::device {
+
+/// The whole warp takes each rejected matrix in turn, so no thread needs a matrix's worth of local
+/// memory. `first` is the matrix of lane 0.
+template <class Routine>
+__device__ PIVLET_OUT_OF_LINE void recover_in_warp(scratch_memory memory,
+                                                   const job<typename Routine::stored>& batch,
+                                                   std::int64_t first, unsigned rejected,
+                                                   int finished_sides) {
+  const group::team warp = group::team::of_tile(group::warp_size);
+  for (; rejected != 0; rejected &= rejected - 1) {
+    const int lane = __ffs(static_cast<int>(rejected)) - 1;
+    const status verdict = recover_item<Routine>(
+        warp, memory,
+        batch.item_at(first + lane, batch.order, typename Routine::operation::roles{}),
+        __shfl_sync(group::whole_warp, finished_sides, lane));
+    if (warp.is_leader()) batch.statuses.write(first + lane, verdict);
+  }
+}
+
+template <class Routine, int Order>
+PIVLET_HIDDEN __global__ void __launch_bounds__(warps_per_block* group::warp_size, 4)
+    thread_kernel(const PIVLET_GRID_CONSTANT job<typename Routine::stored> batch,
+                  std::int64_t start) {
+  using operation = typename Routine::operation;
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised.
+  __shared__ storage_for<Routine, Order> recovery[warps_per_block];
+
+  const std::int64_t index = start + std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  outcome<real_for<typename Routine::stored>> tried{true};
+  if (index < batch.count) {
+    const auto work = batch.item_at(index, Order, typename operation::roles{});
+    tried = operation::template attempt<Routine::chosen_mode>(
+        thread_scope<typename Routine::stored, Order>({}, {work}));
+    if (tried.accepted) batch.statuses.write(index, status::ok);
+  }
+  const unsigned rejected = __ballot_sync(group::whole_warp, !tried.accepted);
+  if (PIVLET_UNLIKELY(rejected != 0)) {
+    recover_in_warp<Routine>(recovery[threadIdx.x / group::warp_size].memory(), batch,
+                             index - group::lane_in_warp(), rejected,
+                             static_cast<int>(tried.finished_sides));
+  }
+}
+
+/// The job's order is known to lie between `Smallest` and `Largest`.
+template <class Routine, int Smallest, int Largest>
+error run_in_threads(gpu where, const job<typename Routine::stored>& batch) {
+  if constexpr (Smallest < Largest) {
+    if (batch.order > Smallest) return run_in_threads<Routine, Smallest + 1, Largest>(where, batch);
+  }
+  constexpr int per_block = warps_per_block * group::warp_size;
+  for (std::int64_t start = 0; start < batch.count; start += per_block * most_blocks) {
+    const grid_shape grid{least(groups_of(per_block, batch.count - start), most_blocks), per_block,
+                          0};
+    if (error e = launch(thread_kernel<Routine, Smallest>, grid, where, batch, start)) return e;
+  }
+  return {};
+}
+
+}  // namespace pivlet::detail::device
+
+#endif

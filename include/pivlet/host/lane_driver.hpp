@@ -1,0 +1,111 @@
+// Runs any routine over a batch of small matrices on the CPU, one in each SIMD lane.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "pivlet/core/backend.hpp"
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/host/lane_mover.hpp"
+#include "pivlet/host/load_store.hpp"
+#include "pivlet/host/pack.hpp"
+#include "pivlet/host/team.hpp"
+#include "pivlet/host/threads.hpp"
+#include "pivlet/scope/lane_scope.hpp"
+#include "pivlet/scope/run_item.hpp"
+
+namespace pivlet::detail::host {
+
+/// Above this, a matrix of packs outgrows the cache, and SIMD within one matrix takes over.
+template <class S>
+inline constexpr int largest_order_in_lanes = is_complex<S> ? 16 : 32;
+
+/// A `lane_scope`'s access to `count` matrices, from `first` on.
+template <class S, class P>
+struct pack_access {
+  const job<S>& batch;
+  std::int64_t first;
+  int count;
+
+  PIVLET_INLINE int columns() const { return batch.columns; }
+  PIVLET_INLINE const settings<real_for<S>>& options() const { return batch.options; }
+
+  template <class Stored, class Scope, class Tile>
+  PIVLET_INLINE void load(const Scope& /*scope*/, int position, int first_column, bool transposed,
+                          Tile& values) const {
+    operand source = batch.operands[position];
+    if (transposed) std::swap(source.row_stride, source.column_stride);
+    lane_mover<P, Stored>(source, first, first_column, values.rows, values.columns)
+        .load(count, reinterpret_cast<P*>(values.elements));
+  }
+
+  template <class Stored, class Scope, class Tile>
+  PIVLET_INLINE void store(const Scope& /*scope*/, int position, int first_column,
+                           mask_of<P> wanted, Tile& values) const {
+    lane_mover<P, Stored>(batch.operands[position], first, first_column, values.rows,
+                          values.columns)
+        .store(count, wanted, reinterpret_cast<P*>(values.elements));
+  }
+};
+
+template <class Routine, class P>
+PIVLET_OUT_OF_LINE void recover_lanes(const job<typename Routine::stored>& batch,
+                                      std::int64_t first, int count, const outcome<P>& tried) {
+  storage_for<Routine, largest_order_in_lanes<typename Routine::stored>> storage;
+  scalar_of<P> finished_sides[std::size_t{lane_traits<P>::lanes}];
+  std::memcpy(finished_sides, &tried.finished_sides, sizeof finished_sides);
+  for (int lane = 0; lane < count; ++lane) {
+    status verdict = status::ok;
+    if (!is_set(tried.accepted, lane)) {
+      verdict = recover_item<Routine>(
+          team{}, storage.memory(),
+          batch.item_at(first + lane, batch.order, typename Routine::operation::roles{}),
+          static_cast<int>(finished_sides[lane]));
+    }
+    batch.statuses.write(first + lane, verdict);
+  }
+}
+
+/// Out of line, so that its arrays and those of the recovery are not on the stack together.
+template <class Routine, class P, class Order>
+PIVLET_OUT_OF_LINE outcome<P> attempt_in_lanes(const job<typename Routine::stored>& batch,
+                                               std::int64_t first, int count) {
+  using S = typename Routine::stored;
+  return Routine::operation::template attempt<Routine::chosen_mode>(
+      lane_scope<S, P, Order, pack_access<S, P>>(Order::of(batch.order), {batch, first, count}));
+}
+
+/// Short packs run the same instructions as full ones, so a matrix's place changes no bit.
+template <class Routine, class Order>
+void run_packs(const void* erased, int /*worker*/, std::int64_t first, std::int64_t last) {
+  using P = widest_pack<real_for<typename Routine::stored>>;
+  constexpr int lanes = lane_traits<P>::lanes;
+  const auto& batch = *static_cast<const job<typename Routine::stored>*>(erased);
+  for (; first < last; first += lanes) {
+    const int count = last - first < lanes ? static_cast<int>(last - first) : lanes;
+    const outcome<P> tried = attempt_in_lanes<Routine, P, Order>(batch, first, count);
+    if (PIVLET_UNLIKELY(count < lanes || any(!tried.accepted))) {
+      recover_lanes<Routine>(batch, first, count, tried);
+    } else {
+      write_ok<lanes>(batch.statuses, first);
+    }
+  }
+}
+
+/// The job's order is known to lie between `Smallest` and `Largest`. One small order is unrolled.
+template <class Routine, int Smallest, int Largest>
+void run_in_lanes([[maybe_unused]] cpu where,
+                  [[maybe_unused]] const job<typename Routine::stored>& batch) {
+#if !defined(__CUDA_ARCH__)  // Spares the device pass from compiling what it would never run.
+  using order =
+      std::conditional_t<Smallest == Largest, fixed_extent<Smallest>, bounded_extent<Largest>>;
+  run_on_threads(where.threads, batch.count, chunk_for(batch.order), run_packs<Routine, order>,
+                 &batch);
+#endif
+}
+
+}  // namespace pivlet::detail::host

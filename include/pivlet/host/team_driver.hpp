@@ -1,0 +1,79 @@
+// Runs any routine over a batch on the CPU, one matrix at a time on each thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+
+#include "pivlet/core/backend.hpp"
+#include "pivlet/core/error.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/host/team.hpp"
+#include "pivlet/host/threads.hpp"
+#include "pivlet/scope/run_item.hpp"
+#include "pivlet/scope/worker_memory.hpp"
+
+namespace pivlet::detail::host {
+
+inline constexpr int largest_order_on_stack = 32;
+
+template <class Routine>
+struct team_task {
+  const job<typename Routine::stored>& batch;
+  char* workspace;  // Null for the stack.
+  std::size_t stride;
+
+  static void run(const void* erased, int worker, std::int64_t first, std::int64_t last) {
+    const auto& task = *static_cast<const team_task*>(erased);
+    storage_for<Routine, largest_order_on_stack> stack;
+    const scratch_memory memory =
+        task.workspace == nullptr
+            ? stack.memory()
+            : scratch_memory::at(task.workspace + static_cast<std::size_t>(worker) * task.stride,
+                                 scratch_for<Routine>(task.batch.order, task.batch.columns));
+    for (std::int64_t index = first; index < last; ++index) {
+      run_batch_item<Routine>(team{}, memory, task.batch, index);
+    }
+  }
+};
+
+/// The matrices that take about 100 microseconds, one at a time.
+inline std::int64_t team_chunk_for(int order) { return 1 + 20000 / (order * order + 100); }
+
+template <class Routine>
+error run_in_teams([[maybe_unused]] cpu where,
+                   [[maybe_unused]] const job<typename Routine::stored>& batch,
+                   [[maybe_unused]] workspace_request given) {
+#if !defined(__CUDA_ARCH__)  // Spares the device pass from compiling what it would never run.
+  const std::int64_t chunk = team_chunk_for(batch.order);
+  std::int64_t workers = workers_for(where.threads, batch.count, chunk);
+  const worker_memory slots(batch.order > largest_order_on_stack
+                                ? scratch_for<Routine>(batch.order, batch.columns).total()
+                                : 0);
+  if (given.query != nullptr) {
+    *given.query = slots.bytes_for(workers);
+    return {};
+  }
+
+  std::unique_ptr<void, void (*)(void*)> allocated(nullptr,
+                                                   [](void* memory) { std::free(memory); });
+  team_task<Routine> task{batch, nullptr, slots.stride()};
+  if (slots.stride() != 0) {
+    if (!batch.options.has(option::host_workspace)) {
+      given.bytes = slots.bytes_for(workers);
+      allocated.reset(std::malloc(given.bytes));
+      given.data = allocated.get();
+      if (given.data == nullptr)
+        return make_error::out_of_memory(static_cast<std::int64_t>(given.bytes));
+    }
+    if (error e = slots.check(given)) return e;
+    workers = slots.workers_in(given, workers);
+    task.workspace = worker_memory::start_of(given.data);
+  }
+  run_on_threads(workers, batch.count, chunk, team_task<Routine>::run, &task);
+#endif
+  return {};
+}
+
+}  // namespace pivlet::detail::host

@@ -1,0 +1,89 @@
+// Runs a tuned routine over a batch on the CPU, one matrix in each SIMD lane.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "pivlet/careful/recover.hpp"
+#include "pivlet/core/backend.hpp"
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/tile.hpp"
+#include "pivlet/core/tuned_job.hpp"
+#include "pivlet/host/load_store.hpp"
+#include "pivlet/host/pack.hpp"
+#include "pivlet/host/threads.hpp"
+#include "pivlet/scope/solo_team.hpp"
+
+namespace pivlet::detail::host {
+
+template <class Tuned, class V, class Order, class Output, std::size_t... Input, class... Shapes>
+PIVLET_INLINE mask_of<V> load_and_compute(
+    const job_for<Tuned>& job, std::int64_t first, int count, Order n, Output& output,
+    indexed_shapes<std::index_sequence<Input...>, Shapes...> /*inputs*/) {
+  return Tuned::in_thread(output, load<V, Shapes>(job.inputs[Input], first, count, n)...);
+}
+
+/// Finishes a pack that is short, or has a matrix that was not accepted. Such a matrix's output is
+/// left unwritten until it is recovered, because it may be the input.
+template <class Tuned, int Capacity, class V>
+PIVLET_OUT_OF_LINE void finish_lane_by_lane(const job_for<Tuned>& job, std::int64_t first,
+                                            int count, const V* output,
+                                            const mask_of<V>& accepted) {
+  careful::storage_for<Tuned, Capacity> storage;
+  for (int lane = 0; lane < count; ++lane) {
+    const std::int64_t index = first + lane;
+    if (is_set(accepted, lane)) {
+      scatter_lane(output, lane, job.order, Tuned::output::columns(job.order), job.output[index]);
+      job.statuses.write(index, status::ok);
+    } else {
+      careful::recover_item<Tuned, solo_team>(storage, job, index, typename Tuned::inputs{});
+    }
+  }
+}
+
+/// Short packs run the same instructions as full ones, so a matrix's place changes no bit.
+template <class Tuned, class V, class Order>
+void run_range(const void* erased_job, int /*worker*/, std::int64_t first, std::int64_t last) {
+  constexpr int lanes = lane_traits<V>::lanes;
+  const auto& job = *static_cast<const job_for<Tuned>*>(erased_job);
+  const Order n = Order::of(job.order);
+  for (; first < last; first += lanes) {
+    const int count = last - first < lanes ? static_cast<int>(last - first) : lanes;
+    tile_for<V, typename Tuned::output, Order> output(n, Tuned::output::columns(n));
+    const mask_of<V> accepted =
+        load_and_compute<Tuned, V>(job, first, count, n, output, typename Tuned::inputs{});
+    if (PIVLET_UNLIKELY(count < lanes || any(!accepted))) {
+      finish_lane_by_lane<Tuned, Order::capacity>(job, first, count, output.elements, accepted);
+    } else {
+      store(output, job.output, first);
+      write_ok<lanes>(job.statuses, first);
+    }
+  }
+}
+
+/// The routine for `order`, among those for `Smallest` to `Largest`.
+template <class Tuned, int Smallest, int Largest>
+range_function routine_for([[maybe_unused]] int order) {
+  using V = widest_pack<typename Tuned::value_type>;
+  if constexpr (Smallest > largest_unrolled_order) {
+    return run_range<Tuned, V, bounded_extent<Tuned::largest_order>>;
+  } else {
+    if constexpr (Smallest < Largest) {
+      if (order > Smallest) return routine_for<Tuned, Smallest + 1, Largest>(order);
+    }
+    return run_range<Tuned, V, fixed_extent<Smallest>>;
+  }
+}
+
+/// The job's order is known to lie between `Smallest` and `Largest`.
+template <class Tuned, int Smallest, int Largest>
+void run_tuned([[maybe_unused]] cpu where, [[maybe_unused]] const job_for<Tuned>& job) {
+#if !defined(__CUDA_ARCH__)  // Spares the device pass from compiling what it would never run.
+  run_on_threads(where.threads, job.count, chunk_for(job.order),
+                 routine_for<Tuned, Smallest, Largest>(job.order), &job);
+#endif
+}
+
+}  // namespace pivlet::detail::host

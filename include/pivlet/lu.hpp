@@ -1,0 +1,81 @@
+// Factor once, and solve often. docs/options.md lists the options.
+#pragma once
+
+#include "pivlet/call/batch.hpp"
+#include "pivlet/call/by_value.hpp"
+#include "pivlet/core/make_view.hpp"
+#include "pivlet/operations/lu_factor.hpp"
+#include "pivlet/operations/lu_solve.hpp"
+
+namespace pivlet {
+
+/// Factors one `matrix` as PA = LU. `ok` says that it is regular, and that the factors are fit to
+/// solve with. After a failure, the pivots are still a valid permutation.
+///
+///     auto [factors, status] = pivlet::lu_factor(jacobian);
+template <class A, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<detail::factors_of<A>> lu_factor(const A& a,
+                                                                         Options... options) {
+  return detail::call_by_value<detail::lu_factor_operation, detail::factors_of<A>>(
+      detail::list_options(options...), a);
+}
+
+/// Factors each matrix of `a` into `lu`, which may be exactly `a`. `pivots` is a view of vectors of
+/// `int`. Both are as LAPACK's `getrf` leaves them.
+///
+///     auto a = pivlet::device_matrices(a_pointer, count, n, n, pivlet::column_major);
+///     auto pivots = pivlet::device_vectors(pivot_pointer, count, n);
+///     pivlet::lu_factor(pivlet::gpu{stream}, a, a, pivots, statuses).throw_if_failed();
+template <class Where, class A, class Factors, class Pivots,
+          class Statuses = detail::missing_statuses, class... Options,
+          detail::if_backend<Where> = 0>
+error lu_factor(Where where, const A& a, const Factors& lu, const Pivots& pivots,
+                const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::lu_factor_operation>(
+      where, statuses, detail::list_options(options...), a, lu, pivots);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+template <class Team, class A, class Factors, class Pivots, class... Options,
+          detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status lu_factor(const Team& members, A&& a, Factors&& lu,
+                                             Pivots&& pivots, Options... options) {
+  return detail::team_caller<Team>::template call<detail::lu_factor_operation>(
+      members, detail::list_options(options...), a, lu, pivots);
+}
+
+/// Solves with the `lu_factors` of A, or with a `transposition` of A. It does not see A, so its
+/// status speaks only of these factors: the answer is good if `lu_factor` said `ok` too.
+///
+///     auto [x, status] = pivlet::lu_solve(factors, residual);
+template <class Factors, class B, class... Options, detail::if_value<Factors> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<B> lu_solve(const Factors& factors, const B& b,
+                                                    Options... options) {
+  return detail::call_by_value<detail::lu_solve_operation, B>(
+      detail::list_options(options...), detail::lu_part(factors), detail::pivots_part(factors), b);
+}
+
+/// Solves with each matrix's factors, ours or LAPACK's or cuBLAS's. `x` may be exactly `b`. A pivot
+/// that is out of range gets `status::invalid_argument`.
+///
+///     pivlet::lu_solve(pivlet::gpu{stream}, lu, pivots, b, x, statuses,
+///                      pivlet::transposition::transposed).throw_if_failed();
+template <class Where, class Factors, class Pivots, class B, class X,
+          class Statuses = detail::missing_statuses, class... Options,
+          detail::if_backend<Where> = 0>
+error lu_solve(Where where, const Factors& lu, const Pivots& pivots, const B& b, const X& x,
+               const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::lu_solve_operation>(
+      where, statuses, detail::list_options(options...), lu, pivots, b, x);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+template <class Team, class Factors, class Pivots, class B, class X, class... Options,
+          detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status lu_solve(const Team& members, Factors&& lu, Pivots&& pivots,
+                                            B&& b, X&& x, Options... options) {
+  return detail::team_caller<Team>::template call<detail::lu_solve_operation>(
+      members, detail::list_options(options...), lu, pivots, b, x);
+}
+
+}  // namespace pivlet

@@ -1,0 +1,137 @@
+// Residuals: those that the checks rest on, and the backward error that a caller can ask for.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/core/tile.hpp"
+#include "pivlet/scope/scope.hpp"
+#include "pivlet/scope/solo_team.hpp"
+#include "pivlet/thread/accumulator.hpp"
+#include "pivlet/thread/exponent.hpp"
+
+namespace pivlet::detail::lu {
+
+/// Whether residuals are summed in twice the precision. Above order 32, the bound on a float sum's
+/// rounding would leave too little room to certify an ordinary matrix.
+template <class Scope>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool sums_precisely([[maybe_unused]] const Scope& scope) {
+  if constexpr (Scope::is_team) {
+    return scope.options().has(option::refine) ||
+           (std::is_same_v<typename Scope::real, float> && scope.order() > 32);
+  } else {
+    return false;
+  }
+}
+
+/// Bounds the rounding error of a row's residual, and one rounding of its terms, over their sum
+/// of magnitudes.
+template <class Scope>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto residual_noise(const Scope& scope) {
+  using T = scalar_of<typename Scope::real>;
+  const int roundings =
+      sums_precisely(scope) ? 2 : (scope.order() + 2) * (is_complex<typename Scope::value> ? 2 : 1);
+  return static_cast<T>(roundings) * real_traits<T>::unit_roundoff;
+}
+
+/// A stable elimination leaves each row a backward error well below this.
+template <class Scope>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto stable_backward_error(const Scope& scope) {
+  using T = scalar_of<typename Scope::real>;
+  return static_cast<T>(2 * scope.order() + 4) * real_traits<T>::unit_roundoff;
+}
+
+/// Row `i` of the residuals of `Count` right-hand sides, whose sums do not wait for each other.
+template <class Sum, int Count, class Scope, class A, class X, class Start, class Finish>
+PIVLET_HOST_DEVICE PIVLET_INLINE void sum_row(const Scope& scope, A a, int i,
+                                              typename Scope::real row_scale, X x, int first,
+                                              Start start, Finish finish) {
+  using V = typename Scope::value;
+  using R = typename Scope::real;
+  using count [[maybe_unused]] = fixed_extent<Count>;
+  Sum sums[std::size_t{Count}];
+  R weights[std::size_t{Count}];
+  PIVLET_UNROLL(count)
+  for (int side = 0; side < Count; ++side) {
+    sums[side] = Sum(start(i, first + side));
+    weights[side] = constant<R>(0);
+  }
+  scope.repeat(0, scope.order(), [&](int j) PIVLET_INLINE_LAMBDA {
+    const V entry = opaque(a.get(i, j) * row_scale);
+    PIVLET_UNROLL(count)
+    for (int side = 0; side < Count; ++side) {
+      const V unknown = convert<V>(x(j, first + side));
+      sums[side].subtract(entry, unknown);
+      weights[side] = multiply_add(magnitude(entry), magnitude(unknown), weights[side]);
+    }
+  });
+  PIVLET_UNROLL(count)
+  for (int side = 0; side < Count; ++side)
+    finish(i, first + side, sums[side].value(), weights[side]);
+}
+
+/// With the rows of `a` scaled, calls `finish(i, side, residual, weight)` for each entry of
+/// `start(i, side) - A x` and of `|A| |x|`. A row's calls come from the member that `for_each`
+/// gives it.
+template <bool SeveralSides, class Scope, class A, class X, class Start, class Finish>
+PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(const Scope& scope, A a,
+                                                     array_view<typename Scope::real> row_scales,
+                                                     X x, int width, Start start, Finish finish) {
+  using V = typename Scope::value;
+  const auto sum_rows = [&](auto kind) PIVLET_INLINE_LAMBDA {
+    using sum = decltype(kind);
+    scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      int side = 0;
+      if constexpr (SeveralSides && Scope::is_team) {
+        for (; side + 4 <= width; side += 4)
+          sum_row<sum, 4>(scope, a, i, row_scales(i), x, side, start, finish);
+      }
+      PIVLET_ROLLED
+      for (; side < width; ++side)
+        sum_row<sum, 1>(scope, a, i, row_scales(i), x, side, start, finish);
+    });
+  };
+  if constexpr (Scope::is_team) {
+    if (sums_precisely(scope)) return sum_rows(precise_sum<V>{});
+  }
+  sum_rows(plain_sum<V>{});
+}
+
+/// The largest |b - A x|_i / (sum_j |a_ij| max|x| + |b_i|), for finite values of any size. `b(i)`
+/// and `x(j)` give one right-hand side and its solution. Also a `sync`.
+template <class Team, class A, class B, class X>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE double find_backward_error(const Team team, int n, const A a,
+                                                                 const B b, const X x) {
+  using W = decltype(widen(b(0)));
+  std::int64_t peak = no_exponent;
+  for (const int j : team.share(0, n)) keep_largest(peak, exponent_of(widen(x(j))));
+  const auto x_exponent = static_cast<int>(team.largest(peak));
+
+  std::int64_t worst = 0;
+  for (const int i : team.share(0, n)) {
+    int exponent = exponent_of(widen(b(i)));
+    for (int j = 0; j < n; ++j)
+      exponent = most(exponent, exponent_of(widen(a.get(i, j))) + x_exponent);
+    if (is_no_exponent(exponent)) continue;
+
+    const W side = times_power_of_two(widen(b(i)), -exponent);
+    compensated_sum<W> residual(side);
+    double row_size = 0;
+    double x_size = 0;
+    for (int j = 0; j < n; ++j) {
+      const W entry = times_power_of_two(widen(a.get(i, j)), x_exponent - exponent);
+      const W unknown = times_power_of_two(widen(x(j)), -x_exponent);
+      residual.subtract(entry, unknown);
+      row_size += magnitude(entry);
+      x_size = larger(x_size, magnitude(unknown));
+    }
+    keep_largest(worst, magnitude_bits(magnitude(residual.value()) /
+                                       multiply_add(row_size, x_size, magnitude(side))));
+  }
+  return bit_cast<double>(team.largest(worst));
+}
+
+}  // namespace pivlet::detail::lu

@@ -1,0 +1,167 @@
+// The factors of a matrix whose rows were scaled first, so that their units do not choose the
+// pivots, and the test that the matrix is far from singular. docs/statuses.md derives it.
+#pragma once
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/lu/estimate.hpp"
+#include "pivlet/lu/factor.hpp"
+#include "pivlet/lu/residual.hpp"
+#include "pivlet/lu/substitute.hpp"
+#include "pivlet/scope/scope.hpp"
+#include "pivlet/scope/scratch.hpp"
+#include "pivlet/thread/certificate.hpp"
+
+namespace pivlet::detail::lu {
+
+/// What the factors are for. A solve checks its own result; factors that are the result must be
+/// good for any use.
+enum class purpose : bool { solving, keeping };
+
+/// Partial pivoting seldom grows a column by more than the order, and then only by design.
+PIVLET_HOST_DEVICE constexpr int modest_growth(int order) { return 4 * order + 4; }
+
+/// Of `scaled_factors`, and then of a step that needs `afterwards`.
+template <class V, class F>
+PIVLET_HOST_DEVICE constexpr scratch_size scaled_factors_scratch(scratch_shapes shapes,
+                                                                 scratch_size afterwards = {}) {
+  const scratch_size probing = shapes.column<F>(2) + shapes.column<part_of<V>>();
+  return shapes.square<F>() + shapes.column<part_of<V>>(2) + shapes.column<part_of<F>>() +
+         (shapes.panel<F>() | probing | afterwards);
+}
+
+/// `F` is the type of the factors, which is narrower than the scope's in a mixed-precision solve.
+template <class Scope, class F, purpose Purpose>
+class scaled_factors {
+  using V = typename Scope::value;
+  using R = typename Scope::real;
+  using T = scalar_of<R>;
+  using mask = typename Scope::mask;
+
+ public:
+  square_of<Scope, F> lu;
+  column_of<Scope, R> pivots;
+  column_of<Scope, R> row_scales;             // Powers of two.
+  column_of<Scope, part_of<F>> column_sizes;  // Each column's largest magnitude, once scaled.
+  R largest_scale;
+  R largest_row_sum;
+  R inverse_size;  // An estimate of the norm of the scaled matrix's inverse.
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE explicit scaled_factors(Scope& scope)
+      : lu(scope.template square<F>()),
+        pivots(scope.template column<R>()),
+        row_scales(scope.template column<R>()),
+        column_sizes(scope.template column<part_of<F>>()) {}
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE factored_matrix<F, R> system() {
+    return {lu.view(), pivots.view()};
+  }
+
+  /// Returns whether `a` is finite and certified to be regular. `storage_error` is the relative
+  /// error that the factors are yet to suffer.
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Scope& scope, A a, T storage_error = 0) {
+    scale_rows(scope, a);
+    const mask is_in_range = is_far_from_overflow(largest_row_sum);
+    if (!any(is_in_range)) return is_in_range;
+    factor(scope, lu.view(), pivots.view());
+    mask certified = both(is_in_range, is_regular(scope, a, storage_error));
+    if constexpr (Purpose == purpose::keeping)
+      certified = both(certified, has_modest_growth(scope));
+    return certified;
+  }
+
+ private:
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void scale_rows(const Scope& scope, A a) {
+    const int n = scope.order();
+    largest_row_sum = largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
+      R sum = constant<R>(0);
+      scope.repeat(0, n, [&](int j) PIVLET_INLINE_LAMBDA { sum = sum + magnitude(a.get(i, j)); });
+      row_scales(i) = reciprocal_of_power(unit_of(sum));
+      return sum;
+    });
+    largest_scale =
+        largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return row_scales(i); });
+    if constexpr (Purpose == purpose::keeping) {
+      // Rows of similar size are scaled alike, which gives LAPACK's pivots.
+      const R smallest_scale = reciprocal_of_power(unit_of(largest_row_sum));
+      const mask are_similar = !(smallest_scale * constant<R>(16) < largest_scale);
+      scope.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+        row_scales(i) = select(are_similar, smallest_scale, row_scales(i));
+      });
+      scope.sync();
+    }
+    scope.for_each_of(a, n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      lu(i, j) = convert<F>(opaque(a.get(i, j) * row_scales(i)));
+    });
+    scope.sync();
+    scope.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
+      column_sizes(j) = largest_in_turn(
+          scope, n, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(lu(i, j)); });
+    });
+    scope.sync();
+  }
+
+  /// If y^T A = 0, then y^T (p - A z) = y^T p for any z. So when p has the signs of y, no solve can
+  /// leave a residual much smaller than p. The same ratio is what each round of refinement gains.
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_regular(Scope scope, A a, T storage_error) {
+    constexpr T largest_ratio = T{1} / 16;
+    auto p = scope.template column<F>();
+    auto z = scope.template column<F>();
+    [[maybe_unused]] auto weights = scope.template column<R>();
+    find_worst_signs(scope, system(), p.view(), &column_sizes(0));
+    scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      z(i) = p(i) = p(i) * constant<part_of<F>>(irregular_size<T>(i));
+    });
+    system().solve(scope, z.view(), 1);
+    inverse_size = convert<R>(
+        largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(z(i)); }));
+
+    const R noise(residual_noise(scope) + storage_error);
+    const R floor = inverse_size * R(T{real_traits<scalar_of<part_of<F>>>::smallest_safe});
+    mask certified(true);
+    find_residuals<false>(
+        scope, a, row_scales.view(), z.view(), 1,
+        [&](int i, int /*side*/) PIVLET_INLINE_LAMBDA { return convert<V>(p(i)); },
+        [&](int i, int /*side*/, V residual, R weight) PIVLET_INLINE_LAMBDA {
+          const R size = magnitude(residual);
+          certified = both(certified,
+                           is_smaller(multiply_add(noise, weight, size) + floor, R(largest_ratio)));
+          if constexpr (Purpose == purpose::keeping) {
+            const R allowed = R(stable_backward_error(scope)) * (weight + constant<R>(1));
+            certified = both(certified, is_smaller(size, allowed));
+          }
+          if constexpr (Scope::is_team) weights(i) = weight;
+        });
+    certified = scope.all(certified);
+    if constexpr (Scope::is_team) {
+      if (certified && scope.options().wants_condition()) report_condition(scope, z, weights, p);
+    }
+    return certified;
+  }
+
+  /// The condition number after the best scaling is the largest eigenvalue of |A^-1| |A|. This is
+  /// one step of the power method from |z|, read where z is largest.
+  PIVLET_HOST_DEVICE void report_condition(const Scope& scope, array_view<F> z,
+                                           array_view<R> weights, array_view<F> spare) {
+    if (scope.order() == 0) return;
+    const int row =
+        row_with_largest(scope, [&](int i) { return magnitude(z(i)) * column_sizes(i); });
+    const auto size = static_cast<double>(magnitude(z(row)));
+    scope.found().add_condition(amplified_at(scope, system(), row, weights, spare) / size);
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask has_modest_growth(const Scope& scope) {
+    const R limit = constant<R>(modest_growth(scope.order()));
+    mask is_modest(true);
+    scope.for_each(0, scope.order(), [&](int j) PIVLET_INLINE_LAMBDA {
+      const R size = largest_in_turn(
+          scope, j + 1, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(lu(i, j)); });
+      is_modest = both(is_modest, is_smaller(size, limit * column_sizes(j)));
+    });
+    return scope.all(is_modest);
+  }
+};
+
+}  // namespace pivlet::detail::lu

@@ -1,0 +1,62 @@
+// Where right-hand sides come from, and the loop that takes them a few at a time.
+#pragma once
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/scope/scope.hpp"
+
+namespace pivlet::detail::lu {
+
+/// The operand at `Position`.
+template <int Position>
+struct stored_sides {
+  static constexpr bool is_identity = false;
+
+  template <class Scope>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static auto read(const Scope& scope, int first) {
+    return scope.read_sides(Position, first);
+  }
+};
+
+/// For an inverse.
+struct identity_sides {
+  static constexpr bool is_identity = true;
+
+  template <class V>
+  struct columns {
+    int first;
+
+    PIVLET_HOST_DEVICE PIVLET_INLINE V get(int row, int side) const {
+      return constant<V>(row == first + side ? 1 : 0);
+    }
+    PIVLET_HOST_DEVICE PIVLET_INLINE columns view() const { return *this; }
+  };
+
+  template <class Scope>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static columns<typename Scope::value> read(
+      const Scope& /*scope*/, int first) {
+    return {first};
+  }
+};
+
+/// Calls `solve(b, width, wanted)` for each group of right-hand sides from `first` on, and stores
+/// `solution(i, side)` in the operand at `target` until one is not accepted.
+template <class Sides, class Scope, class Solve, class Solution>
+PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_sides(
+    const Scope& scope, int first, typename Scope::mask wanted, int target, Solve solve,
+    Solution solution) {
+  using R = typename Scope::real;
+  outcome<R> progress{wanted, constant<R>(first)};
+  PIVLET_ROLLED
+  for (; first < scope.columns() && any(progress.accepted); first += scope.sides_at_once()) {
+    const int width = scope.sides_from(first);
+    auto b = Sides::read(scope, first);
+    progress.accepted = both(progress.accepted, solve(b.view(), width, progress.accepted));
+    scope.template write<form::sides>(target, progress.accepted, solution, first);
+    progress.finished_sides =
+        select(progress.accepted, constant<R>(first + width), progress.finished_sides);
+  }
+  return progress;
+}
+
+}  // namespace pivlet::detail::lu

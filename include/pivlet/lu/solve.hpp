@@ -1,0 +1,252 @@
+// A X = B at any order, in any scope: with the check and refinement, or just as LAPACK's gesv.
+#pragma once
+
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/lu/estimate.hpp"
+#include "pivlet/lu/factor.hpp"
+#include "pivlet/lu/residual.hpp"
+#include "pivlet/lu/scaled_factors.hpp"
+#include "pivlet/lu/sides.hpp"
+#include "pivlet/lu/substitute.hpp"
+#include "pivlet/scope/scope.hpp"
+
+namespace pivlet::detail::lu {
+
+template <class V>
+PIVLET_HOST_DEVICE constexpr scratch_size unchecked_solve_scratch(scratch_shapes shapes) {
+  return plain_factors_scratch<V>(shapes, shapes.block<V>());
+}
+
+/// Accepts the matrices whose pivots are all nonzero.
+template <class Sides, class Scope>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto solve_unchecked(Scope scope, int matrix, int target) {
+  using V = typename Scope::value;
+  plain_factors<Scope> factors(scope);
+  const auto usable = factors.compute(scope, matrix);
+  auto x = scope.template block<V>();
+  const auto solve = [&](auto b, int width, auto wanted) PIVLET_INLINE_LAMBDA {
+    scope.for_each_entry(scope.order(), width, [&](int i, int side) PIVLET_INLINE_LAMBDA {
+      x(i, side) = b.get(i, side);
+    });
+    factored_matrix<V, typename Scope::real>{factors.lu.view(), factors.pivots.view()}.solve(
+        scope, x.view(), width);
+    return wanted;
+  };
+  return solve_sides<Sides>(scope, 0, usable, target, solve,
+                            [&](int i, int side) PIVLET_INLINE_LAMBDA { return x(i, side); });
+}
+
+template <class V, class F>
+PIVLET_HOST_DEVICE constexpr scratch_size checked_solve_scratch(scratch_shapes shapes) {
+  using R = part_of<V>;
+  return scaled_factors_scratch<V, F>(shapes, shapes.block<V>() + shapes.block<F>() +
+                                                  shapes.column<F>(2) + shapes.column<R>() +
+                                                  shapes.per_side<R>());
+}
+
+/// Solves a group of right-hand sides, and refines them until the correction certifies them. The
+/// correction is the error itself, but for the rounding in the residual, whose effect is estimated.
+template <class Scope, class F, class A, bool IsInverse>
+class refining_solver {
+  using S = typename Scope::stored;
+  using V = typename Scope::value;
+  using R = typename Scope::real;
+  using T = scalar_of<R>;
+  using mask = typename Scope::mask;
+  using factors = scaled_factors<Scope, F, purpose::solving>;
+  static constexpr bool is_mixed = !std::is_same_v<F, V>;
+  static constexpr T roundoff = real_traits<T>::unit_roundoff;
+
+ public:
+  PIVLET_HOST_DEVICE PIVLET_INLINE refining_solver(Scope& scope, A a, factors& factored)
+      : scope_(scope),
+        a_(a),
+        factors_(factored),
+        x_(scope.template block<V>()),
+        corrections_(scope.template block<F>()),
+        signs_(scope.template column<F>()),
+        probe_(scope.template column<F>()),
+        weights_(scope.template column<R>()),
+        shrinks_(scope.template per_side<R>()) {
+    find_worst_signs(scope_, factors_.system(), signs_.view(), nullptr);
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE V solution(int i, int side) const { return x_(i, side); }
+
+  template <class B>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask run(B b, int width, mask wanted) {
+    // A round gains a factor of 16 or more. Two mend a poor elimination; the options ask for all
+    // digits.
+    const int most_rounds = is_mixed || refines() ? 16 : 3;
+    start(b, width);
+    mask certified(false);
+    mask pending = wanted;
+    PIVLET_ROLLED
+    for (int round = 0; round < most_rounds && any(pending); ++round) {
+      const verdict found = find_corrections(b, width);
+      correct(width, pending);
+      certified = either(certified, both(pending, found.is_certified));
+      pending = both(both(pending, found.has_hope), !certified);
+    }
+    if constexpr (Scope::is_team) {
+      if (certified) report(b, width);
+    }
+    return certified;
+  }
+
+ private:
+  struct verdict {
+    mask has_hope;
+    mask is_certified;
+  };
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool refines() const {
+    return Scope::is_team && scope_.options().has(option::refine);
+  }
+
+  /// Corrections are solved for at about the size of 1, which keeps them in the range of `F`.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R shrink_of(int side) const {
+    return power_of_two_below(shrinks_(side));
+  }
+
+  template <class B>
+  PIVLET_HOST_DEVICE PIVLET_INLINE V scaled_side(B b, int i, int side) const {
+    return opaque(b.get(i, side) * factors_.row_scales(i));
+  }
+
+  template <class B>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void start(B b, int width) {
+    scope_.for_each(0, width, [&](int side) PIVLET_INLINE_LAMBDA {
+      shrinks_(side) = reciprocal_of_power(
+          unit_of(largest_in_turn(scope_, scope_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+            return larger_part(scaled_side(b, i, side));
+          })));
+    });
+    scope_.sync();
+    scope_.for_each_entry(scope_.order(), width, [&](int i, int side) PIVLET_INLINE_LAMBDA {
+      x_(i, side) = constant<V>(0);
+      corrections_(i, side) = convert<F>(scaled_side(b, i, side) * shrink_of(side));
+    });
+    factors_.system().solve(scope_, corrections_.view(), width);
+    correct(width, mask(true));
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE void correct(int width, mask wanted) {
+    scope_.for_each_entry(scope_.order(), width, [&](int i, int side) PIVLET_INLINE_LAMBDA {
+      const V change =
+          opaque(convert<V>(corrections_(i, side)) * reciprocal_of_power(shrink_of(side)));
+      x_(i, side) = select(wanted, x_(i, side) + change, x_(i, side));
+    });
+    scope_.sync();
+  }
+
+  /// Sets each solution's shrink to the reciprocal of its largest magnitude; or to 0 if the output
+  /// cannot hold that well, or if underflow could have cost it a digit.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void measure_solutions(int width) {
+    const R underflow =
+        factors_.inverse_size * R(static_cast<T>(scope_.order()) * real_traits<T>::smallest_safe);
+    const R lowest = larger_magnitude(underflow, R(2 * storage_traits<S>::smallest_normal));
+    const R highest(least(storage_traits<S>::largest / 2, real_traits<T>::largest / 16));
+    scope_.for_each(0, width, [&](int side) PIVLET_INLINE_LAMBDA {
+      const R size = largest_in_turn(scope_, scope_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+        return magnitude(x_(i, side));
+      });
+      shrinks_(side) = select(both(is_smaller(lowest, size), is_smaller(size, highest)),
+                              reciprocal_of_normal(size), constant<R>(0));
+    });
+    scope_.for_each(0, scope_.order(),
+                    [&](int i) PIVLET_INLINE_LAMBDA { weights_(i) = constant<R>(0); });
+    scope_.sync();
+  }
+
+  template <class B>
+  PIVLET_HOST_DEVICE PIVLET_INLINE verdict find_corrections(B b, int width) {
+    measure_solutions(width);
+    const R stable_error(stable_backward_error(scope_));
+    mask is_in_range(true);
+    mask is_stable(true);
+    find_residuals<true>(
+        scope_, a_, factors_.row_scales.view(), x_.view(), width,
+        [&](int i, int side) PIVLET_INLINE_LAMBDA { return scaled_side(b, i, side); },
+        [&](int i, int side, V residual, R weight) PIVLET_INLINE_LAMBDA {
+          corrections_(i, side) = convert<F>(residual * shrink_of(side));
+          weights_(i) = larger_magnitude(weights_(i), weight * shrinks_(side));
+          is_in_range =
+              both(is_in_range, either(!is_zero(shrinks_(side)), is_zero(b.get(i, side))));
+          // An inverse must be accurate in every scaling, which only this backward error shows.
+          if constexpr (IsInverse)
+            is_stable = both(is_stable, !is_smaller(stable_error * weight, magnitude(residual)));
+        });
+    factors_.system().solve(scope_, corrections_.view(), width);
+
+    // Both are relative to each solution's largest entry, the first to within a factor of 2.
+    const R error =
+        constant<R>(2) * convert<R>(largest_over_rows(scope_, [&](int i) PIVLET_INLINE_LAMBDA {
+          return largest_in_turn(scope_, width, [&](int side) PIVLET_INLINE_LAMBDA {
+            return magnitude(corrections_(i, side));
+          });
+        }));
+    const R sensitivity = estimate_amplified(scope_, factors_.system(), signs_.view(),
+                                             weights_.view(), probe_.view());
+
+    constexpr T largest_error = T{1} / 16;
+    const R unseen_error = R(residual_noise(scope_)) * sensitivity;
+    const mask has_hope = both(scope_.all(is_in_range), is_smaller(unseen_error, R(largest_error)));
+    const R allowed =
+        refines() ? R(8 * roundoff) : stable_error * larger_magnitude(sensitivity, constant<R>(1));
+    mask is_accurate =
+        both(is_smaller(error, allowed), is_smaller(error + unseen_error, R(largest_error)));
+    if constexpr (IsInverse) is_accurate = both(is_accurate, scope_.all(is_stable));
+    return {has_hope, both(has_hope, is_accurate)};
+  }
+
+  template <class B>
+  PIVLET_HOST_DEVICE void report(B b, int width) {
+    if (scope_.options().wants_condition()) {
+      scope_.found().add_condition(sharpen_estimate(scope_, factors_.system(), weights_, probe_));
+    }
+    for (int side = 0; side < width && scope_.options().has(option::backward_error); ++side) {
+      scope_.found().add_backward_error(find_backward_error<typename Scope::team>(
+          scope_, scope_.order(), a_, [b, side](int i) { return b.get(i, side); },
+          [x = x_, side](int j) { return rounded_to<S>(x(j, side)); }));
+    }
+  }
+
+  const Scope& scope_;
+  A a_;
+  factors& factors_;
+  block_of<Scope, V> x_;
+  block_of<Scope, F> corrections_;
+  column_of<Scope, F> signs_;
+  column_of<Scope, F> probe_;
+  column_of<Scope, R> weights_;  // |A| |x| over the largest |x|, for the worst right-hand side.
+  per_side_of<Scope, R> shrinks_;
+};
+
+/// Factors `a` in the type `F`, and solves the right-hand sides from `first` on.
+template <class F, class Sides, class Scope, class A>
+PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Scope scope, A a,
+                                                                             int target,
+                                                                             int first = 0) {
+  using R = typename Scope::real;
+  scaled_factors<Scope, F, purpose::solving> factors(scope);
+  auto usable = factors.compute(scope, a);
+  if (!any(usable)) return {usable, constant<R>(first)};
+  if constexpr (Sides::is_identity || !std::is_same_v<F, typename Scope::value>) {
+    // Columns of wildly different sizes let an underflow in the factors spoil what these must get
+    // right: an inverse's small entries, or the digits that `F` does not have.
+    constexpr double widest_range = sizeof(scalar_of<part_of<F>>) == 4 ? 0x1p48 : 0x1p480;
+    usable = both(usable, is_smaller(factors.inverse_size, constant<R>(widest_range)));
+  }
+
+  refining_solver<Scope, F, A, Sides::is_identity> solver(scope, a, factors);
+  return solve_sides<Sides>(
+      scope, first, usable, target,
+      [&](auto b, int width, auto wanted)
+          PIVLET_INLINE_LAMBDA { return solver.run(b, width, wanted); },
+      [&](int i, int side) PIVLET_INLINE_LAMBDA { return solver.solution(i, side); });
+}
+
+}  // namespace pivlet::detail::lu

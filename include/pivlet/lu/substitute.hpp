@@ -1,0 +1,148 @@
+// Solving with triangular factors. One forward substitution serves every case: an upper triangle is
+// a lower one read backwards, and a transpose exchanges the strides.
+#pragma once
+
+#include <cstdint>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/lu/factor.hpp"
+#include "pivlet/scope/scope.hpp"
+#include "pivlet/scope/solo_team.hpp"
+#include "pivlet/thread/certificate.hpp"
+
+namespace pivlet::detail::lu {
+
+/// For a probe, whose right-hand side is made up during the solve: each row adds a source that
+/// points the way its sum already does, so that a small pivot cannot go unnoticed.
+template <class R>
+struct sources {
+  bool are_added = false;
+  const R* sizes = nullptr;  // Of each row's source, if not 1.
+};
+
+/// Solves with the lower triangle of `t`, in place. Starts and ends with a `sync`.
+template <class Scope, class Matrix, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Scope& scope, Matrix t, bool is_unit,
+                                                         array_view<V> x, int width,
+                                                         sources<R> source) {
+  compiled_once<Scope>([=]() PIVLET_INLINE_LAMBDA {
+    const int n = scope.order();
+    const auto solve_rows = [&](int first, int last) PIVLET_INLINE_LAMBDA {
+      scope.repeat(first, last, [&](int i) PIVLET_INLINE_LAMBDA {
+        scope.for_each(0, Scope::is_team ? width : 1, [&](int side) PIVLET_INLINE_LAMBDA {
+          V sum = x(i, side);
+          scope.repeat(first, i, [&](int k) PIVLET_INLINE_LAMBDA {
+            sum = multiply_subtract(t.get(i, k), x(k, side), sum);
+          });
+          if (source.are_added) {
+            const R size = constant<R>(irregular_size<scalar_of<R>>(i));
+            sum = sum + direction(sum) * (source.sizes == nullptr ? size : size * source.sizes[i]);
+          }
+          x(i, side) = sum;
+        });
+        if (is_unit) return;
+        const divisor<V> pivot(t.get(i, i));
+        scope.for_each(0, Scope::is_team ? width : 1, [&](int side) PIVLET_INLINE_LAMBDA {
+          x(i, side) = pivot.divide(x(i, side));
+        });
+      });
+    };
+
+    if constexpr (Scope::is_team) {
+      // A few rows are solved by one member for each right-hand side; then all update the rest.
+      constexpr int rows_between_syncs = 8;
+      for (int first = 0; first < n; first += rows_between_syncs) {
+        const int last = least(first + rows_between_syncs, n);
+        scope.sync();
+        solve_rows(first, last);
+        scope.sync();
+        if (last == n) break;
+        scope.apply(product_update<Matrix, V>{t.from(last, first), x.from(first, 0),
+                                              x.from(last, 0), n - last, width, last - first});
+      }
+    } else {
+      solve_rows(0, n);
+    }
+  });
+}
+
+/// Applies the row exchanges of a factorisation, or undoes them. `pivots(k)` may be below `k` only
+/// if `AnyRow`. Starts and ends with a `sync`.
+template <bool AnyRow = false, class Scope, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE void permute(const Scope& scope, array_view<R> pivots, bool undo,
+                                              array_view<V> x, int width) {
+  compiled_once<Scope>([=]() PIVLET_INLINE_LAMBDA {
+    const auto step = [&](int k) PIVLET_INLINE_LAMBDA {
+      exchange_rows(scope, x, Scope::is_team ? width : 1, k, pivots(k), AnyRow ? 0 : k + 1);
+    };
+    const int n = scope.order();
+    scope.sync();
+    if (undo) {
+      scope.repeat(0, n, [&](int k) PIVLET_INLINE_LAMBDA { step(n - 1 - k); });
+    } else {
+      scope.repeat(0, n, step);
+    }
+    scope.sync();
+  });
+}
+
+/// What a triangle has for its diagonal, if it is there at all.
+enum class stage : std::uint8_t { absent, unit, stored };
+
+/// The product of a lower and an upper triangle that share one square of storage.
+template <class Matrix>
+struct triangles {
+  Matrix entries;
+  stage lower;
+  stage upper;
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE triangles transposed() const {
+    return {entries.transposed(), upper, lower};
+  }
+
+  /// Any sources go into the first triangle. Their sizes need a lower one.
+  template <class Scope, class V, class R = part_of<V>>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void solve(const Scope& scope, array_view<V> x, int width,
+                                              sources<R> source = {}) const {
+    const int n = scope.order();
+    if (n == 0) return;
+    if (lower != stage::absent) {
+      substitute_forward(scope, entries, lower == stage::unit, x, width, source);
+      source = {};
+    }
+    if (upper != stage::absent) {
+      const Matrix backwards = entries.upside_down(n).transposed().upside_down(n).transposed();
+      substitute_forward(scope, backwards, upper == stage::unit, x.upside_down(n), width, source);
+    }
+  }
+
+  template <class Scope, class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void solve_transposed(const Scope& scope, array_view<V> x,
+                                                         sources<part_of<V>> source = {}) const {
+    transposed().solve(scope, x, 1, source);
+  }
+};
+
+/// The matrix whose factorisation is in scratch memory.
+template <class V, class R>
+struct factored_matrix {
+  array_view<V> lu;
+  array_view<R> pivots;
+
+  template <class Scope>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void solve(const Scope& scope, array_view<V> x,
+                                              int width) const {
+    permute(scope, pivots, false, x, width);
+    triangles<array_view<V>>{lu, stage::unit, stage::stored}.solve(scope, x, width);
+  }
+
+  template <class Scope>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void solve_transposed(const Scope& scope, array_view<V> x,
+                                                         sources<part_of<V>> source = {}) const {
+    triangles<array_view<V>>{lu.transposed(), stage::stored, stage::unit}.solve(scope, x, 1,
+                                                                                source);
+    permute(scope, pivots, true, x, 1);
+  }
+};
+
+}  // namespace pivlet::detail::lu

@@ -1,0 +1,17 @@
+// What an operation has unless it says otherwise. docs/architecture.md lists all its members.
+#pragma once
+
+namespace pivlet::detail {
+
+struct operation_defaults {
+  /// Whether its right-hand sides are the n columns of the identity.
+  static constexpr bool solves_identity = false;
+  /// Whether, unchecked, its output is still true for a zero pivot, and so needs no fill.
+  static constexpr bool has_singular_results = false;
+
+  /// A routine of `tuned/` that is faster at the orders that it takes, for real elements.
+  template <class T, bool Checked, int Columns>
+  using tuned = void;
+};
+
+}  // namespace pivlet::detail

@@ -1,0 +1,158 @@
+// One thread at work on a small matrix, or on one in each SIMD lane, with its arrays in registers
+// or on the stack. scope/team_scope.hpp says what the members mean.
+#pragma once
+
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/core/tile.hpp"
+#include "pivlet/scope/scope.hpp"
+
+namespace pivlet::detail {
+
+/// `R` is the real type or a pack of it. `Access` moves operands between memory and tiles.
+template <class S, class R, class Order, class Access>
+class lane_scope {
+  using one = fixed_extent<1>;
+
+ public:
+  using stored = S;
+  using value = with_part<computed_as<S>, R>;
+  using real = R;
+  using mask = mask_of<R>;
+  static constexpr bool is_team = false;
+  static constexpr bool is_unrolled = Order::is_fixed;
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE lane_scope(Order order, Access access)
+      : order_(order), access_(access) {}
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE int order() const { return order_; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE int columns() const { return access_.columns(); }
+  PIVLET_HOST_DEVICE static constexpr int sides_at_once() { return 1; }
+  PIVLET_HOST_DEVICE static constexpr int sides_from(int /*first*/) { return 1; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE const settings<real_for<S>>& options() const {
+    return access_.options();
+  }
+
+  template <class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void repeat(int first, int last, Visit visit) {
+    if constexpr (is_unrolled) {
+      PIVLET_UNROLL(Order)
+      for (int i = first; i < last; ++i) visit(i);
+    } else {
+      for (int i = first; i < last; ++i) visit(i);
+    }
+  }
+  template <class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void for_each(int first, int last, Visit visit) {
+    repeat(first, last, visit);
+  }
+  template <class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void for_each_entry(int rows, int columns, Visit visit) {
+    repeat(0, rows, [&](int i) PIVLET_INLINE_LAMBDA {
+      repeat(0, columns, [&](int j) PIVLET_INLINE_LAMBDA { visit(i, j); });
+    });
+  }
+  template <class Matrix, class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void for_each_of(const Matrix& /*stored_matrix*/,
+                                                           int rows, int columns, Visit visit) {
+    for_each_entry(rows, columns, visit);
+  }
+
+  PIVLET_HOST_DEVICE static void sync() {}
+  PIVLET_HOST_DEVICE PIVLET_INLINE static R largest_of(R size) { return size; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE static mask all(mask condition) { return condition; }
+
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE tile<V, Order, Order> square() const {
+    return {order_, order_};
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE tile<V, Order, one> column() const {
+    return {order_, one{}};
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE tile<V, Order, one> block() const {
+    return column<V>();
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE tile<V, one, one> per_side() const {
+    return {one{}, one{}};
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE auto read_square(int position, bool transposed = false) const {
+    tile<value, Order, Order> values(order_, order_);
+    access_.template load<S>(*this, position, 0, transposed, values);
+    return values;
+  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE auto copy_square(int position) const {
+    return read_square(position);
+  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE auto read_sides(int position, int first) const {
+    tile<value, Order, one> values(order_, one{});
+    access_.template load<S>(*this, position, first, false, values);
+    return values;
+  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE auto read_pivots(int position) const {
+    tile<R, Order, one> values(order_, one{});
+    access_.template load<int>(*this, position, 0, false, values);
+    return values;
+  }
+
+  template <form Form, class Entry>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void write(int position, mask wanted, Entry entry,
+                                              int first = 0) const {
+    if (!any(wanted)) return;
+    using rows = std::conditional_t<(Form >= form::value), one, Order>;
+    using width = std::conditional_t<Form == form::square, Order, one>;
+    tile<decltype(entry(0, 0)), rows, width> values(rows::of(order_), width::of(order_));
+    for_each_entry(values.rows, values.columns,
+                   [&](int i, int j) PIVLET_INLINE_LAMBDA { values(i, j) = entry(i, j); });
+    access_.template store<stored_for<Form, S>>(*this, position, first, wanted, values);
+  }
+
+ private:
+  Order order_;
+  Access access_;
+};
+
+/// One thread's access to its own matrix.
+template <class T>
+struct item_access {
+  const item<T>& work;
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE int columns() const { return work.columns; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE const settings<T>& options() const { return work.options; }
+
+  template <class Stored, class Scope, class Tile>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void load(const Scope& scope, int position, int first,
+                                             bool transposed, Tile& values) const {
+    const auto stored = work.operands[position].template as<const Stored>().from(0, first);
+    const auto source = transposed ? stored.transposed() : stored;
+    scope.for_each_entry(values.rows, values.columns, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      values(i, j) = convert<typename Tile::value_type>(source.get(i, j));
+    });
+  }
+
+  template <class Stored, class Scope, class Tile>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void store(const Scope& scope, int position, int first,
+                                              bool /*wanted*/, const Tile& values) const {
+    const auto target = work.operands[position].template as<Stored>().from(0, first);
+    scope.for_each_entry(values.rows, values.columns, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      target.set(i, j, values(i, j));
+    });
+  }
+};
+
+template <class S, int Order>
+using thread_scope = lane_scope<S, real_for<S>, fixed_extent<Order>, item_access<real_for<S>>>;
+
+/// The largest order whose matrix, factors and vectors fit in one thread's registers.
+template <class S>
+inline constexpr int largest_order_in_registers = sizeof(computed_as<S>) == 4   ? 8
+                                                  : sizeof(computed_as<S>) == 8 ? 6
+                                                                                : 4;
+
+}  // namespace pivlet::detail

@@ -1,0 +1,136 @@
+// Takes one matrix through an operation as a team, and finishes it: the fill, the reports and the
+// status. Every driver, and a user's own team, ends here.
+#pragma once
+
+#include <utility>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/core/status.hpp"
+#include "pivlet/scope/scratch.hpp"
+#include "pivlet/scope/team_scope.hpp"
+
+namespace pivlet::detail {
+
+template <class Routine>
+using item_for = item<real_for<typename Routine::stored>>;
+
+/// The scratch memory for the fast path and the recovery, one after the other.
+template <class Routine>
+PIVLET_HOST_DEVICE constexpr scratch_size scratch_for(int order, int columns) {
+  using S = typename Routine::stored;
+  return Routine::operation::template scratch<S, Routine::chosen_mode>(
+      {order, sides_at_once<computed_as<S>>(order, columns)});
+}
+
+/// Enough for any number of right-hand sides, up to that order.
+template <class Routine, int Order>
+struct storage_for : scratch_storage<scratch_for<Routine>(Order, Order).total()> {
+  PIVLET_HOST_DEVICE scratch_memory memory() {
+    constexpr scratch_size size = scratch_for<Routine>(Order, Order);
+    return scratch_memory::at(this->bytes, size);
+  }
+};
+
+/// Pivots get the identity, so that they stay a valid permutation.
+template <class Role, class Scope>
+PIVLET_HOST_DEVICE void fill_operand(const Scope& scope, int position) {
+  using real = typename Scope::real;
+  if constexpr (Role::is_output) {
+    const auto entry = [&]([[maybe_unused]] int i, int /*j*/) {
+      if constexpr (Role::shape == form::pivots) {
+        return static_cast<real>(i + 1);
+      } else if constexpr (Role::shape == form::real) {
+        return scope.options().template fill_as<real>();
+      } else {
+        return scope.options().template fill_as<typename Scope::value>();
+      }
+    };
+    const int columns = Role::shape == form::sides ? scope.columns() : 1;
+    for (int first = 0; first < columns; first += scope.sides_at_once()) {
+      scope.template write<Role::shape>(position, true, entry, first);
+    }
+  }
+}
+
+template <class Scope, int... Position, class... Roles>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE void fill_outputs(
+    const Scope scope, indexed_roles<std::integer_sequence<int, Position...>, Roles...> /*roles*/) {
+  (fill_operand<Roles>(scope, Position), ...);
+}
+
+template <class Routine, class Team>
+PIVLET_HOST_DEVICE PIVLET_INLINE status finish_item(Team team, scratch_memory memory,
+                                                    const item_for<Routine>& work, findings& found,
+                                                    bool accepted, int finished_sides) {
+  using operation = typename Routine::operation;
+  using real = real_for<typename Routine::stored>;
+  const team_scope<typename Routine::stored, Team> scope(team, memory, work, found);
+  team.sync();
+  status verdict = status::ok;
+  if (!accepted) {
+    if (finished_sides == 0) found = {};  // Estimates from factors that were not trusted.
+    verdict = operation::template recover<Routine::chosen_mode>(scope, finished_sides);
+    team.sync();
+  }
+
+  if (!has_result(verdict)) {
+    const bool keeps_result = Routine::chosen_mode == mode::unchecked &&
+                              operation::has_singular_results && !work.options.has(option::fill);
+    if (!keeps_result) fill_outputs(scope, typename operation::roles{});
+    found = {infinity<double>(), infinity<double>()};
+  }
+  // The limit applies to the estimate that the caller sees.
+  const auto condition = opaque(static_cast<real>(found.condition));
+  if (verdict == status::ok && work.options.has(option::condition_limit) &&
+      is_smaller(work.options.largest_condition, static_cast<double>(condition))) {
+    verdict = status::ill_conditioned;
+  }
+  if (team.is_leader()) {
+    if (work.condition != nullptr) *work.condition = condition;
+    if (work.backward_error != nullptr)
+      *work.backward_error = static_cast<real>(found.backward_error);
+  }
+  team.sync();
+  return verdict;
+}
+
+/// For a matrix that a lane did not accept.
+template <class Routine, class Team>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status recover_item(Team team, scratch_memory memory,
+                                                          const item_for<Routine>& work,
+                                                          int finished_sides) {
+  findings found;
+  return finish_item<Routine>(team, memory, work, found, false, finished_sides);
+}
+
+/// The whole team calls it. It starts and ends with a `sync`.
+template <class Routine, class Team>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status run_item(Team team, scratch_memory memory,
+                                                      const item_for<Routine>& work) {
+  findings found;
+  team.sync();
+  const auto tried = Routine::operation::template attempt<Routine::chosen_mode>(
+      team_scope<typename Routine::stored, Team>(team, memory, work, found));
+  return finish_item<Routine>(team, memory, work, found, tried.accepted,
+                              static_cast<int>(tried.finished_sides));
+}
+
+/// Matrix `index` of a batch, whose status it writes.
+template <class Routine, class Team>
+PIVLET_HOST_DEVICE PIVLET_INLINE void run_batch_item(Team team, scratch_memory memory,
+                                                     const job<typename Routine::stored>& batch,
+                                                     std::int64_t index) {
+  const int* own_order = batch.orders.find(index);
+  const int order = own_order == nullptr ? batch.order : *own_order;
+  status verdict = status::invalid_argument;
+  if (order >= 0 && order <= batch.order) {
+    item_for<Routine> work = batch.item_at(index, order, typename Routine::operation::roles{});
+    if (Routine::operation::solves_identity) work.columns = order;
+    verdict = run_item<Routine>(team, memory, work);
+  }
+  if (team.is_leader()) batch.statuses.write(index, verdict);
+}
+
+}  // namespace pivlet::detail

@@ -1,0 +1,70 @@
+// What algorithms share, whichever scope runs them.
+//
+// A scope is who works on a matrix, and where its scratch arrays live: `lane_scope` for one thread
+// or for SIMD lanes, and `team_scope` for threads that share memory. An algorithm is written once
+// for both. It decides by masks, and branches only on `any` of a mask that the whole team agrees
+// on.
+#pragma once
+
+#include <utility>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/thread/complex.hpp"
+
+namespace pivlet::detail {
+
+/// What an operation's fast path reports.
+template <class R>
+struct outcome {
+  mask_of<R> accepted;
+  /// The right-hand sides that were accepted and stored, which may have overwritten their inputs.
+  R finished_sides = constant<R>(0);
+};
+
+template <class Scope, class V>
+using square_of = decltype(std::declval<Scope&>().template square<V>());
+template <class Scope, class V>
+using column_of = decltype(std::declval<Scope&>().template column<V>());
+template <class Scope, class V>
+using block_of = decltype(std::declval<Scope&>().template block<V>());
+template <class Scope, class V>
+using per_side_of = decltype(std::declval<Scope&>().template per_side<V>());
+
+template <class Step>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE auto call_out_of_line(const Step step) {
+  return step();
+}
+
+/// Runs a long step that has several callers. It is inlined only where that keeps arrays in
+/// registers.
+template <class Scope, class Step>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto compiled_once(const Step& step) {
+  if constexpr (Scope::is_unrolled) {
+    return step();
+  } else {
+    return call_out_of_line(step);
+  }
+}
+
+/// The largest magnitude of `measure(i)` over all rows, or NaN if any is. Also a `sync`.
+template <class Scope, class Measure>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_over_rows(const Scope& scope, Measure measure) {
+  auto largest = constant<decltype(measure(0))>(0);
+  scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+    largest = larger_magnitude(largest, measure(i));
+  });
+  return scope.largest_of(largest);
+}
+
+/// The same, found by one member alone.
+template <class Scope, class Measure>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_in_turn(const Scope& scope, int count,
+                                                      Measure measure) {
+  auto largest = constant<decltype(measure(0))>(0);
+  scope.repeat(0, count, [&](int i) PIVLET_INLINE_LAMBDA {
+    largest = larger_magnitude(largest, measure(i));
+  });
+  return largest;
+}
+
+}  // namespace pivlet::detail

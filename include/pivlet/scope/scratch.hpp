@@ -1,0 +1,97 @@
+// The shapes and sizes of a team's scratch memory. Every size grows with the order and with the
+// number of right-hand sides, so memory for the largest problem serves all smaller ones.
+#pragma once
+
+#include <cstddef>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/scalar.hpp"
+
+namespace pivlet::detail {
+
+/// In bytes. The parts are kept apart so that, when whole matrices no longer fit in shared memory,
+/// the vectors and panels can still stay there.
+struct scratch_size {
+  std::size_t narrow = 0;
+  std::size_t wide = 0;
+
+  PIVLET_HOST_DEVICE constexpr std::size_t total() const { return narrow + wide; }
+
+  /// For two things that are needed at once.
+  PIVLET_HOST_DEVICE constexpr scratch_size operator+(scratch_size other) const {
+    return {narrow + other.narrow, wide + other.wide};
+  }
+  /// For two things that are needed in turn.
+  PIVLET_HOST_DEVICE constexpr scratch_size operator|(scratch_size other) const {
+    return {most(narrow, other.narrow), most(wide, other.wide)};
+  }
+};
+
+/// The next free bytes of each part.
+struct scratch_memory {
+  char* narrow;
+  char* wide;
+
+  /// Both parts in one stretch.
+  PIVLET_HOST_DEVICE static scratch_memory at(void* start, scratch_size size) {
+    return {static_cast<char*>(start), static_cast<char*>(start) + size.narrow};
+  }
+};
+
+inline constexpr std::size_t scratch_alignment = 16;
+
+template <class V>
+PIVLET_HOST_DEVICE constexpr std::size_t bytes_for(int count) {
+  return (static_cast<std::size_t>(count) * sizeof(V) + scratch_alignment - 1) / scratch_alignment *
+         scratch_alignment;
+}
+
+/// Scratch memory on the stack or in shared memory.
+template <std::size_t Bytes>
+struct alignas(scratch_alignment) scratch_storage {
+  unsigned char bytes[most<std::size_t>(Bytes, 1)];
+};
+
+/// Odd, which puts the rows of a warp's lanes in different banks, and spreads them over a cache.
+PIVLET_HOST_DEVICE constexpr int pitch_for(int columns) { return columns | 1; }
+
+/// The right-hand sides that a team solves at once: up to a cache line of each row.
+template <class V>
+PIVLET_HOST_DEVICE constexpr int sides_at_once(int order, int columns) {
+  return most(least(least(order, columns), 64 / int{sizeof(V)}), 1);
+}
+
+/// The columns that a team factors between two updates of the rest of the matrix.
+template <class V>
+PIVLET_HOST_DEVICE constexpr int panel_width(int order) {
+  return least(order, order > 32 && sizeof(V) <= 4 ? 16 : 8);
+}
+
+/// The sizes of the arrays that `team_scope` hands out.
+struct scratch_shapes {
+  int order;
+  int sides;  // From `sides_at_once`.
+
+  template <class V>
+  PIVLET_HOST_DEVICE constexpr scratch_size square() const {
+    return {0, bytes_for<V>(order * pitch_for(order))};
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE constexpr scratch_size column(std::size_t count = 1) const {
+    return {count * bytes_for<V>(order), 0};
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE constexpr scratch_size block() const {
+    return {bytes_for<V>(order * pitch_for(sides)), 0};
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE constexpr scratch_size per_side() const {
+    return {bytes_for<V>(sides), 0};
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE constexpr scratch_size panel() const {
+    return {bytes_for<V>(panel_width<V>(order) * pitch_for(order)), 0};
+  }
+};
+
+}  // namespace pivlet::detail

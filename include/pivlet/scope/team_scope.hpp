@@ -1,0 +1,170 @@
+// A team at work on one matrix of any order, with its arrays in scratch memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/job.hpp"
+#include "pivlet/core/signature.hpp"
+#include "pivlet/scope/scope.hpp"
+#include "pivlet/scope/scratch.hpp"
+#include "pivlet/scope/solo_team.hpp"
+
+namespace pivlet::detail {
+
+/// What the accuracy options ask for. Every member of a team holds the same values.
+struct findings {
+  double condition = 1;
+  double backward_error = 0;
+
+  PIVLET_HOST_DEVICE void add_condition(double value) {
+    condition = is_finite(value) ? larger(condition, value) : infinity<double>();
+  }
+  PIVLET_HOST_DEVICE void add_backward_error(double value) {
+    backward_error = larger_magnitude(backward_error, value);
+  }
+};
+
+/// Arrays are taken from the front of the scratch memory. A copy of the scope takes its own after
+/// them, which are free again when the copy goes.
+template <class S, class Team>
+class team_scope : public Team {
+ public:
+  using stored = S;
+  using value = computed_as<S>;
+  using real = real_for<S>;
+  using mask = bool;
+  using team = Team;
+  static constexpr bool is_team = true;
+  static constexpr bool is_unrolled = false;
+
+  PIVLET_HOST_DEVICE team_scope(Team members, scratch_memory memory, const item<real>& work,
+                                findings& found)
+      : Team(members), memory_(memory), work_(&work), found_(&found), order_(work.order) {}
+
+  PIVLET_HOST_DEVICE int order() const { return order_; }
+  PIVLET_HOST_DEVICE int columns() const { return work_->columns; }
+  PIVLET_HOST_DEVICE int sides_at_once() const {
+    return detail::sides_at_once<value>(order_, columns());
+  }
+  /// The right-hand sides in the batch of them that starts at `first`.
+  PIVLET_HOST_DEVICE int sides_from(int first) const {
+    return least(sides_at_once(), columns() - first);
+  }
+  PIVLET_HOST_DEVICE const settings<real>& options() const { return work_->options; }
+  PIVLET_HOST_DEVICE findings& found() const { return *found_; }
+
+  /// The members share the indices.
+  template <class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each(int first, int last, Visit visit) const {
+    PIVLET_ROLLED
+    for (const int i : Team::share(first, last)) visit(i);
+  }
+  /// Each member visits every index.
+  template <class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void repeat(int first, int last, Visit visit) {
+    for (int i = first; i < last; ++i) visit(i);
+  }
+
+  template <class T>
+  PIVLET_HOST_DEVICE PIVLET_INLINE T largest_of(T size) const {
+    using bits = typename real_traits<T>::bits;
+    return opaque(bit_cast<T>(static_cast<bits>(Team::largest(magnitude_bits(size)))));
+  }
+  /// Whether the condition holds for every member. Also a `sync`.
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool all(bool condition) const {
+    return Team::largest(condition ? 0 : 1) == 0;
+  }
+
+  template <class V>
+  PIVLET_HOST_DEVICE array_view<V> square() {
+    return take<V>(memory_.wide, order_, pitch_for(order_));
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE array_view<V> column() {
+    return take<V>(memory_.narrow, order_, 1);
+  }
+  /// A column for each of the right-hand sides that are solved at once.
+  template <class V>
+  PIVLET_HOST_DEVICE array_view<V> block() {
+    return take<V>(memory_.narrow, order_, pitch_for(sides_at_once()));
+  }
+  template <class V>
+  PIVLET_HOST_DEVICE array_view<V> per_side() {
+    return take<V>(memory_.narrow, sides_at_once(), 1);
+  }
+  /// Each of its rows holds a column of the matrix.
+  template <class V>
+  PIVLET_HOST_DEVICE array_view<V> panel() {
+    return take<V>(memory_.narrow, panel_width<V>(order_), pitch_for(order_));
+  }
+  /// All the wide memory that is left.
+  PIVLET_HOST_DEVICE void* remaining_memory() const { return memory_.wide; }
+
+  template <class T = S>
+  PIVLET_HOST_DEVICE PIVLET_INLINE strided_matrix<T> operand(int position) const {
+    return work_->operands[position].template as<T>();
+  }
+
+  PIVLET_HOST_DEVICE strided_matrix<const S> read_square(int position,
+                                                         bool transposed = false) const {
+    return transposed ? operand<const S>(position).transposed() : operand<const S>(position);
+  }
+  PIVLET_HOST_DEVICE strided_matrix<const S> read_sides(int position, int first) const {
+    return operand<const S>(position).from(0, first);
+  }
+  PIVLET_HOST_DEVICE strided_matrix<const int> read_pivots(int position) const {
+    return operand<const int>(position);
+  }
+
+  /// A copy that outlasts writes to the operand.
+  PIVLET_HOST_DEVICE strided_matrix<const S> copy_square(int position) {
+    const strided_matrix<const S> source = read_square(position);
+    const array_view<S> copy = square<S>();
+    for_each_of(source, order_, order_, [&](int i, int j) { copy.set(i, j, source.get(i, j)); });
+    Team::sync();
+    return {copy.data, copy.row_stride, 1};
+  }
+
+  /// Visits a matrix in the order in which it is stored, so that accesses coalesce.
+  template <class Matrix, class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_of(const Matrix& stored_matrix, int rows,
+                                                    int columns, Visit visit) const {
+    const auto length = [](auto stride) { return stride < 0 ? -stride : stride; };
+    const bool by_columns = length(stored_matrix.row_stride) < length(stored_matrix.column_stride);
+    Team::for_each_entry(by_columns ? columns : rows, by_columns ? rows : columns,
+                         [&](int outer, int inner) PIVLET_INLINE_LAMBDA {
+                           visit(by_columns ? inner : outer, by_columns ? outer : inner);
+                         });
+  }
+
+  /// If `wanted`, stores `entry(i, j)` in all of an operand, or for `form::sides` in the columns
+  /// that start at `first`. Also a `sync`.
+  template <form Form, class Entry>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void write(int position, bool wanted, Entry entry,
+                                              int first = 0) const {
+    if (wanted) {
+      const auto target = operand<stored_for<Form, S>>(position).from(0, first);
+      const int width = Form == form::square ? order_ : Form == form::sides ? sides_from(first) : 1;
+      for_each_of(target, Form >= form::value ? 1 : order_, width,
+                  [&](int i, int j) PIVLET_INLINE_LAMBDA { target.set(i, j, entry(i, j)); });
+    }
+    Team::sync();
+  }
+
+ private:
+  template <class V>
+  PIVLET_HOST_DEVICE static array_view<V> take(char*& next, int rows, int pitch) {
+    auto* start = reinterpret_cast<V*>(next);
+    next += bytes_for<V>(rows * pitch);
+    return {start, pitch, 1};
+  }
+
+  scratch_memory memory_;
+  const item<real>* work_;
+  findings* found_;
+  int order_;
+};
+
+}  // namespace pivlet::detail

@@ -1,0 +1,107 @@
+// Calls inside your own kernel, by a tile or a block of threads that share one matrix.
+#pragma once
+
+#if defined(__CUDACC__)
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "pivlet/call/in_team.hpp"
+#include "pivlet/determinant.hpp"
+#include "pivlet/inverse.hpp"
+#include "pivlet/lu.hpp"
+#include "pivlet/solve.hpp"
+#include "pivlet/triangular.hpp"
+
+namespace pivlet {
+namespace detail {
+
+template <class S, int Order, class... Operations>
+inline constexpr std::size_t largest_scratch = [] {
+  std::size_t bytes = 0;
+  ((bytes = most(bytes, scratch_for<routine<Operations, S, mode::checked>>(Order, Order).total())),
+   ...);
+  return bytes;
+}();
+
+// Cooperative groups are recognised by their members, which spares every user their header.
+
+template <class Group, class = void>
+inline constexpr bool is_block = false;
+template <class Group>
+inline constexpr bool is_block<Group, std::void_t<decltype(std::declval<Group>().thread_index()),
+                                                  decltype(std::declval<Group>().group_dim())>> =
+    std::is_same_v<decltype(std::declval<Group>().thread_rank()), unsigned>;
+
+template <class Group, class = void>
+inline constexpr int tile_size = 0;
+template <class Group>
+inline constexpr int
+    tile_size<Group, std::void_t<std::integral_constant<unsigned, Group::size()>>> =
+        int{Group::size()};
+
+}  // namespace detail
+
+template <class T, int Order>
+class team;
+
+/// Scratch memory for one team, for any operation on elements `T` up to order `Order`. It needs no
+/// initialisation, so it can be `__shared__`, or part of a union.
+template <class T, int Order>
+class team_storage {
+  static_assert(!std::is_void_v<detail::stored_as<T>> && Order >= 1 && Order <= largest_order,
+                "pivlet: team_storage takes an element type, and an order from 1 to 512");
+  friend class team<T, Order>;
+
+  detail::group::team::storage meeting_;
+  detail::scratch_storage<detail::largest_scratch<
+      detail::stored_as<T>, Order, detail::solve_operation, detail::inverse_operation,
+      detail::lu_factor_operation, detail::lu_solve_operation, detail::determinant_operation,
+      detail::solve_triangular_operation>>
+      scratch_;
+};
+
+/// The threads of a `thread_block_tile` of up to 32, or of a `thread_block`. They all make each
+/// call together, with the same arguments, and all get its status.
+///
+///     __shared__ pivlet::team_storage<float, 40> storage;
+///     const pivlet::team team{cooperative_groups::this_thread_block(), storage};
+///     const pivlet::status status = pivlet::solve(team, a[blockIdx.x], b[blockIdx.x],
+///     x[blockIdx.x]);
+template <class T, int Order>
+class team {
+ public:
+  template <class Group>
+  __device__ team(const Group& /*group*/, team_storage<T, Order>& storage)
+      : members_(detail::is_block<Group> ? detail::group::team::of_block(storage.meeting_)
+                                         : detail::group::team::of_tile(detail::tile_size<Group>)),
+        memory_(storage.scratch_.bytes) {
+    static_assert(
+        detail::is_block<Group> ||
+            (detail::tile_size<Group> >= 1 && detail::tile_size<Group> <= 32),
+        "pivlet: a team is a cooperative_groups::thread_block, or a thread_block_tile of up to 32");
+  }
+
+ private:
+  friend struct detail::team_caller<team>;
+
+  detail::group::team members_;
+  void* memory_;
+};
+
+template <class T, int Order>
+struct detail::team_caller<team<T, Order>> {
+  static constexpr bool is_team = true;
+
+  template <class Operation, class Options, class... Operands>
+  __device__ static status call(const team<T, Order>& members, const Options& options,
+                                Operands&... operands) {
+    return call_in_team<Operation, T, Order>(members.members_, members.memory_, options,
+                                             operands...);
+  }
+};
+
+}  // namespace pivlet
+
+#endif
