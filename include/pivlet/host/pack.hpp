@@ -48,7 +48,13 @@ struct pack_mask {
 
   native lanes;
 
-  PIVLET_INLINE explicit pack_mask(native values) : lanes(values) {}
+  PIVLET_INLINE explicit pack_mask(native values) : lanes(values) {
+#if defined(__SSE2__) && !defined(__SSE4_2__) && !defined(__clang__)
+    // If GCC 12 sees that this is a comparison's result, it may turn a later `select` into one
+    // that needs a 64-bit integer comparison, which SSE2 lacks, and then it crashes.
+    if constexpr (sizeof(T) == 8) __asm__("" : "+x"(lanes));
+#endif
+  }
   PIVLET_INLINE explicit pack_mask(bool value) : lanes(value ? ~native{} : native{}) {}
 
   friend PIVLET_INLINE pack_mask operator&(pack_mask a, pack_mask b) {
