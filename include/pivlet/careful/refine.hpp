@@ -22,8 +22,10 @@ struct right_sides {
 
   PIVLET_HOST_DEVICE static right_sides identity(int order) { return {{nullptr, 0, 0}, order}; }
 
+  PIVLET_HOST_DEVICE bool is_identity() const { return values.data == nullptr; }
+
   PIVLET_HOST_DEVICE widened<computed_as<S>> operator()(int row, int side) const {
-    if (values.data == nullptr) return constant<widened<computed_as<S>>>(row == side ? 1 : 0);
+    if (is_identity()) return constant<widened<computed_as<S>>>(row == side ? 1 : 0);
     return widen(values.get(row, side));
   }
 };
@@ -41,10 +43,11 @@ class refiner {
       : a_(a), b_(b), inverse_(a.space), side_(side), exponent_(exponent) {}
 
   /// Sets the workspace's solution, and leaves b - A x and |A| |x| in its residual and weight, in
-  /// the tableau's slots. Unless `to_the_end`, it stops once the residual is down to rounding.
+  /// the tableau's slots. It stops once the residual is down to rounding or, if `to_the_end`, the
+  /// error.
   PIVLET_HOST_DEVICE void run(bool to_the_end) const {
-    // Each round gains -log10 of (condition times roundoff) digits: two or more, if `ok`.
-    constexpr int most_rounds = 10;
+    // Each round gains -log10 of (condition times roundoff) digits: one or more, if `ok`.
+    const int most_rounds = to_the_end ? 20 : 10;
     const Space& space = a_.space;
     for (const int i : space.share()) {
       space.solution()[i] = constant<W>(0);
@@ -52,6 +55,7 @@ class refiner {
     }
     space.sync();
     std::int64_t first_size = 0;
+    std::int64_t last_size = 0;
     for (int round = 0; round < most_rounds; ++round) {
       const std::int64_t size = find_correction();
       if (round == 0) first_size = size;
@@ -59,7 +63,10 @@ class refiner {
       for (const int i : space.share())
         space.solution()[i] = space.solution()[i] + space.correction()[i];
       space.sync();
-      if (find_residual() && !to_the_end) break;
+      const bool is_stable = find_residual();
+      const bool has_stalled = round > 0 && size >= last_size;
+      if (has_stalled || (to_the_end ? has_converged() : is_stable)) break;
+      last_size = size;
     }
   }
 
@@ -87,6 +94,17 @@ class refiner {
       is_large = is_large || magnitude(sum.value()) > tolerance * weight;
     }
     return !space.anywhere(is_large);
+  }
+
+  PIVLET_HOST_DEVICE bool has_converged() const {
+    constexpr double tolerance = 2 * double{real_traits<real_for<S>>::unit_roundoff};
+    const Space& space = a_.space;
+    bool moved = false;
+    for (const int i : space.share()) {
+      moved =
+          moved || magnitude(space.correction()[i]) > tolerance * magnitude(space.solution()[i]);
+    }
+    return !space.anywhere(moved);
   }
 
   /// Returns the bits of the correction's largest magnitude.

@@ -58,7 +58,8 @@ class solver {
     bounder.reset();
     for (int side = 0; side < b_.count; ++side) {
       const int exponent = side_exponent(side, side + 1);
-      refiner<Space, A, S>(a_, b_, side, exponent).run(asked_.refinement);
+      // Columns of an inverse that each kept an error of their own would leave X A far from I.
+      refiner<Space, A, S>(a_, b_, side, exponent).run(asked_.refinement || b_.is_identity());
       bounder.include_column(exponent - bound_exponent);
       if constexpr (reports) report(side, exponent);
       store_column(x, side, exponent);

@@ -80,14 +80,17 @@ class refining_solver {
     // A round gains a factor of 16 or more. Two mend a poor elimination; the options ask for all
     // digits.
     const int most_rounds = is_mixed || refines() ? 16 : 3;
+    // An inverse's columns must share their errors, or X A is far from I. Half-refined ones do not.
+    const bool corrects = !IsInverse || refines();
     start(b, width);
     mask certified(false);
     mask pending = wanted;
     PIVLET_ROLLED
     for (int round = 0; round < most_rounds && any(pending); ++round) {
       const verdict found = find_corrections(b, width);
-      correct(width, pending);
       certified = either(certified, both(pending, found.is_certified));
+      if (!corrects) break;
+      correct(width, pending);
       pending = both(both(pending, found.has_hope), !certified);
     }
     if constexpr (Scope::is_team) {
@@ -177,7 +180,8 @@ class refining_solver {
               both(is_in_range, either(!is_zero(shrinks_(side)), is_zero(b.get(i, side))));
           // An inverse must be accurate in every scaling, which only this backward error shows.
           if constexpr (IsInverse)
-            is_stable = both(is_stable, !is_smaller(stable_error * weight, magnitude(residual)));
+            is_stable = both(is_stable,
+                             !is_smaller(stable_error * weight, magnitude(residual) * R(T{0.5})));
         });
     factors_.system().solve(scope_, corrections_.view(), width);
 
