@@ -141,13 +141,12 @@ TEST_CASE_TEMPLATE("a size beyond the operation's range is refused", T, float, d
       c.a.count = c.b.count = c.output.count = c.statuses.count = 1;
     };
   };
-  for (const int64_t n : {int64_t{-1}, int64_t{0}, int64_t{33}, (int64_t{1} << 32) + 4, huge}) {
+  for (const int64_t n : {int64_t{-1}, int64_t{0}, int64_t{513}, (int64_t{1} << 32) + 4, huge}) {
     check_refusal<T>(shape::solve(32), packed, "a", resize(n));
     check_refusal<T>(shape::inverse(4), packed, "a", resize(n));
   }
-  check_refusal<T>(shape::solve(32), packed, "a", resize(33), "32");
-  check_refusal<T>(shape::inverse(4), packed, "a", resize(1));
-  check_refusal<T>(shape::inverse(4), packed, "a", resize(5), "4");
+  check_refusal<T>(shape::solve(32), packed, "a", resize(513), "512");
+  check_refusal<T>(shape::inverse(4), packed, "a", resize(513), "cuSOLVER");
 }
 
 TEST_CASE_TEMPLATE("a count whose size in bytes overflows is refused", T, float, double) {

@@ -17,6 +17,16 @@ TEST_CASE_TEMPLATE("solves of every size agree with long double", T, float, doub
   }
 }
 
+// Here, so that every compiler and SIMD width meets the general routes.
+TEST_CASE_TEMPLATE("orders beyond the tuned routines are right, failures included", T, float,
+                   double) {
+  for (const shape size : {shape::solve(33), shape::solve(43), shape::inverse(5),
+                           shape::inverse(18), shape::inverse(35)}) {
+    const problem<T> batch = make_mixed_problem<T>(size, 19);
+    for (const setup& how : both_modes()) check_on_every_backend(batch, how);
+  }
+}
+
 TEST_CASE_TEMPLATE("a matrix on the right is solved for, failures included", T, float, double) {
   for (const int n : to_vector(showcase_sizes{})) {
     const problem<T> batch = make_mixed_problem<T>(shape::solve(n, 3), 19);

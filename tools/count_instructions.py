@@ -27,7 +27,7 @@ MAGMA = {
 }
 
 KERNEL_NAME = re.compile(
-    r"(?P<operation>inverse|solve)_operationI(?P<type>[fd])Lb(?P<checked>[01])E"
+    r"tuned_(?P<operation>inverse|solve)I(?P<type>[fd])Lb(?P<checked>[01])E"
     r".*kernel_shapeILi\d+ELi(?P<lanes>\d+)ELi(?P<rows>\d+)E"
 )
 INSTRUCTION = re.compile(r"^\s+/\*([0-9a-f]{4,})\*/\s+(.*?)\s*;", re.MULTILINE)

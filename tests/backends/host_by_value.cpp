@@ -12,7 +12,9 @@ struct host_loop {
   }
 };
 
-using sizes = std::conditional_t<is_variant, size_list<1, 2, 3, 4, 6, 8, 13>, every_size>;
+// Above 8, every size runs the same loops.
+using sizes = std::conditional_t<is_variant, size_list<1, 4, 7, 13>,
+                                 size_list<1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 22, 32>>;
 
 const backend_registration on_host("by value on the host", host_memory, sizes{},
                                    run_by_value<host_loop, sizes, float>,

@@ -1,27 +1,55 @@
-// Misuse that must not compile; check.cmake tries each case alone.
+// Misuse that must not compile; check.cmake tries each case.
+#include <cooperative_groups.h>
+
 #include "pivlet/pivlet.hpp"
 
 __global__ void by_value([[maybe_unused]] pivlet::matrix<float, 4, 4> m,
                          [[maybe_unused]] pivlet::vector<float, 4> v) {
 #ifdef DOUBLE_B_IN_A_KERNEL
   // error: double data in a float call
-  const auto [value, status] = pivlet::solve(m, pivlet::vector<double, 4>{});
+  { const auto [value, status] = pivlet::solve(m, pivlet::vector<double, 4>{}); }
 #endif
 #ifdef INTEGERS_IN_A_KERNEL
   // error: elements must be float or double
-  const auto [value, status] = pivlet::inverse(pivlet::matrix<int, 4, 4>{});
+  { const auto [value, status] = pivlet::inverse(pivlet::matrix<int, 4, 4>{}); }
 #endif
 #ifdef OBLONG_IN_A_KERNEL
   // error: the matrix a must be square
-  const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 3, 4>{});
+  { const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 3, 4>{}); }
 #endif
-#ifdef LARGE_INVERSE_IN_A_KERNEL
-  // error: inverse takes 2x2, 3x3 or 4x4
-  const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 6, 6>{});
-#endif
+
 #if defined(CONTROL)
   const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0.0F});
   const auto [x, solved] = pivlet::solve(m, v);
+#endif
+}
+
+__global__ void in_team(float* floats, [[maybe_unused]] double* doubles, pivlet::status* status) {
+  __shared__ pivlet::team_storage<float, 4> storage;
+  const pivlet::team team{cooperative_groups::this_thread_block(), storage};
+  const auto a = pivlet::device_matrices<4, 4>(floats, 8);
+#ifdef WHOLE_VIEW_IN_A_TEAM
+  // error: a team works on one matrix
+  *status = pivlet::inverse(team, a, a);
+#endif
+#ifdef OTHER_STORAGE
+  // error: for another element type
+  *status = pivlet::determinant(team, pivlet::device_matrices<4, 4>(doubles, 8)[0], *doubles);
+#endif
+#ifdef SMALL_STORAGE
+  // error: for a smaller order
+  *status = pivlet::determinant(team, pivlet::device_matrices<5, 5>(floats, 8)[0], *floats);
+#endif
+#ifdef GRID_AS_A_TEAM
+  // error: a team is a cooperative_groups::thread_block
+  { const pivlet::team grid{cooperative_groups::this_grid(), storage}; }
+#endif
+#ifdef COALESCED_THREADS_AS_A_TEAM
+  // error: a team is a cooperative_groups::thread_block
+  { const pivlet::team active{cooperative_groups::coalesced_threads(), storage}; }
+#endif
+#if defined(CONTROL)
+  *status = pivlet::determinant(team, a[0], *floats, pivlet::unchecked);
 #endif
 }
 

@@ -1,74 +1,122 @@
-// Misuse that must not compile; check.cmake tries each case alone.
+// Misuse that must not compile; check.cmake tries each case.
+#include <complex>
+
 #include "pivlet/pivlet.hpp"
 
+// NOLINTNEXTLINE(readability-function-size): a list of cases.
 void by_value([[maybe_unused]] pivlet::matrix<float, 4, 4> m,
               [[maybe_unused]] pivlet::vector<float, 4> v) {
 #ifdef DOUBLE_B_BY_VALUE
   // error: double data in a float call
-  const auto [value, status] = pivlet::solve(m, pivlet::vector<double, 4>{});
+  { const auto [value, status] = pivlet::solve(m, pivlet::vector<double, 4>{}); }
 #endif
 #ifdef DOUBLE_FILL_BY_VALUE
   // error: double data in a float call
-  const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0.0});
+  { const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0.0}); }
 #endif
 #ifdef FLOAT_B_BY_VALUE
   // error: mixed precisions
-  const auto [value, status] = pivlet::solve(pivlet::matrix<double, 4, 4>{}, v);
+  { const auto [value, status] = pivlet::solve(pivlet::matrix<double, 4, 4>{}, v); }
 #endif
 #ifdef INTEGER_INVERSE_BY_VALUE
   // error: elements must be float or double
-  const auto [value, status] = pivlet::inverse(pivlet::matrix<int, 4, 4>{});
+  { const auto [value, status] = pivlet::inverse(pivlet::matrix<int, 4, 4>{}); }
 #endif
 #ifdef INTEGER_SOLVE_BY_VALUE
   // error: elements must be float or double
-  const auto [value, status] = pivlet::solve(pivlet::matrix<int, 4, 4>{}, pivlet::vector<int, 4>{});
+  {
+    const auto [value, status] =
+        pivlet::solve(pivlet::matrix<int, 4, 4>{}, pivlet::vector<int, 4>{});
+  }
 #endif
 #ifdef OBLONG_INVERSE_BY_VALUE
   // error: the matrix a must be square
-  const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 3, 4>{});
+  { const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 3, 4>{}); }
 #endif
 #ifdef OBLONG_SOLVE_BY_VALUE
   // error: the matrix a must be square
-  const auto [value, status] = pivlet::solve(pivlet::matrix<float, 4, 3>{}, v);
+  { const auto [value, status] = pivlet::solve(pivlet::matrix<float, 4, 3>{}, v); }
 #endif
 #ifdef SHORT_VECTOR_BY_VALUE
   // error: mismatched extents
-  const auto [value, status] = pivlet::solve(m, pivlet::vector<float, 3>{});
+  { const auto [value, status] = pivlet::solve(m, pivlet::vector<float, 3>{}); }
 #endif
 #ifdef SHORT_MATRIX_BY_VALUE
   // error: mismatched extents
-  const auto [value, status] = pivlet::solve(m, pivlet::matrix<float, 3, 4>{});
+  { const auto [value, status] = pivlet::solve(m, pivlet::matrix<float, 3, 4>{}); }
 #endif
 #ifdef LARGE_INVERSE_BY_VALUE
-  // error: inverse takes 2x2, 3x3 or 4x4
-  const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 6, 6>{});
+  // error: by value takes matrices up to 128x128
+  { const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 129, 129>{}); }
 #endif
-#ifdef LARGE_SOLVE_BY_VALUE
-  // error: from 1x1 to 32x32
-  const auto [value, status] =
-      pivlet::solve(pivlet::matrix<float, 33, 33>{}, pivlet::vector<float, 33>{});
+#ifdef MATRIX_FOR_FACTORS
+  // error: takes a pivlet::matrix
+  { const auto [value, status] = pivlet::lu_solve(m, v); }
+#endif
+#ifdef VECTOR_TO_FACTOR
+  // error: takes a pivlet::matrix
+  { const auto [value, status] = pivlet::lu_factor(v); }
+#endif
+#ifdef INTEGER_SLOGDET
+  // error: elements must be float or double
+  { const auto [value, status] = pivlet::slogdet(pivlet::matrix<int, 4, 4>{}); }
+#endif
+#ifdef COMPLEX_B_BY_VALUE
+  // error: mixed precisions
+  { const auto [value, status] = pivlet::solve(m, pivlet::vector<std::complex<float>, 4>{}); }
+#endif
+#ifdef NO_TRIANGLE
+  // error: say which triangle
+  { const auto [value, status] = pivlet::solve_triangular(m, v); }
+#endif
+#ifdef TRANSPOSED_DETERMINANT
+  // error: does not take that option
+  { const auto [value, status] = pivlet::determinant(m, pivlet::transposition::transposed); }
+#endif
+#ifdef UNCHECKED_REFINEMENT
+  // error: unchecked cannot go with
+  { const auto [value, status] = pivlet::solve(m, v, pivlet::unchecked, pivlet::refine); }
+#endif
+#ifdef MIXED_PRECISION_IN_FLOAT
+  // error: mixed_precision is for double
+  { const auto [value, status] = pivlet::solve(m, v, pivlet::mixed_precision); }
+#endif
+#ifdef WORKSPACE_BY_VALUE
+  // error: only a batch call takes
+  { const auto [value, status] = pivlet::solve(m, v, pivlet::host_workspace{}); }
+#endif
+#ifdef DOUBLE_REPORT_BY_VALUE
+  // error: a report goes to
+  {
+    double condition = 0;
+    const auto [value, status] = pivlet::solve(m, v, pivlet::report_condition{&condition});
+  }
 #endif
 #ifdef ARRAY_BY_VALUE
   // error: takes a pivlet::matrix
-  const float array[4][4] = {};
-  const auto [value, status] = pivlet::inverse(array);
+  {
+    const float array[4][4] = {};
+    const auto [value, status] = pivlet::inverse(array);
+  }
 #endif
 #ifdef UNKNOWN_OPTION
   // error: the options are
-  const auto [value, status] = pivlet::inverse(m, true);
+  { const auto [value, status] = pivlet::inverse(m, true); }
 #endif
 #ifdef INTEGER_FILL
   // error: a fill_value has the call's element type
-  const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0});
+  { const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0}); }
 #endif
 #ifdef VIEW_OF_OTHER_OBJECTS
   // error: has their extents and layout
-  const auto view = pivlet::host_matrices<3, 3>(&m, 1);
+  { const auto view = pivlet::host_matrices<3, 3>(&m, 1); }
 #endif
 #ifdef TWO_FILLS
   // error: given twice
-  const auto [value, status] =
-      pivlet::inverse(m, pivlet::fill_value{0.0F}, pivlet::fill_value{1.0F});
+  {
+    const auto [value, status] =
+        pivlet::inverse(m, pivlet::fill_value{0.0F}, pivlet::fill_value{1.0F});
+  }
 #endif
 #if defined(CONTROL)
   const auto [value, status] = pivlet::inverse(m, pivlet::fill_value{0.0F});
@@ -101,8 +149,10 @@ pivlet::error batch(float* floats, [[maybe_unused]] double* doubles, pivlet::sta
 #endif
 #ifdef INTEGER_INVERSE
   // error: elements must be float or double
-  const auto integer_a = pivlet::host_matrices<4, 4>(static_cast<int*>(nullptr), 8);
-  e = pivlet::inverse(cpu, integer_a, integer_a, s);
+  {
+    const auto integer_a = pivlet::host_matrices<4, 4>(static_cast<int*>(nullptr), 8);
+    e = pivlet::inverse(cpu, integer_a, integer_a, s);
+  }
 #endif
 #ifdef INTEGER_B
   // error: elements must be float or double
@@ -123,8 +173,10 @@ pivlet::error batch(float* floats, [[maybe_unused]] double* doubles, pivlet::sta
 #endif
 #ifdef OBLONG_INVERSE
   // error: the matrix a must be square
-  const auto poses = pivlet::host_matrices<3, 4>(floats, 8);
-  e = pivlet::inverse(cpu, poses, poses, s);
+  {
+    const auto poses = pivlet::host_matrices<3, 4>(floats, 8);
+    e = pivlet::inverse(cpu, poses, poses, s);
+  }
 #endif
 #ifdef OBLONG_SOLVE
   // error: the matrix a must be square
@@ -144,9 +196,40 @@ pivlet::error batch(float* floats, [[maybe_unused]] double* doubles, pivlet::sta
   e = pivlet::inverse(cpu, a, pivlet::host_matrices<3, 3>(floats, 8), s);
 #endif
 #ifdef LARGE_INVERSE
-  // error: inverse takes 2x2, 3x3 or 4x4
-  const auto large = pivlet::host_matrices<6, 6>(floats, 8);
-  e = pivlet::inverse(cpu, large, large, s);
+  // error: for larger ones, use cuSOLVER
+  {
+    const auto large = pivlet::host_matrices<513, 513>(floats, 8);
+    e = pivlet::inverse(cpu, large, large, s);
+  }
+#endif
+#ifdef LONG_PIVOTS
+  // error: pivots are of type int
+  e = pivlet::lu_factor(cpu, a, inverses, pivlet::host_vectors<4>(static_cast<long*>(nullptr), 8),
+                        s);
+#endif
+#ifdef DOUBLE_LOGARITHMS
+  // error: a logarithm is real
+  e = pivlet::slogdet(cpu, a, pivlet::host_array(floats, 8), pivlet::host_array(doubles, 8), s);
+#endif
+#ifdef NARROW_X
+  // error: mismatched extents
+  e = pivlet::solve(cpu, a, a, pivlet::host_matrices<4, 3>(floats, 8), s);
+#endif
+#ifdef POINTER_FOR_A_BATCH_REPORT
+  // error: a report goes to
+  e = pivlet::solve(cpu, a, b, x, s, pivlet::report_backward_error{floats});
+#endif
+#ifdef FLOAT_ORDERS
+  // error: orders takes
+  e = pivlet::solve(cpu, a, b, x, s, pivlet::orders{pivlet::host_array(floats, 8)});
+#endif
+#ifdef DEVICE_WORKSPACE_ON_CPU
+  // error: pivlet::cpu a host_workspace
+  e = pivlet::solve(cpu, a, b, x, s, pivlet::device_workspace{});
+#endif
+#ifdef INTERLEAVED_POINTERS
+  // error: cannot be interleaved
+  { const auto view = pivlet::host_matrices<4, 4>(&floats, 8, pivlet::interleaved); }
 #endif
 #ifdef DEVICE_A_ON_CPU
   // error: a device view in a CPU call
@@ -158,8 +241,10 @@ pivlet::error batch(float* floats, [[maybe_unused]] double* doubles, pivlet::sta
 #endif
 #ifdef GPU_CALL_WITHOUT_CUDA
   // error: move it to a .cu file
-  const auto poses = pivlet::device_matrices<4, 4>(floats, 8);
-  e = pivlet::inverse(pivlet::gpu{}, poses, poses, pivlet::ignore_status);
+  {
+    const auto poses = pivlet::device_matrices<4, 4>(floats, 8);
+    e = pivlet::inverse(pivlet::gpu{}, poses, poses, pivlet::ignore_status);
+  }
 #endif
 #ifdef POINTER_FOR_A_VIEW
   // error: a batch call takes views
@@ -167,14 +252,14 @@ pivlet::error batch(float* floats, [[maybe_unused]] double* doubles, pivlet::sta
 #endif
 #ifdef MATRICES_FOR_VECTORS
   // error: wrong kind of view
-  e = pivlet::solve(cpu, a, a, inverses, s);
+  e = pivlet::solve(cpu, a, a, x, s);
 #endif
 #ifdef NO_STATUSES
   // error: or pivlet::ignore_status
   e = pivlet::solve(cpu, a, b, x);
 #endif
 #ifdef NO_BACKEND
-  // error: starts with pivlet::cpu{}
+  // error: takes a pivlet::matrix
   pivlet::solve(a, b, x, s);
 #endif
 #ifdef ERROR_IGNORED

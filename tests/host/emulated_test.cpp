@@ -28,5 +28,11 @@ TEST_CASE_TEMPLATE("a mixed batch is right, packed, strided and in place", T, fl
   }
 }
 
+TEST_CASE_TEMPLATE("orders beyond the tuned routines are right", T, float, double) {
+  for (const shape size : {shape::solve(35), shape::inverse(6)}) {
+    check_on_every_backend(make_mixed_problem<T>(size, 19));
+  }
+}
+
 }  // namespace
 }  // namespace pivlet_test

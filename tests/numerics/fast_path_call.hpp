@@ -3,38 +3,54 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
+#include "backends/views.hpp"
 #include "pivlet/pivlet.hpp"
 
 namespace pivlet_test::numerics {
 
-/// An operation that gives up where it would have been careful.
-template <class Operation>
-struct without_careful_path : Operation {
-  template <class Team, class... Arguments>
+template <class Tuned>
+struct tuned_without_careful_path : Tuned {
+  template <class... Arguments>
   PIVLET_HOST_DEVICE static pivlet::status carefully(Arguments... /*unused*/) {
     return pivlet::status::ill_conditioned;
   }
 };
 
-/// `a` and `b` are overwritten. Drivers take pointers as they come, so host views serve both.
-template <class T, class Where>
+/// An operation that gives up where it would have been careful.
+template <class Operation>
+struct without_careful_path : Operation {
+  template <class T, bool Checked, int Columns,
+            class Tuned = typename Operation::template tuned<T, Checked, Columns>>
+  using tuned = std::conditional_t<std::is_void_v<Tuned>, void, tuned_without_careful_path<Tuned>>;
+
+  template <pivlet::detail::mode Mode, class Scope>
+  PIVLET_HOST_DEVICE static pivlet::status recover(const Scope& /*scope*/, int /*finished_sides*/) {
+    return pivlet::status::ill_conditioned;
+  }
+};
+
+template <class Operation, class Where, class Statuses, class... Views>
+void run_without_careful_path(Where where, Statuses statuses, Views... views) {
+  pivlet::detail::call_on_batch<without_careful_path<Operation>>(
+      where, statuses, pivlet::detail::list_options(), views...)
+      .throw_if_failed();
+}
+
+/// `a` and `b` are overwritten.
+template <class Make, class T, class Where>
 void run_fast_path(Where where, int n, std::int64_t count, T* a, T* b, pivlet::status* statuses) {
-  namespace detail = pivlet::detail;
-  using inverse = without_careful_path<detail::inverse_operation<T, true>>;
-  using solve = without_careful_path<detail::solve_operation<T, true>>;
-  const auto matrices = pivlet::host_matrices(a, count, n, n);
-  const auto vectors = pivlet::host_vectors(b, count, n);
-  const auto verdicts = pivlet::host_array(statuses, count);
-  const detail::named named_a{"a", matrices};
-  const detail::named named_b{"b", vectors};
-  const auto poses = pivlet::host_matrices<4, 4>(a, count);
-  const detail::named named_poses{"a", poses};
-  const pivlet::error error =
-      b == nullptr ? detail::run_batch<inverse>(where, 0, verdicts, named_poses, named_poses)
-                   : detail::run_batch<solve>(where, 0, verdicts, named_b, named_a, named_b);
-  error.throw_if_failed();
+  const auto verdicts = Make::array(statuses, count);
+  if (b == nullptr) {
+    const auto poses = Make::template matrices<4, 4>(a, count);
+    run_without_careful_path<pivlet::detail::inverse_operation>(where, verdicts, poses, poses);
+  } else {
+    const auto vectors = Make::vectors(b, count, n);
+    run_without_careful_path<pivlet::detail::solve_operation>(
+        where, verdicts, Make::matrices(a, count, n, n), vectors, vectors);
+  }
 }
 
 inline std::int64_t count_not_ok(const pivlet::status* statuses, std::int64_t count) {

@@ -11,8 +11,8 @@ std::int64_t count_doubtful(int n, const std::vector<T>& a, const std::vector<T>
   std::vector<T> matrices = a;
   std::vector<T> vectors = b;
   std::vector<pivlet::status> statuses(static_cast<std::size_t>(count));
-  run_fast_path(pivlet::cpu{}, n, count, matrices.data(), b.empty() ? nullptr : vectors.data(),
-                statuses.data());
+  run_fast_path<host_views>(pivlet::cpu{}, n, count, matrices.data(),
+                            b.empty() ? nullptr : vectors.data(), statuses.data());
   return count_not_ok(statuses.data(), count);
 }
 

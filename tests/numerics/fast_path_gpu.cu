@@ -27,7 +27,8 @@ std::int64_t count_doubtful(int n, const std::vector<T>& a, const std::vector<T>
   const auto vectors = managed_copy(b);
   const auto statuses = managed_copy(
       std::vector<pivlet::status>(static_cast<std::size_t>(count), pivlet::status::singular));
-  run_fast_path(pivlet::gpu{}, n, count, matrices.get(), vectors.get(), statuses.get());
+  run_fast_path<device_views>(pivlet::gpu{}, n, count, matrices.get(), vectors.get(),
+                              statuses.get());
   require_success(cudaDeviceSynchronize());
   return count_not_ok(statuses.get(), count);
 }

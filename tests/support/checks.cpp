@@ -75,7 +75,7 @@ bool takes(const backend<T>& where, shape size, const setup& how) {
   const bool has_matrix_b = size.op == operation::solve && size.columns > 1;
   if (!where.by_value()) return !has_matrix_b;
   if (how.views != view_types::row_major || how.ignore_status) return false;
-  if (size.op == operation::inverse) return true;
+  if (size.op == operation::inverse) return size.n >= 2 && size.n <= 4;
   const bool needs_showcase = has_matrix_b || how.fill_failed;
   return contains(needs_showcase ? to_vector(showcase_sizes{}) : where.by_value_sizes, size.n);
 }
