@@ -1,0 +1,3 @@
+#include "pivlet/instantiate.hpp"
+
+PIVLET_INSTANTIATE(cpu, solve, float);
