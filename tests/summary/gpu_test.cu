@@ -1,5 +1,6 @@
 #include <simulator/probe.hpp>
 
+#include "pivlet/pivlet.hpp"  // Its names must not clash with the summaries'.
 #include "summary/common_cases.hpp"
 
 namespace pivlet_test {

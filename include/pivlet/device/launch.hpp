@@ -65,7 +65,7 @@ struct grid_shape {
 /// Unlike <<<>>> with cudaGetLastError, this neither reports nor clears an earlier error.
 template <class... Parameters>
 error launch(void (*kernel)(Parameters...), grid_shape grid, gpu where, Parameters... values) {
-  void* parameters[] = {&values...};
+  void* parameters[] = {static_cast<void*>(&values)...};
   return checked(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(grid.blocks)),
                                   dim3(static_cast<unsigned>(grid.threads)), parameters,
                                   grid.shared_bytes, where.stream));

@@ -3,14 +3,13 @@
 
 #if defined(__CUDACC__)
 
-#include <cuda_runtime.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/summary_job.hpp"
+#include "pivlet/device/launch.hpp"
 #include "pivlet/device/summary_kernels.hpp"
 
 namespace pivlet::detail::summary {
@@ -25,28 +24,16 @@ struct partition {
   std::int64_t per_block;
 };
 
-/// For a positive `a`, however large.
-constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
-
 inline partition cut(std::int64_t count, std::int64_t block_limit) {
   constexpr std::int64_t tile = tile_size<threads_per_block>;
-  const std::int64_t per_block = divide_up(divide_up(count, tile), block_limit) * tile;
-  return {divide_up(count, per_block), per_block};
+  const std::int64_t tiles = device::groups_of(tile, count);
+  const std::int64_t per_block = device::groups_of(block_limit, tiles) * tile;
+  return {device::groups_of(per_block, count), per_block};
 }
 
-template <class T>
-struct exactly {
-  using type = T;
-};
-
-template <class... Parameters>
-error launch(gpu where, std::int64_t blocks, void (*kernel)(Parameters...),
-             typename exactly<Parameters>::type... arguments) {
-  void* pointers[] = {static_cast<void*>(&arguments)...};
-  const cudaError_t code = cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(blocks)),
-                                            dim3(threads_per_block), pointers, 0, where.stream);
-  if (code == cudaSuccess) return {};
-  return make_error::cuda(code, cudaGetErrorName(code), cudaGetErrorString(code));
+template <class Kernel, class... Arguments>
+error launch(gpu where, std::int64_t blocks, Kernel* kernel, Arguments... arguments) {
+  return device::launch(kernel, {blocks, threads_per_block, 0}, where, arguments...);
 }
 
 /// The calls are templates so that only the kernels in use are compiled.
@@ -68,7 +55,7 @@ struct backend<gpu> {
 
   static std::size_t listing_bytes(std::int64_t count) {
     if (count == 0) return 0;
-    return bytes_for(std::min(divide_up(count, tile_size<threads_per_block>), most_blocks));
+    return bytes_for(std::min(device::groups_of(tile_size<threads_per_block>, count), most_blocks));
   }
 
   template <int Threads = threads_per_block>
@@ -91,7 +78,7 @@ struct backend<gpu> {
       return e;
     }
     return launch(where, grid.blocks, list_kernel<Threads>, statuses, grid.per_block,
-                  block_failures, indices, total);
+                  static_cast<const std::int64_t*>(block_failures), indices, total);
   }
 
  private:
