@@ -13,9 +13,13 @@ if(PIVLET_HAS_CUDA)
   pivlet_add_example(inverse_in_kernel inverse_in_kernel.cu)
 endif()
 
-# What the two programs share.
+# What the three programs share.
 add_library(pivlet_example_support STATIC
-  backend/backend.cpp support/command_line.cpp support/program.cpp support/report.cpp)
+  backend/backend.cpp
+  support/command_line.cpp
+  support/program.cpp
+  support/progress_bar.cpp
+  support/report.cpp)
 target_link_libraries(pivlet_example_support
   PUBLIC pivlet::pivlet pivlet_example_io
   PRIVATE CLI11::CLI11)
@@ -36,11 +40,19 @@ pivlet_add_example(invert_cameras
   cameras/scene.cpp
   cameras/svg.cpp)
 pivlet_add_example(solve_systems solve_systems.cpp backend/solve_cpu.cpp systems/pairing.cpp)
-target_link_libraries(invert_cameras PRIVATE pivlet_example_support)
-target_link_libraries(solve_systems PRIVATE pivlet_example_support)
+pivlet_add_example(integrate_chemistry chemistry/reference.cpp)
+foreach(program invert_cameras solve_systems integrate_chemistry)
+  target_link_libraries(${program} PRIVATE pivlet_example_support)
+endforeach()
 
 if(PIVLET_HAS_CUDA)
   target_sources(invert_cameras PRIVATE backend/inverse_gpu.cu)
   target_sources(solve_systems PRIVATE backend/solve_gpu.cu)
+  target_sources(integrate_chemistry PRIVATE integrate_chemistry.cu)
   target_link_libraries(pivlet_example_support PRIVATE CUDA::cudart)
+else()
+  # Less its kernel, this example is plain C++.
+  set(as_cpp ${CMAKE_CURRENT_BINARY_DIR}/integrate_chemistry.cpp)
+  file(CONFIGURE OUTPUT ${as_cpp} CONTENT "#include \"integrate_chemistry.cu\"\n")
+  target_sources(integrate_chemistry PRIVATE ${as_cpp})
 endif()

@@ -1,4 +1,5 @@
 // Inverts camera poses, from a file or from a generated scene, and says which are broken.
+// It takes square matrices of any other order too.
 #include <string>
 #include <vector>
 
@@ -30,7 +31,7 @@ std::vector<std::size_t> invert(io::array& input, const invert_options& options,
   const std::string source = options.file.value_or("a generated scene");
   const io::shape_type batch = io::leading_axes(input.shape, 2);
   const std::int64_t count = io::element_count(batch);
-  const auto n = static_cast<int>(input.shape.back());
+  const std::int64_t n = input.shape.back();
   const std::string size = std::to_string(n) + "x" + std::to_string(n);
   if (options.plot && n != 4)
     throw io::file_error({source}, "--plot needs poses, not " + size + " matrices");
@@ -52,10 +53,11 @@ std::vector<std::size_t> invert(io::array& input, const invert_options& options,
   }
   io::write_all_or_none(files);
 
-  print_field("cameras",
-              std::to_string(count) + " from " + source + ", " + size + " in " + precision_name<T>);
+  const bool are_cameras = n == 3 || n == 4;  // Intrinsics or poses.
+  print_field(are_cameras ? "cameras" : "matrices", std::to_string(count) + " from " + source +
+                                                        ", " + size + " in " + precision_name<T>());
   print_field("backend", where.description());
-  print_outcome("camera", statuses, input.names, residual);
+  print_outcome(are_cameras ? "camera" : "matrix", statuses, input.names, residual);
   print_field("time", where.describe_time(seconds));
   return failures(statuses);
 }
@@ -68,7 +70,8 @@ exit_code invert_cameras(const invert_options& options) {
   io::check_outputs(outputs, inputs);
   const backend where(options.backend, options.threads);
 
-  io::array input = options.file ? io::read_poses(*options.file) : generate_scene(options.count);
+  io::array input = options.file ? io::read_poses(*options.file, order_limit(*options.file))
+                                 : generate_scene(options.count);
   const bool prefers_float = input.holds_floats() || !options.file;
   const bool in_float = options.precision ? options.precision == precision::float32 : prefers_float;
   const std::vector<std::size_t> failed =

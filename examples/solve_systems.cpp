@@ -1,6 +1,5 @@
 // Solves a batch of systems A x = b from .npy or Matrix Market files.
-#include <algorithm>
-#include <limits>
+#include <complex>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -20,30 +19,11 @@ precision choose_precision(const io::array& a, const io::array& b, const solve_o
   if (options.precision) return *options.precision;
   const bool both_npy = a.format == io::file_format::npy && b.format == io::file_format::npy;
   if (both_npy && a.holds_floats() != b.holds_floats()) {
-    const auto type = [](const io::array& each) {
-      return each.holds_floats() ? "float32" : "float64";
-    };
-    throw std::invalid_argument(options.a + " holds " + type(a) + " but " + options.b + " holds " +
-                                type(b) + "; choose with --precision float or --precision double");
+    throw std::invalid_argument(options.a + " holds " + a.type_name() + " but " + options.b +
+                                " holds " + b.type_name() +
+                                "; choose with --precision float or --precision double");
   }
   return a.holds_floats() || b.holds_floats() ? precision::float32 : precision::float64;
-}
-
-/// Gives each system the worst status of its columns. A failure in one makes all of x NaN, as the
-/// status promises.
-template <class T>
-std::vector<status> merge_columns(const solve_job<T>& job) {
-  std::vector<status> merged;
-  for (std::int64_t i = 0; i < job.count; ++i) {
-    const status* first = job.statuses + i * job.columns;
-    const status worst = *std::max_element(first, first + job.columns);
-    if (job.columns > 1 && (worst == status::singular || worst == status::non_finite)) {
-      const std::int64_t size = job.n * job.columns;
-      std::fill_n(job.x + i * size, size, std::numeric_limits<T>::quiet_NaN());
-    }
-    merged.push_back(worst);
-  }
-  return merged;
 }
 
 template <class T>
@@ -52,15 +32,15 @@ std::optional<worst_residual> check_solutions(const solve_job<T>& job,
   const auto n = static_cast<std::size_t>(job.n);
   const auto columns = static_cast<std::size_t>(job.columns);
   return find_worst_residual(statuses, [&](std::size_t i) {
-    const T* a = job.shares_a ? job.a : job.a + i * n * n;
+    const T* a = job.a + i * static_cast<std::size_t>(job.a_step());
     return relative_residual(a, job.x + i * n * columns, job.b + i * n * columns, n, columns);
   });
 }
 
 template <class T>
 std::string describe(const solve_job<T>& job) {
-  std::string text =
-      std::to_string(job.count) + " of order " + std::to_string(job.n) + " in " + precision_name<T>;
+  std::string text = std::to_string(job.count) + " of order " + std::to_string(job.n) + " in " +
+                     precision_name<T>();
   if (job.columns > 1) text += ", " + std::to_string(job.columns) + " right-hand sides each";
   return job.shares_a ? text + ", all with the same A" : text;
 }
@@ -75,11 +55,10 @@ exit_code solve(io::array& a_file, io::array& b_file, const solve_options& optio
 
   const std::int64_t count = io::element_count(systems.batch);
   std::vector<T> x(b.size());
-  std::vector<status> column_statuses(static_cast<std::size_t>(count * systems.columns));
+  std::vector<status> statuses(static_cast<std::size_t>(count));
   const solve_job<T> job{count,    systems.n, systems.columns, systems.shares_a,
-                         a.data(), b.data(),  x.data(),        column_statuses.data()};
+                         a.data(), b.data(),  x.data(),        statuses.data()};
   const double seconds = where.run(job);
-  const std::vector<status> statuses = merge_columns(job);
   const auto residual = check_solutions(job, statuses);
 
   io::write_all_or_none(result_files(options, x, b_file.shape, statuses, systems.batch));
@@ -94,11 +73,14 @@ exit_code solve(io::array& a_file, io::array& b_file, const solve_options& optio
 exit_code solve_systems(const solve_options& options) {
   io::check_outputs(output_paths(options), {{"A", options.a}, {"B", options.b}});
   const backend where(options.backend, options.threads);
-  io::array a = io::read_array(options.a);
+  io::array a = io::read_array(options.a, order_limit(options.a));
   io::array b = io::read_array(options.b);
-  return choose_precision(a, b, options) == precision::float32
-             ? solve<float>(a, b, options, where)
-             : solve<double>(a, b, options, where);
+  const bool in_float = choose_precision(a, b, options) == precision::float32;
+  if (a.holds_complex() || b.holds_complex()) {
+    return in_float ? solve<std::complex<float>>(a, b, options, where)
+                    : solve<std::complex<double>>(a, b, options, where);
+  }
+  return in_float ? solve<float>(a, b, options, where) : solve<double>(a, b, options, where);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <iomanip>
 #include <sstream>
 #include <stdexcept>
+#include <thread>
 
 #include "io/wording.hpp"
 
@@ -62,6 +63,21 @@ std::string backend::describe_time(double seconds) const {
   if (device_ == device::gpu) text << " in kernels, without copies";
   if (device_ == device::simulator) text << " of simulation on the CPU, not a GPU timing";
   return text.str();
+}
+
+std::int64_t backend::chunk_size(std::int64_t cost_of_item) const {
+  // Multiply-adds for a fraction of a second. The GPU's share is over 1,000 of the largest
+  // matrices, so that a chunk fills it.
+  constexpr std::int64_t for_a_thread = std::int64_t{1} << 27;
+  constexpr std::int64_t for_a_gpu = std::int64_t{1} << 38;
+  constexpr std::int64_t for_the_simulator = std::int64_t{1} << 20;
+  const auto items_in = [&](std::int64_t cost) {
+    return std::max<std::int64_t>(cost / cost_of_item, 1);
+  };
+  if (device_ == device::gpu) return items_in(for_a_gpu);
+  if (device_ == device::simulator) return items_in(for_the_simulator);
+  const std::int64_t all_threads = std::max(std::thread::hardware_concurrency(), 1U);
+  return items_in(for_a_thread) * (threads_ == 0 ? all_threads : threads_);
 }
 
 }  // namespace examples

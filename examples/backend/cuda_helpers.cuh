@@ -2,8 +2,10 @@
 
 #include <cuda_runtime.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <pivlet/core/workspace.hpp>
 #include <stdexcept>
 #include <string>
 
@@ -57,6 +59,16 @@ double seconds_on_gpu(const Launch& launch, bool warm_up) {
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
   return milliseconds / 1e3;
+}
+
+/// Times `call(option)`, a batch call of the library, with the workspace that it asks for.
+template <class Call>
+double seconds_with_workspace(const Call& call, bool warm_up) {
+  std::size_t bytes = 0;
+  call(pivlet::query_workspace{bytes}).throw_if_failed();
+  const device_buffer<std::byte> memory(static_cast<std::int64_t>(bytes));
+  const pivlet::device_workspace workspace{memory.data(), bytes};
+  return seconds_on_gpu([&] { call(workspace).throw_if_failed(); }, warm_up);
 }
 
 }  // namespace examples

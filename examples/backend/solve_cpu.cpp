@@ -1,6 +1,6 @@
+#include <complex>
 #include <pivlet/solve.hpp>
 
-#include "backend/columns.hpp"
 #include "backend/jobs.hpp"
 #include "backend/stopwatch.hpp"
 
@@ -8,18 +8,20 @@ namespace examples {
 
 template <class T>
 double run_on_cpu(const solve_job<T>& job, int threads) {
-  const auto solve = [&](const vector_batch<T>& batch) {
+  return seconds_on_cpu([&] {
     pivlet::solve(pivlet::cpu{threads},
-                  pivlet::host_matrices(batch.a, batch.count, job.n, job.n, batch.a_strides),
-                  pivlet::host_vectors(batch.b, batch.count, job.n, batch.vector_strides),
-                  pivlet::host_vectors(batch.x, batch.count, job.n, batch.vector_strides),
-                  pivlet::host_array(batch.statuses, batch.count, batch.status_strides))
+                  pivlet::host_matrices(job.a, job.count, job.n, job.n,
+                                        pivlet::strides{job.a_step(), job.n, 1}),
+                  pivlet::host_matrices(job.b, job.count, job.n, job.columns),
+                  pivlet::host_matrices(job.x, job.count, job.n, job.columns),
+                  pivlet::host_array(job.statuses, job.count))
         .throw_if_failed();
-  };
-  return seconds_on_cpu([&] { for_each_vector_batch(job, solve); });
+  });
 }
 
 template double run_on_cpu(const solve_job<float>&, int);
 template double run_on_cpu(const solve_job<double>&, int);
+template double run_on_cpu(const solve_job<std::complex<float>>&, int);
+template double run_on_cpu(const solve_job<std::complex<double>>&, int);
 
 }  // namespace examples

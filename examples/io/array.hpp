@@ -1,14 +1,23 @@
 #pragma once
 
+#include <complex>
 #include <cstdint>
+#include <functional>
+#include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "io/element.hpp"
+
 namespace examples::io {
 
 using shape_type = std::vector<std::int64_t>;
+
+/// Sees the shape in a file's header before the data is stored, and throws to refuse it.
+using shape_check = std::function<void(const shape_type&)>;
 
 enum class file_format : std::uint8_t { npy, matrix_market, transforms_json, pose_text };
 
@@ -16,20 +25,41 @@ enum class file_format : std::uint8_t { npy, matrix_market, transforms_json, pos
 struct array {
   file_format format = file_format::npy;
   shape_type shape;
-  /// In C order. Only a float32 .npy file gives floats.
-  std::variant<std::vector<double>, std::vector<float>> values;
+  /// In C order. Only a float32 or complex64 .npy file gives floats.
+  std::variant<std::vector<double>, std::vector<float>, std::vector<std::complex<double>>,
+               std::vector<std::complex<float>>>
+      values;
   /// The name of each matrix, or none if the file has no names.
   std::vector<std::string> names;
   /// Choices that the reader made and the user should hear of, such as a skipped heading.
   std::vector<std::string> notes;
 
-  bool holds_floats() const { return std::holds_alternative<std::vector<float>>(values); }
+  template <class T>
+  bool holds() const {
+    return std::holds_alternative<std::vector<T>>(values);
+  }
+  bool holds_floats() const { return holds<float>() || holds<std::complex<float>>(); }
+  bool holds_complex() const {
+    return holds<std::complex<float>>() || holds<std::complex<double>>();
+  }
 
-  /// Returns a copy of the values, rounded to T.
+  /// NumPy's name for the type of the values.
+  const char* type_name() const {
+    if (holds_complex()) return holds_floats() ? "complex64" : "complex128";
+    return holds_floats() ? "float32" : "float64";
+  }
+
+  /// Returns a copy of the values, rounded to T, which must be complex if they are.
   template <class T>
   std::vector<T> values_as() const {
-    return std::visit([](const auto& all) { return std::vector<T>(all.begin(), all.end()); },
-                      values);
+    const auto convert = [](const auto& all) -> std::vector<T> {
+      if constexpr (std::is_constructible_v<T, decltype(all[0])>) {
+        return std::vector<T>(all.begin(), all.end());
+      } else {
+        throw std::logic_error("complex values cannot be taken as real ones");
+      }
+    };
+    return std::visit(convert, values);
   }
 
   /// Moves the values out, rounded to T.

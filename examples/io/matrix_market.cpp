@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <initializer_list>
 #include <utility>
 
@@ -18,9 +19,10 @@ using fields_type = std::vector<std::string_view>;
 
 struct header {
   bool is_coordinate = false;
-  bool is_pattern = false;
+  bool is_complex = false;
   bool is_integer = false;
-  int mirror_sign = 0;  ///< a(j, i) = mirror_sign * a(i, j); 0 for a general matrix.
+  bool is_hermitian = false;  ///< The mirror image is conjugated too.
+  int mirror_sign = 0;        ///< a(j, i) = mirror_sign * a(i, j); 0 for a general matrix.
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   std::int64_t entries = 0;
@@ -64,16 +66,16 @@ header read_banner(line_reader& lines) {
   const std::string_view format = words[2];
   const std::string_view field = words[3];
   const std::string_view symmetry = words[4];
-  if (field == "complex") throw file_error(where, "complex matrices are not supported");
+  if (field == "pattern") {
+    throw file_error(where, "this is a pattern: it says where the entries are, but has no values");
+  }
   check_word(words[1], {"matrix"}, where);
   check_word(format, {"coordinate", "array"}, where);
-  check_word(field, {"real", "double", "integer", "pattern"}, where);
+  check_word(field, {"real", "double", "integer", "complex"}, where);
   check_word(symmetry, {"general", "symmetric", "skew-symmetric", "hermitian"}, where);
-  header found{format == "coordinate", field == "pattern", field == "integer"};
+  header found{format == "coordinate", field == "complex", field == "integer",
+               symmetry == "hermitian"};
   if (symmetry != "general") found.mirror_sign = symmetry == "skew-symmetric" ? -1 : 1;
-  if (found.is_pattern && !found.is_coordinate) {
-    throw file_error(where, "a pattern must be in coordinate format");
-  }
   return found;
 }
 
@@ -102,7 +104,7 @@ void check_fields(const fields_type& fields, std::size_t count, const char* name
                               counted(static_cast<std::int64_t>(fields.size()), "field"));
 }
 
-void read_size(line_reader& lines, header& matrix) {
+void read_size(line_reader& lines, header& matrix, const shape_check& check) {
   const fields_type fields = next_fields(lines);
   const location where = lines.where();
   if (fields.empty()) throw file_error(where, "truncated: the file ends before its size line");
@@ -112,6 +114,7 @@ void read_size(line_reader& lines, header& matrix) {
   matrix.columns = read_whole_number(fields[1], "the number of columns", where);
   const std::string size = std::to_string(matrix.rows) + "x" + std::to_string(matrix.columns);
   if (matrix.rows == 0 || matrix.columns == 0) throw file_error(where, "the matrix is " + size);
+  if (check) check({matrix.rows, matrix.columns});
   if (matrix.rows > max_matrix_market_elements / matrix.columns) {
     throw file_error(where, "a " + size + " matrix is beyond the limit of " +
                                 counted(max_matrix_market_elements, "element"));
@@ -130,13 +133,16 @@ void read_size(line_reader& lines, header& matrix) {
 
 /// Returns the fields of the next entry, or none at the end of the file.
 fields_type next_entry(line_reader& lines, const header& matrix) {
+  const bool has_one_field = !matrix.is_coordinate && !matrix.is_complex;
   fields_type fields =
-      next_fields(lines, matrix.is_coordinate ? fields_per_line::several : fields_per_line::one);
+      next_fields(lines, has_one_field ? fields_per_line::one : fields_per_line::several);
   if (fields.empty()) return fields;
-  if (!matrix.is_coordinate) {
+  if (has_one_field) {
     check_fields(fields, 1, "one value a line", lines.where());
-  } else if (matrix.is_pattern) {
-    check_fields(fields, 2, "'row column'", lines.where());
+  } else if (!matrix.is_coordinate) {
+    check_fields(fields, 2, "'real imaginary'", lines.where());
+  } else if (matrix.is_complex) {
+    check_fields(fields, 4, "'row column real imaginary'", lines.where());
   } else {
     check_fields(fields, 3, "'row column value'", lines.where());
   }
@@ -158,6 +164,7 @@ void check_entry_lines(line_reader lines, const header& matrix, location size_li
 }
 
 /// Fills a dense matrix from the lines that follow the header.
+template <class T>
 class entry_reader {
  public:
   entry_reader(const header& matrix, const line_reader& lines)
@@ -166,7 +173,7 @@ class entry_reader {
         values_(static_cast<std::size_t>(matrix.rows * matrix.columns)),
         is_given_(values_.size()) {}
 
-  std::vector<double> read(std::vector<std::string>& notes) {
+  std::vector<T> read(std::vector<std::string>& notes) {
     if (matrix_.is_coordinate) {
       for (std::int64_t i = 0; i < matrix_.entries; ++i) read_coordinate_entry();
     } else {
@@ -186,7 +193,7 @@ class entry_reader {
       const std::int64_t triangle_top = matrix_.mirror_sign < 0 ? column + 1 : column;
       const std::int64_t top = matrix_.mirror_sign == 0 ? 0 : triangle_top;
       for (std::int64_t row = top; row < matrix_.rows; ++row) {
-        add(row, column, read_value(next_entry(lines_, matrix_)[0]));
+        add(row, column, read_value(next_entry(lines_, matrix_)));
       }
     }
   }
@@ -195,7 +202,7 @@ class entry_reader {
     const fields_type fields = next_entry(lines_, matrix_);
     const std::int64_t row = read_index(fields[0], "the row", matrix_.rows);
     const std::int64_t column = read_index(fields[1], "the column", matrix_.columns);
-    add(row, column, matrix_.is_pattern ? 1 : read_value(fields[2]));
+    add(row, column, read_value(fields));
   }
 
   std::int64_t read_index(std::string_view field, const std::string& what, std::int64_t extent) {
@@ -207,7 +214,16 @@ class entry_reader {
     return index - 1;
   }
 
-  double read_value(std::string_view field) {
+  /// The value is in an entry's last field, or in its last two.
+  T read_value(const fields_type& fields) {
+    if constexpr (is_complex<T>) {
+      return {read_number(fields[fields.size() - 2]), read_number(fields.back())};
+    } else {
+      return read_number(fields.back());
+    }
+  }
+
+  double read_number(std::string_view field) {
     const double value = numbers_.read(field, lines_.where());
     if (matrix_.is_integer && value != std::floor(value)) {
       fail("the banner says integer, but the value is " + in_quotes(field));
@@ -215,9 +231,12 @@ class entry_reader {
     return value;
   }
 
-  void add(std::int64_t i, std::int64_t j, double value) {
-    if (matrix_.mirror_sign < 0 && i == j && value != 0) {
+  void add(std::int64_t i, std::int64_t j, T value) {
+    if (matrix_.mirror_sign < 0 && i == j && value != 0.0) {
       fail("the diagonal of a skew-symmetric matrix must be zero");
+    }
+    if (matrix_.is_hermitian && i == j && std::imag(value) != 0) {
+      fail("the diagonal of a hermitian matrix must be real");
     }
     const bool is_mirrored = matrix_.mirror_sign != 0 && i != j;
     if (is_mirrored && is_given_[offset(j, i)]) {
@@ -229,7 +248,14 @@ class entry_reader {
     if (is_given_[place] && repeats_++ == 0) first_repeat_ = lines_.where();
     values_[place] = is_given_[place] ? values_[place] + value : value;
     is_given_[place] = true;
-    if (is_mirrored) values_[offset(j, i)] = matrix_.mirror_sign * values_[place];
+    if (is_mirrored) values_[offset(j, i)] = mirror_image(values_[place]);
+  }
+
+  T mirror_image(T value) const {
+    if constexpr (is_complex<T>) {
+      if (matrix_.is_hermitian) return std::conj(value);
+    }
+    return matrix_.mirror_sign < 0 ? -value : value;
   }
 
   std::size_t offset(std::int64_t i, std::int64_t j) const {
@@ -243,7 +269,7 @@ class entry_reader {
   header matrix_;
   line_reader lines_;
   number_reader numbers_;
-  std::vector<double> values_;
+  std::vector<T> values_;
   std::vector<bool> is_given_;
   std::int64_t repeats_ = 0;
   location first_repeat_;
@@ -256,24 +282,22 @@ bool is_matrix_market(std::string_view text) {
   return !find_banner(lines).empty();
 }
 
-array parse_matrix_market(std::string_view text, std::string_view file) {
+array parse_matrix_market(std::string_view text, std::string_view file, const shape_check& check) {
   line_reader lines(text, file);
   std::vector<std::string> notes;
   header matrix = read_banner(lines);
-  if (matrix.is_pattern) {
-    notes.push_back(located(lines.where(), "a pattern has no values; took each entry as 1"));
-  }
   skip_heading(lines, notes);
-  read_size(lines, matrix);
+  read_size(lines, matrix, check);
   const location size_line = lines.where();
   skip_heading(lines, notes);
   check_entry_lines(lines, matrix, size_line);
-  std::vector<double> values = entry_reader(matrix, lines).read(notes);
-  return {file_format::matrix_market,
-          {matrix.rows, matrix.columns},
-          std::move(values),
-          {},
-          std::move(notes)};
+  array found{file_format::matrix_market, {matrix.rows, matrix.columns}, {}, {}, std::move(notes)};
+  if (matrix.is_complex) {
+    found.values = entry_reader<std::complex<double>>(matrix, lines).read(found.notes);
+  } else {
+    found.values = entry_reader<double>(matrix, lines).read(found.notes);
+  }
+  return found;
 }
 
 }  // namespace examples::io

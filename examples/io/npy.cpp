@@ -59,13 +59,14 @@ npy_header read_header(input_file& file) {
 [[noreturn]] void refuse_type(const std::string& type, const npy_header& header,
                               const input_file& file) {
   const std::map<std::string, std::string> names = {
-      {"b1", "bool"},        {"i1", "int8"},        {"i2", "int16"},     {"i4", "int32"},
-      {"i8", "int64"},       {"u1", "uint8"},       {"u2", "uint16"},    {"u4", "uint32"},
-      {"u8", "uint64"},      {"f2", "float16"},     {"f16", "float128"}, {"c8", "complex64"},
-      {"c16", "complex128"}, {"O", "Python object"}};
+      {"b1", "bool"},        {"i1", "int8"},    {"i2", "int16"},     {"i4", "int32"},
+      {"i8", "int64"},       {"u1", "uint8"},   {"u2", "uint16"},    {"u4", "uint32"},
+      {"u8", "uint64"},      {"f2", "float16"}, {"f16", "float128"}, {"c32", "complex256"},
+      {"O", "Python object"}};
   const auto known = names.find(type);
   const std::string name = known != names.end() ? known->second : in_quotes(header.descr);
-  throw file_error({file.name()}, "holds " + name + " values; expected float32 or float64");
+  throw file_error({file.name()},
+                   "holds " + name + " values; expected float32, float64, complex64 or complex128");
 }
 
 void check_size(const shape_type& shape, std::int64_t element_bytes, const input_file& file) {
@@ -114,8 +115,9 @@ array read_data(const npy_header& header, bool swap_bytes, input_file& file) {
   std::vector<T> values(static_cast<std::size_t>(element_count(header.shape)));
   char* const bytes = reinterpret_cast<char*>(values.data());
   file.read(bytes, file.bytes_left());
-  for (std::size_t i = 0; swap_bytes && i < values.size(); ++i) {
-    std::reverse(bytes + i * sizeof(T), bytes + (i + 1) * sizeof(T));
+  constexpr std::size_t part_bytes = sizeof(real_type<T>);
+  for (std::size_t i = 0; swap_bytes && i < values.size() * sizeof(T); i += part_bytes) {
+    std::reverse(bytes + i, bytes + i + part_bytes);
   }
   if (header.fortran_order) values = fortran_to_c_order(values, header.shape);
   return {file_format::npy, header.shape, std::move(values), {}, {}};
@@ -123,13 +125,16 @@ array read_data(const npy_header& header, bool swap_bytes, input_file& file) {
 
 }  // namespace
 
-array read_npy(input_file& file) {
+array read_npy(input_file& file, const shape_check& check) {
   const npy_header header = read_header(file);
+  if (check) check(header.shape);
   const bool has_order = header.descr.find_first_of("<>=|") == 0;
   const std::string type = header.descr.substr(has_order ? 1 : 0);
   const bool swap_bytes = header.descr[0] == (native_byte_order() == '<' ? '>' : '<');
   if (type == "f4") return read_data<float>(header, swap_bytes, file);
   if (type == "f8") return read_data<double>(header, swap_bytes, file);
+  if (type == "c8") return read_data<std::complex<float>>(header, swap_bytes, file);
+  if (type == "c16") return read_data<std::complex<double>>(header, swap_bytes, file);
   refuse_type(type, header, file);
 }
 
@@ -137,8 +142,8 @@ template <class T>
 std::string npy_preamble(const shape_type& shape) {
   constexpr std::size_t data_alignment = 64;
   constexpr std::size_t bytes_before_header = npy_magic.size() + 4;  // Version and length.
-  const std::string descr =
-      std::is_floating_point_v<T> ? native_byte_order() + ("f" + std::to_string(sizeof(T))) : "|u1";
+  const std::string type = (is_complex<T> ? "c" : "f") + std::to_string(sizeof(T));
+  const std::string descr = std::is_integral_v<T> ? "|u1" : native_byte_order() + type;
   std::string header =
       "{'descr': '" + descr + "', 'fortran_order': False, 'shape': " + to_string(shape) + ", }";
   while ((bytes_before_header + header.size() + 1) % data_alignment != 0) header += ' ';
@@ -150,6 +155,8 @@ std::string npy_preamble(const shape_type& shape) {
 
 template std::string npy_preamble<float>(const shape_type&);
 template std::string npy_preamble<double>(const shape_type&);
+template std::string npy_preamble<std::complex<float>>(const shape_type&);
+template std::string npy_preamble<std::complex<double>>(const shape_type&);
 template std::string npy_preamble<std::uint8_t>(const shape_type&);
 
 }  // namespace examples::io

@@ -12,10 +12,11 @@ namespace examples::io {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-/// Reads float32 or float64 data: format versions 1 to 3, C or Fortran order, either byte order.
-array read_npy(input_file& file);
+/// Reads float32, float64, complex64 or complex128 data: format versions 1 to 3, C or Fortran
+/// order, either byte order.
+array read_npy(input_file& file, const shape_check& check);
 
-/// Returns what precedes C-order data of type T (float, double or std::uint8_t) in a .npy file.
+/// Returns what precedes C-order data in a .npy file. T is a type that is read, or std::uint8_t.
 template <class T>
 std::string npy_preamble(const shape_type& shape);
 

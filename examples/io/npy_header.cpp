@@ -37,7 +37,9 @@ class header_parser {
  private:
   void value(const std::string& key, npy_header& header) {
     if (key == "descr") {
-      if (is_next("[")) throw file_error({file_}, "holds records; expected float32 or float64");
+      if (is_next("["))
+        throw file_error({file_},
+                         "holds records; expected float32, float64, complex64 or complex128");
       header.descr = string();
     } else if (key == "fortran_order") {
       header.fortran_order = boolean();

@@ -21,14 +21,15 @@ bool is_npy(input_file& file) {
   return file.starts_with(npy_magic) || has_extension(file.name(), ".npy");
 }
 
-array read_poses_as_stored(const std::string& path) {
+array read_poses_as_stored(const std::string& path, const shape_check& check) {
   input_file file(path);
-  if (is_npy(file)) return read_npy(file);
+  if (is_npy(file)) return read_npy(file, check);
   const std::string text = read_text(file);
   if (starts_with(trimmed(text, " \t\n"), "{") || has_extension(path, ".json")) {
     return parse_transforms_json(text, path);
   }
-  return is_matrix_market(text) ? parse_matrix_market(text, path) : parse_pose_text(text, path);
+  return is_matrix_market(text) ? parse_matrix_market(text, path, check)
+                                : parse_pose_text(text, path);
 }
 
 template <class T>
@@ -44,22 +45,28 @@ void add_last_rows(std::vector<T>& poses) {
 
 }  // namespace
 
-array read_array(const std::string& path) {
+array read_array(const std::string& path, const shape_check& check) {
   input_file file(path);
-  return is_npy(file) ? read_npy(file) : parse_matrix_market(read_text(file), path);
+  return is_npy(file) ? read_npy(file, check) : parse_matrix_market(read_text(file), path, check);
 }
 
-array read_poses(const std::string& path) {
-  array poses = read_poses_as_stored(path);
+array read_poses(const std::string& path, const shape_check& check) {
+  array poses = read_poses_as_stored(path, check);
+  if (poses.holds_complex()) {
+    throw file_error({path},
+                     "holds complex values, and only real matrices are inverted; "
+                     "solve_systems takes it, with the identity for B");
+  }
   shape_type& shape = poses.shape;
   const std::int64_t rows = shape.size() >= 2 ? shape[shape.size() - 2] : 0;
   const std::int64_t columns = shape.size() >= 2 ? shape.back() : 0;
   if (rows == 3 && columns == 4) {
     std::visit([](auto& values) { add_last_rows(values); }, poses.values);
     shape[shape.size() - 2] = 4;
-  } else if (rows != columns || rows < 2 || rows > 4) {
-    throw file_error({path}, "has shape " + to_string(shape) +
-                                 "; the last two axes must be (4, 4), (3, 4), (3, 3) or (2, 2)");
+  } else if (rows != columns || rows < 1) {
+    throw file_error({path},
+                     "has shape " + to_string(shape) +
+                         "; the last two axes must be (3, 4), or (n, n) with n of 1 or more");
   }
   if (shape.size() == 2) shape.insert(shape.begin(), 1);
   return poses;

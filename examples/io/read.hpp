@@ -6,15 +6,16 @@
 #include "io/file_error.hpp"
 
 // Both readers tell the format from the content, and throw file_error on a file they refuse.
+// `check` applies to .npy and Matrix Market files, which state their shape.
 namespace examples::io {
 
 /// Reads a .npy file of any shape, or a Matrix Market file as a dense (rows, columns) array.
-array read_array(const std::string& path);
+array read_array(const std::string& path, const shape_check& check = {});
 
 /// Reads poses from a NeRF transforms.json, from text, or from what `read_array` reads.
 ///
 /// The shape is (batch axes..., n, n), with at least one batch axis. n is 4, and 3x4 poses gain
-/// the row 0 0 0 1; only an array of 2x2 or 3x3 matrices gives another n.
-array read_poses(const std::string& path);
+/// the row 0 0 0 1; only an array of square matrices gives another n. The values are real.
+array read_poses(const std::string& path, const shape_check& check = {});
 
 }  // namespace examples::io

@@ -1,8 +1,10 @@
 #include "support/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <functional>
 #include <map>
+#include <pivlet/core/layout.hpp>
 #include <stdexcept>
 
 #include "cameras/scene.hpp"
@@ -29,13 +31,17 @@ CLI::Option* add_path(CLI::App& app, const std::string& name, const std::string&
       name, [&path](const std::string& given) { path = given; }, help);
 }
 
-void add_common_options(CLI::App& app, common_options& options) {
-  constexpr int most_threads = 1024;
+void add_backend(CLI::App& app, backend_choice& backend) {
   add_choice<backend_choice>(app, "--backend", "Where to run; auto takes a GPU if there is one",
                              {{"auto", backend_choice::automatic},
                               {"cpu", backend_choice::cpu},
                               {"gpu", backend_choice::gpu}},
-                             [&options](backend_choice choice) { options.backend = choice; });
+                             [&backend](backend_choice choice) { backend = choice; });
+}
+
+void add_common_options(CLI::App& app, common_options& options) {
+  constexpr int most_threads = 1024;
+  add_backend(app, options.backend);
   add_choice<precision>(app, "--precision", "By default a .npy file's own, and double for text",
                         {{"float", precision::float32}, {"double", precision::float64}},
                         [&options](precision choice) { options.precision = choice; });
@@ -67,7 +73,8 @@ bool parse(CLI::App& app, int argc, char** argv) {
 
 std::optional<invert_options> parse_invert_options(int argc, char** argv) {
   invert_options options;
-  CLI::App app("Inverts camera poses, and says which of them are broken.", "invert_cameras");
+  CLI::App app("Inverts camera poses, or other square matrices, and says which of them are broken.",
+               "invert_cameras");
   add_path(app, "FILE", "NeRF transforms.json, text or .npy; without it, a generated scene",
            options.file)
       ->type_name("");
@@ -87,7 +94,9 @@ std::optional<invert_options> parse_invert_options(int argc, char** argv) {
 
 std::optional<solve_options> parse_solve_options(int argc, char** argv) {
   solve_options options;
-  CLI::App app("Solves a batch of systems A x = b, with n from 1 to 32.", "solve_systems");
+  CLI::App app("Solves a batch of real or complex systems A x = b, with n from 1 to " +
+                   std::to_string(pivlet::largest_order) + ".",
+               "solve_systems");
   app.add_option("A", options.a, ".npy of shape (batch..., n, n), or Matrix Market")
       ->required()
       ->type_name("");
@@ -96,6 +105,28 @@ std::optional<solve_options> parse_solve_options(int argc, char** argv) {
       ->type_name("");
   add_common_options(app, options);
   return parse(app, argc, argv) ? std::optional(options) : std::nullopt;
+}
+
+std::optional<chemistry_options> parse_chemistry_options(int argc, char** argv) {
+  constexpr std::int64_t most_cells = 100'000'000;
+  chemistry_options options;
+  CLI::App app("Integrates Robertson's stiff reactions in many cells, and checks the result.",
+               "integrate_chemistry");
+  add_backend(app, options.backend);
+  app.add_option("--count", options.count,
+                 "Cells, " + std::to_string(options.count) + " by default")
+      ->check(CLI::Range(std::int64_t{1}, most_cells).description(""))
+      ->type_name("N");
+  app.add_option("--time", options.end_time, "When to stop, 1e11 by default")->type_name("T");
+  add_path(app, "--out", "Write each cell's three concentrations", options.out)->type_name("Y.npy");
+  app.footer(
+      "Exits with 0 if every cell agrees with the reference, 1 if not (the output is still\n"
+      "written), and 2 on bad usage or a CUDA error (nothing is written).");
+  if (!parse(app, argc, argv)) return std::nullopt;
+  if (!std::isfinite(options.end_time) || options.end_time <= 0) {
+    throw std::invalid_argument("--time must be a finite number above 0");
+  }
+  return options;
 }
 
 }  // namespace examples

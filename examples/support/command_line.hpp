@@ -29,8 +29,16 @@ struct solve_options : common_options {
   std::string b;
 };
 
+struct chemistry_options {
+  backend_choice backend = backend_choice::automatic;
+  std::int64_t count = 256;
+  double end_time = 1e11;
+  std::optional<std::string> out;
+};
+
 // These throw on bad usage. After printing --help they return nothing.
 std::optional<invert_options> parse_invert_options(int argc, char** argv);
 std::optional<solve_options> parse_solve_options(int argc, char** argv);
+std::optional<chemistry_options> parse_chemistry_options(int argc, char** argv);
 
 }  // namespace examples

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <iostream>
 #include <new>
+#include <pivlet/core/layout.hpp>
 
 namespace examples {
 
@@ -29,6 +30,16 @@ std::vector<io::named_path> output_paths(const common_options& options) {
   if (options.out) paths.push_back({"--out", *options.out});
   if (options.status) paths.push_back({"--status", *options.status});
   return paths;
+}
+
+io::shape_check order_limit(const std::string& file) {
+  return [file](const io::shape_type& shape) {
+    const bool is_square = shape.size() >= 2 && shape.back() == shape[shape.size() - 2];
+    if (!is_square || shape.back() <= pivlet::largest_order) return;
+    throw io::file_error({file}, "n is " + std::to_string(shape.back()) + ", but the limit is " +
+                                     std::to_string(pivlet::largest_order) +
+                                     "; for larger matrices use cuSOLVER, or LAPACK on a CPU");
+  };
 }
 
 }  // namespace examples

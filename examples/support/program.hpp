@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <functional>
 #include <string>
 #include <type_traits>
@@ -27,22 +28,32 @@ void print_note(const std::string& note);
 /// Returns --out and --status, where given.
 std::vector<io::named_path> output_paths(const common_options& options);
 
+/// Returns a check that refuses `file` if it holds square matrices too large for the library.
+io::shape_check order_limit(const std::string& file);
+
+/// Such as "float" or "complex double".
 template <class T>
-inline constexpr const char* precision_name = std::is_same_v<T, float> ? "float" : "double";
+std::string precision_name() {
+  const std::string width = std::is_same_v<io::real_type<T>, float> ? "float" : "double";
+  return io::is_complex<T> ? "complex " + width : width;
+}
 
 /// Prints the reader's notes and returns the values as T, with a note if some do not fit.
 template <class T>
 std::vector<T> take_values(io::array& input, const std::string& file) {
   for (const std::string& note : input.notes) print_note(note);
-  const auto* wide = std::get_if<std::vector<double>>(&input.values);
-  if (wide != nullptr && !std::is_same_v<T, double>) {
-    const auto too_large = std::count_if(wide->begin(), wide->end(), [](double value) {
-      return std::isfinite(value) && std::isinf(static_cast<T>(value));
+  const auto overflows = [](auto part) {
+    return std::isfinite(part) && std::isinf(static_cast<io::real_type<T>>(part));
+  };
+  const auto count_too_large = [&](const auto& values) {
+    return std::count_if(values.begin(), values.end(), [&](auto value) {
+      return overflows(std::real(value)) || overflows(std::imag(value));
     });
-    if (too_large > 0) {
-      print_note(io::located(
-          {file}, io::counted(too_large, "number") + " became infinite in " + precision_name<T>));
-    }
+  };
+  const auto too_large = input.holds<T>() ? 0 : std::visit(count_too_large, input.values);
+  if (too_large > 0) {
+    print_note(io::located(
+        {file}, io::counted(too_large, "number") + " became infinite in " + precision_name<T>()));
   }
   return input.take_values<T>();
 }

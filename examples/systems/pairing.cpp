@@ -5,20 +5,14 @@
 namespace examples {
 namespace {
 
-constexpr std::int64_t largest_order = 32;
-
 std::int64_t order_of(const named_shape& a) {
   const io::shape_type& shape = a.shape;
   if (shape.size() < 2 || shape.back() != shape[shape.size() - 2]) {
     throw io::file_error({a.file}, "has shape " + io::to_string(shape) +
                                        "; A must be square: (n, n) or (batch..., n, n)");
   }
-  const std::int64_t n = shape.back();
-  if (n < 1 || n > largest_order) {
-    throw io::file_error({a.file}, "n is " + std::to_string(n) + ", but solve takes n from 1 to " +
-                                       std::to_string(largest_order));
-  }
-  return n;
+  if (shape.back() == 0) throw io::file_error({a.file}, "n is 0, but must be 1 or more");
+  return shape.back();
 }
 
 [[noreturn]] void refuse(const named_shape& a, const named_shape& b, const std::string& cause) {

@@ -45,9 +45,12 @@ class CommandLine(ProgramTest):
         self.assert_refused("invert_cameras", "", saying="the name of an input file is empty")
         self.assert_refused("invert_cameras", "--count", "9", saying="--count")
         self.assert_refused("invert_cameras", "a.npy", "--count", "50", saying="--count")
+        self.assert_refused("integrate_chemistry", "--count", "0", saying="--count")
+        for time in ("0", "-1", "nan", "inf"):
+            self.assert_refused("integrate_chemistry", "--time", time, saying="--time must be")
 
     def test_without_a_gpu_auto_takes_the_cpu_and_gpu_does_not(self):
-        for command in self.commands:
+        for command in [*self.commands, ("integrate_chemistry", "--count", 2)]:
             done = self.launch(*command, env=WITHOUT_GPU)
             self.assertEqual(done.code, 0)
             self.assertRegex(done.stdout, r"backend: +cpu \(1 thread; .+\)")
@@ -65,29 +68,37 @@ class CommandLine(ProgramTest):
 
     def test_bad_input_leaves_older_outputs_untouched(self):
         self.save("tum.txt", "# time x y z qx qy qz qw\n1.5 0 0 0 0 0 0 1\n")
+        self.save("complex.npy", 1j * np.eye(4))
         self.save("whole.npy", np.eye(4, dtype=np.int64))
         (self.folder / "cut.npy").write_bytes((self.folder / "a.npy").read_bytes()[:-1])
         for name, message in [
             ("tum.txt", "tum.txt:2: expected 12 or 16 numbers a row"),
             ("whole.npy", "whole.npy: holds int64 values"),
+            ("complex.npy", "complex.npy: holds complex values, and only real matrices"),
             ("cut.npy", "cut.npy: truncated"),
             ("missing.json", "missing.json: cannot be opened"),
         ]:
             self.assert_refused("invert_cameras", name, *OUTPUTS, "--plot", "p.svg", saying=message)
 
     def test_npy_files_of_different_types_are_refused_naming_both(self):
-        self.save("b.npy", gaussian((3, 4), np.float32))
-        message = "a.npy holds float64 but b.npy holds float32; choose with --precision"
-        self.assert_refused("solve_systems", "a.npy", "b.npy", *OUTPUTS, saying=message)
+        for dtype in ("float32", "complex64"):
+            self.save("b.npy", gaussian((3, 4), dtype))
+            message = f"a.npy holds float64 but b.npy holds {dtype}; choose with --precision"
+            self.assert_refused("solve_systems", "a.npy", "b.npy", *OUTPUTS, saying=message)
+
+    def test_an_order_beyond_the_limit_is_refused_with_a_pointer_to_cusolver(self):
+        huge = "%%MatrixMarket matrix coordinate real general\n90000 90000 1\n1 1 1\n"
+        for name, content, n in [("a.npy", np.eye(513, dtype="f4"), 513), ("a.mtx", huge, 90000)]:
+            self.save(name, content)
+            message = f"{name}: n is {n}, but the limit is 512; for larger matrices use cuSOLVER"
+            self.assert_refused("solve_systems", name, "b.npy", *OUTPUTS, saying=message)
+            self.assert_refused("invert_cameras", name, *OUTPUTS, saying=message)
 
     def test_shapes_that_make_no_systems_are_refused(self):
         self.assert_shapes_refused(
             (3, 4, 5), (3, 4), "a.npy: has shape (3, 4, 5); A must be square"
         )
         self.assert_shapes_refused((4,), (4,), "A must be square")
-        self.assert_shapes_refused(
-            (33, 33), (33,), "a.npy: n is 33, but solve takes n from 1 to 32"
-        )
         self.assert_shapes_refused((2, 0, 0), (2, 0), "n is 0")
         self.assert_shapes_refused((3, 4, 4), (2, 4), "b.npy: has shape (2, 4) and a.npy has shape")
         self.assert_shapes_refused((3, 4, 4), (4,), "B must be (3, 4)")

@@ -4,7 +4,16 @@ import json
 import re
 
 import numpy as np
-from harness import NON_FINITE, OK, PRECISIONS, SINGULAR, ProgramTest, gaussian, well_conditioned
+from harness import (
+    NON_FINITE,
+    OK,
+    ON_SIMULATOR,
+    PRECISIONS,
+    SINGULAR,
+    ProgramTest,
+    gaussian,
+    well_conditioned,
+)
 
 
 def poses(count):
@@ -26,6 +35,20 @@ class InvertCameras(ProgramTest):
                     done = self.invert(self.save("a.npy", a))
                     self.assert_close(done.x, np.linalg.inv(a.astype(float)), dtype)
                     self.assertEqual(done.status.tolist(), [OK] * 133)
+
+    def test_matrices_that_are_no_cameras_are_inverted_too(self):
+        # Order 175 in double is beyond shared memory, so a GPU call needs its workspace.
+        large = [(175, np.float64)] if ON_SIMULATOR else [(175, np.float64), (512, np.float32)]
+        small = [(n, dtype) for n in (1, 5, 16, 33) for dtype in PRECISIONS.values()]
+        for n, dtype in small + large:
+            with self.subTest(dtype=dtype, n=n):
+                a = well_conditioned((2, n, n), dtype)
+                a[0, 0, 0] = np.nan
+                done = self.invert(self.save("a.npy", a), code=1)
+                self.assertEqual(done.status.tolist(), [NON_FINITE, OK])
+                self.assert_close(done.x[1], np.linalg.inv(a[1].astype(float)), dtype)
+                self.assertRegex(done.stdout, rf"matrices: +2 from a.npy, {n}x{n} in")
+                self.assertIn("matrix 0 is non_finite", done.stdout)
 
     def test_every_npy_version_order_and_byte_order_gives_the_same_bits(self):
         a = well_conditioned((2, 3, 4, 4))

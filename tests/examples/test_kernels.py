@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from harness import LAUNCHER, ProgramTest
+from harness import ON_SIMULATOR, ProgramTest
 
 
 class Gpu(ProgramTest):
@@ -11,7 +11,7 @@ class Gpu(ProgramTest):
         done = self.launch("invert_cameras")
         self.assertEqual(done.code, 0, done.stderr)
         self.assertRegex(done.stdout, r"backend: +gpu \(")
-        self.assertIn("not a GPU timing" if LAUNCHER else "in kernels", done.stdout)
+        self.assertIn("not a GPU timing" if ON_SIMULATOR else "in kernels", done.stdout)
 
     def test_the_first_gpu_example_prints_its_inverses(self):
         done = self.launch("first_gpu")

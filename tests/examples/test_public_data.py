@@ -6,10 +6,20 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from harness import PRECISIONS, ProgramTest
+from harness import (
+    COMPLEX_PRECISIONS,
+    ILL_CONDITIONED,
+    OK,
+    ON_SIMULATOR,
+    PRECISIONS,
+    ProgramTest,
+    widened,
+)
 
 DATA = Path(os.environ.get("PIVLET_TEST_DATA", ""))
-LARGEST_ORDER = 32
+# The simulator takes too long over the careful path of larger matrices.
+LARGEST_ORDER = 150 if ON_SIMULATOR else 512
+MODEST_MULTIPLE = 100  # Of κu.
 
 
 def load_poses(path):
@@ -24,16 +34,29 @@ def load_poses(path):
 
 
 def load_matrix_market(path):
-    """Complex matrices come back as their real part."""
     banner, *lines = path.read_text().splitlines()
     size, *entries = [line.split() for line in lines if line.strip() and line[0] != "%"]
     shape = int(size[0]), int(size[1])
     if "array" in banner:
         return np.array(entries, float).reshape(shape, order="F")
-    matrix = np.zeros(shape)
+    matrix = np.zeros(shape, complex if "complex" in banner else float)
     for row, column, *value in entries:
-        matrix[int(row) - 1, int(column) - 1] += float(value[0]) if value else 1
+        matrix[int(row) - 1, int(column) - 1] += (
+            complex(*map(float, value)) if value[1:] else float(value[0])
+        )
     return matrix + np.tril(matrix, -1).T if "symmetric" in banner else matrix
+
+
+def solve_precisely(a, b):
+    """Returns LAPACK's double solution refined in long double, and κ of docs/statuses.md."""
+    a, b = widened(a), widened(b)
+    inverse = np.linalg.inv(a)
+    x = np.zeros(b.shape, np.result_type(a, np.longdouble))
+    for _ in range(4):
+        x += np.linalg.solve(a, (b - a @ x).astype(a.dtype))
+    magnification = abs(inverse) @ abs(a)
+    best_scaled = abs(np.linalg.eigvals(magnification)).max()
+    return x, max(best_scaled, (magnification @ abs(x)).max() / abs(x).max())
 
 
 @unittest.skipUnless(DATA.name, "PIVLET_TEST_DATA is not set")
@@ -61,25 +84,43 @@ class PublicData(ProgramTest):
         for path in self.files("matrices/pele/*/*/A.mtx"):
             files = path, path.with_name("b.mtx")
             a, b = map(load_matrix_market, files)
-            if len(a) > LARGEST_ORDER:
-                self.assert_refused("solve_systems", *files, saying=f"n is {len(a)}, but")
-                continue
             for precision, dtype in PRECISIONS.items():
                 with self.subTest(path=path, precision=precision):
                     done = self.compute("solve_systems", *files, "--precision", precision)
                     self.assertFalse(done.status.any())
                     self.assert_close(done.x, np.linalg.solve(a, b), dtype)
 
-    def test_collection_matrices_are_ok_in_double_or_refused_for_size_or_type(self):
+    def solve_collection(self, precision):
+        """Solves A x = A·1. Yields the name, status, error and κu, all for the rounded system."""
         for path in self.files("matrices/*.mtx"):
-            with self.subTest(path=path.name):
-                a = load_matrix_market(path)
-                b = self.save("b.npy", a.sum(1, keepdims=True))
-                if "complex" in path.read_text().partition("\n")[0]:
-                    self.assert_refused("solve_systems", path, b, saying="complex matrices are not")
-                elif len(a) > LARGEST_ORDER:
-                    self.assert_refused("solve_systems", path, b, saying=f"n is {len(a)}, but")
-                else:
-                    done = self.compute("solve_systems", path, b)
-                    self.assertFalse(done.status.any())
-                    self.assert_close(done.x, np.ones((len(a), 1)), np.float64)
+            if path.name == "can___24.mtx":
+                continue
+            a = load_matrix_market(path)
+            if len(a) > LARGEST_ORDER:
+                continue
+            dtype = (COMPLEX_PRECISIONS if np.iscomplexobj(a) else PRECISIONS)[precision]
+            b = a.sum(1).astype(dtype)
+            done = self.compute("solve_systems", path, self.save("b.npy", b), code=None)
+            self.assertEqual(done.x.dtype, dtype)
+            x, condition = solve_precisely(a.astype(dtype), b)
+            error = abs(done.x - x).max() / abs(x).max()
+            loss = condition * np.finfo(dtype).eps / 2
+            print(f"{path.name}: status {done.status[0]}, error {error:.0e}, loss {loss:.0e}")
+            yield path.name, done.status[0], error, loss
+
+    def test_collection_matrices_are_ok_and_accurate_in_double(self):
+        for name, status, error, loss in self.solve_collection("double"):
+            self.assertEqual(status, OK, name)
+            self.assertLessEqual(error, MODEST_MULTIPLE * loss, name)
+
+    def test_collection_matrices_in_float_are_never_wrong_but_ok(self):
+        for name, status, error, loss in self.solve_collection("float"):
+            if status == OK:
+                self.assertLessEqual(error, min(0.1, MODEST_MULTIPLE * loss), name)
+            else:
+                self.assertEqual(status, ILL_CONDITIONED, name)
+                self.assertGreater(loss, 1e-4, name)
+
+    def test_a_pattern_is_refused(self):
+        files = DATA / "matrices/can___24.mtx", self.save("b.npy", np.ones(24))
+        self.assert_refused("solve_systems", *files, saying="can___24.mtx:1: this is a pattern")

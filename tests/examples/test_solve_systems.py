@@ -1,16 +1,32 @@
 """solve_systems against numpy, on the backend under test."""
 
 import numpy as np
-from harness import NON_FINITE, OK, PRECISIONS, SINGULAR, ProgramTest, gaussian, well_conditioned
+from harness import (
+    COMPLEX_PRECISIONS,
+    NON_FINITE,
+    OK,
+    ON_SIMULATOR,
+    PRECISIONS,
+    SINGULAR,
+    ProgramTest,
+    gaussian,
+    well_conditioned,
+    widened,
+)
 
 
-def matrix_market(matrix):
-    values = "".join(f"{value!r}\n" for value in matrix.T.ravel().tolist())
-    return "%%MatrixMarket matrix array real general\n{} {}\n".format(*matrix.shape) + values
+def matrix_market(matrix, symmetry="general"):
+    """With a symmetry, only the lower triangle is written."""
+    rows, columns = matrix.shape
+    top = {"general": -columns, "skew-symmetric": 1}.get(symmetry, 0)
+    values = [matrix[i, j].item() for j in range(columns) for i in range(max(j + top, 0), rows)]
+    field = "complex" if np.iscomplexobj(matrix) else "real"
+    lines = [f"{z.real!r} {z.imag!r}\n" if field == "complex" else f"{z!r}\n" for z in values]
+    return f"%%MatrixMarket matrix array {field} {symmetry}\n{rows} {columns}\n" + "".join(lines)
 
 
 def solve_vectors(a, b):
-    return np.linalg.solve(a.astype(float), b.astype(float)[..., None])[..., 0]
+    return np.linalg.solve(widened(a), widened(b)[..., None])[..., 0]
 
 
 class SolveSystems(ProgramTest):
@@ -18,7 +34,7 @@ class SolveSystems(ProgramTest):
         files = self.save("a.npy", a), self.save("b.npy", b)
         return self.compute("solve_systems", *files, *arguments, **options)
 
-    def test_a_batch_of_every_order_is_solved_in_its_own_precision(self):
+    def test_a_batch_of_every_small_order_is_solved_in_its_own_precision(self):
         for dtype in PRECISIONS.values():
             for n in range(1, 33):
                 with self.subTest(dtype=dtype, n=n):
@@ -26,6 +42,52 @@ class SolveSystems(ProgramTest):
                     done = self.solve(a, b)
                     self.assert_close(done.x, solve_vectors(a, b), dtype, axes=-1)
                     self.assertEqual(done.status.tolist(), [OK] * 9)
+
+    def test_large_and_complex_systems_are_solved_for_several_columns(self):
+        dtypes = *PRECISIONS.values(), *COMPLEX_PRECISIONS.values()
+        cases = [(n, dtype) for n in (1, 5, 20, 33, 65) for dtype in dtypes]
+        cases.append((125, np.complex128))  # Beyond shared memory: a GPU call needs its workspace.
+        if not ON_SIMULATOR:
+            cases += [(512, np.float64), (512, np.complex64)]
+        for n, dtype in cases:
+            with self.subTest(dtype=dtype, n=n):
+                count = 9 if n < 32 else 2
+                a, b = well_conditioned((count, n, n), dtype), gaussian((count, n, 2), dtype)
+                done = self.solve(a, b)
+                self.assert_close(done.x, np.linalg.solve(widened(a), widened(b)), dtype)
+                self.assertEqual(done.status.tolist(), [OK] * count)
+
+    def test_x_is_complex_if_either_a_or_b_is(self):
+        for a_type, b_type, arguments, dtype in [
+            (np.float32, np.complex64, (), np.complex64),
+            (">c16", np.float64, (), np.complex128),
+            (np.complex64, np.float64, ("--precision", "double"), np.complex128),
+            (np.float64, np.complex128, ("--precision", "float"), np.complex64),
+        ]:
+            with self.subTest(a=a_type, b=b_type):
+                a, b = well_conditioned((4, 6, 6), a_type), gaussian((4, 6), b_type)
+                done = self.solve(a, b, *arguments)
+                self.assert_close(done.x, solve_vectors(a, b), dtype, axes=-1)
+                self.assertRegex(done.stdout, "4 of order 6 in complex (float|double)")
+
+    def test_an_imaginary_part_too_large_for_float_is_pointed_out(self):
+        done = self.solve(np.eye(2), np.array([1, 1e300j]), "--precision", "float", code=1)
+        self.assertEqual(done.status.tolist(), [NON_FINITE])
+        self.assertEqual(done.stderr, "note: b.npy: 1 number became infinite in complex float\n")
+
+    def test_complex_matrix_market_is_solved_in_every_symmetry(self):
+        g, b = gaussian((6, 6), np.complex128), gaussian((6, 2))
+        self.save("b.mtx", matrix_market(b))
+        for symmetry, a in [
+            ("general", g),
+            ("symmetric", g + g.T),
+            ("hermitian", g + g.conj().T),
+            ("skew-symmetric", g - g.T),
+        ]:
+            with self.subTest(symmetry=symmetry):
+                self.save("a.mtx", matrix_market(a, symmetry))
+                done = self.compute("solve_systems", "a.mtx", "b.mtx")
+                self.assert_close(done.x, np.linalg.solve(a, b), np.complex128)
 
     def test_x_has_the_shape_of_b_and_statuses_have_its_batch_axes(self):
         for n in (3, 13):
@@ -65,13 +127,13 @@ class SolveSystems(ProgramTest):
             self.assertEqual((done.x.shape, done.status.shape), ((0, 5), (0,)))
 
     def test_bad_systems_are_reported_and_cost_the_others_nothing(self):
-        for columns in (1, 3, 8):
-            a, b = well_conditioned((5, 6, 6)), gaussian((5, 6, columns))
+        for n, columns, dtype in [(6, 1, np.float64), (6, 8, np.float64), (40, 3, np.complex128)]:
+            a, b = well_conditioned((5, n, n), dtype), gaussian((5, n, columns), dtype)
             a[0, 2], a[2, 1, 1], b[3, 4, -1] = 0, np.inf, np.nan
             done = self.solve(a, b, code=1)
             self.assertEqual(done.status.tolist(), [SINGULAR, OK, NON_FINITE, NON_FINITE, OK])
             self.assertTrue(np.isnan(done.x[[0, 2, 3]]).all())
-            self.assert_close(done.x[[1, 4]], np.linalg.solve(a[[1, 4]], b[[1, 4]]), np.float64)
+            self.assert_close(done.x[[1, 4]], np.linalg.solve(a[[1, 4]], b[[1, 4]]), dtype)
             self.assertIn("system 3 is non_finite", done.stdout)
 
     def test_precision_settles_two_npy_files_of_different_types(self):
@@ -90,8 +152,9 @@ class SolveSystems(ProgramTest):
             self.assert_close(done.x, np.linalg.solve(a, b), dtype)
 
     def test_the_printed_residual_is_the_worst_one(self):
-        a, b = well_conditioned((20, 6, 6), np.float32), gaussian((20, 6, 2), np.float32)
-        done = self.solve(a, b)
-        a, b, x = a.astype(float), b.astype(float), done.x.astype(float)
-        residuals = (np.abs(a @ x - b).max(1) / (np.abs(a) @ np.abs(x) + np.abs(b)).max(1)).max(1)
-        self.assertIn(f"{residuals.max():.1e} (relative; system {residuals.argmax()})", done.stdout)
+        for dtype in (np.float32, np.complex64):
+            a, b = well_conditioned((20, 6, 6), dtype), gaussian((20, 6, 2), dtype)
+            done = self.solve(a, b)
+            a, b, x = widened(a), widened(b), widened(done.x)
+            worst = (abs(a @ x - b).max(1) / (abs(a) @ abs(x) + abs(b)).max(1)).max(1)
+            self.assertIn(f"{worst.max():.1e} (relative; system {worst.argmax()})", done.stdout)

@@ -40,11 +40,43 @@ TEST_CASE("every symmetry is expanded, from either triangle") {
         skew);
 }
 
-TEST_CASE("a pattern's entries are ones, with a note") {
-  const io::array matrix = mtx.read(file("coordinate pattern symmetric", "2 2 2\n1 1\n2 1\n"));
-  CHECK(matrix.values_as<double>() == numbers{1, 1, 1, 0});
-  CHECK(matrix.notes ==
-        std::vector<std::string>{"a.mtx:1: a pattern has no values; took each entry as 1"});
+TEST_CASE("complex files are read in both formats, however their fields are separated") {
+  for (const std::string& clean :
+       {file("coordinate complex general", "2 2 3\n1 2 1.5 -2\n2 1 0 1\n2 1 3 0.25\n"),
+        file("array complex general", "2 2\n0 0\n3 1.25\n1.5 -2\n0 0\n")}) {
+    CHECK(mtx.read(clean).holds_complex());
+    for (const std::string& saved : {clean, replaced(clean, " ", ","), replaced(clean, ".", ",")}) {
+      CHECK(mtx.complex_values(saved) == complex_numbers{0, {1.5, -2}, {3, 1.25}, 0});
+    }
+  }
+}
+
+TEST_CASE("only a hermitian matrix's mirror image is conjugated") {
+  const std::string lower = "2 2\n1 0\n2 3\n4 0\n";
+  const complex_numbers hermitian = {1, {2, -3}, {2, 3}, 4};
+  CHECK(mtx.complex_values(file("array complex hermitian", lower)) == hermitian);
+  CHECK(mtx.complex_values(file("coordinate complex hermitian",
+                                "2 2 3\n1 1 1 0\n1 2 2 -3\n2 2 4 0\n")) == hermitian);
+  CHECK(mtx.complex_values(file("array complex symmetric", lower)) ==
+        complex_numbers{1, {2, 3}, {2, 3}, 4});
+  CHECK(mtx.complex_values(file("array complex skew-symmetric", "2 2\n2 3\n")) ==
+        complex_numbers{0, {-2, -3}, {2, 3}, 0});
+}
+
+TEST_CASE("a complex entry that lacks a part, or breaks the symmetry, is refused") {
+  CHECK(mtx.refusal(file("coordinate complex general", "1 1 1\n1 1 5\n")) ==
+        "a.mtx:3: expected 'row column real imaginary', but found 3 fields");
+  CHECK(mtx.refusal(file("array complex general", "1 1\n5\n")) ==
+        "a.mtx:3: expected 'real imaginary', but found 1 field");
+  CHECK(mtx.refusal(file("array complex hermitian", "1 1\n5 1\n")) ==
+        "a.mtx:3: the diagonal of a hermitian matrix must be real");
+  CHECK(mtx.refusal(file("coordinate complex skew-symmetric", "1 1 1\n1 1 0 1\n")) ==
+        "a.mtx:3: the diagonal of a skew-symmetric matrix must be zero");
+}
+
+TEST_CASE("a pattern is refused") {
+  CHECK(mtx.refusal(file("coordinate pattern symmetric", "2 2 2\n1 1\n2 1\n")) ==
+        "a.mtx:1: this is a pattern: it says where the entries are, but has no values");
 }
 
 TEST_CASE("repeated entries are added up, with a note") {
@@ -93,10 +125,6 @@ TEST_CASE("a bad banner is refused") {
   CHECK(mtx.refusal(file("array real upper", "")) ==
         "a.mtx:1: the banner says 'upper'; expected general or symmetric or skew-symmetric or "
         "hermitian");
-  CHECK(mtx.refusal(file("coordinate complex hermitian", "1 1 1\n1 1 1 0\n")) ==
-        "a.mtx:1: complex matrices are not supported");
-  CHECK(mtx.refusal(file("array pattern general", "1 1\n")) ==
-        "a.mtx:1: a pattern must be in coordinate format");
 }
 
 TEST_CASE("a bad size line is refused") {
@@ -154,6 +182,7 @@ TEST_CASE("entries that could be meant in two ways are refused") {
 
 TEST_CASE("a damaged Matrix Market file is read or refused by name") {
   check_survives_damage(mtx, sparse);
+  check_survives_damage(mtx, file("coordinate complex hermitian", "2 2 2\n1 1 1 0\n2 1 2 3\n"));
   check_survives_damage(mtx, file("array real skew-symmetric", "3 3\n1\n2\n3\n"));
 }
 

@@ -55,6 +55,15 @@ TEST_CASE("every version and byte order gives the same values") {
   CHECK(one_tenth.values_as<double>() == numbers{0.1});
 }
 
+TEST_CASE("a complex number's parts keep their order in either byte order") {
+  for (const bool big_endian : {false, true}) {
+    const std::string header = dictionary(big_endian ? "'>c8'" : "'<c8'", "(2, 2)", "True");
+    const io::array found = npy.read(with_header(header) + counting(8, big_endian));
+    CHECK(found.holds<std::complex<float>>());
+    CHECK(found.values_as<complex>() == complex_numbers{{0, 1}, {4, 5}, {2, 3}, {6, 7}});
+  }
+}
+
 TEST_CASE("Fortran order is turned into C order") {
   CHECK(npy.values(with_header(dictionary("'<f4'", "(2, 3, 2)", "True")) + counting(12)) ==
         numbers{0, 6, 2, 8, 4, 10, 1, 7, 3, 9, 5, 11});
@@ -73,10 +82,10 @@ TEST_CASE("poses keep their batch axes, and 3x4 poses gain a last row") {
   const io::array pose = npy_poses.read(floats("(1, 3, 4)", 12));
   CHECK(pose.holds_floats());
   CHECK(pose.values_as<double>() == numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 0, 0, 0, 1});
-  for (const std::string shape : {"(12,)", "(4, 3)", "(12, 1, 1)"}) {
+  for (const std::string shape : {"(12,)", "(4, 3)", "(2, 1, 6)"}) {
     CHECK(npy_poses.refusal(floats(shape, 12)) ==
           "a.npy: has shape " + shape +
-              "; the last two axes must be (4, 4), (3, 4), (3, 3) or (2, 2)");
+              "; the last two axes must be (3, 4), or (n, n) with n of 1 or more");
   }
 }
 
@@ -84,12 +93,13 @@ TEST_CASE("other element types are refused by name") {
   const auto refusal = [](const char* descr) {
     return npy.refusal(with_header(dictionary(descr, "(1,)")) + counting(1));
   };
-  CHECK(refusal("'<i4'") == "a.npy: holds int32 values; expected float32 or float64");
-  CHECK(refusal("'<f2'") == "a.npy: holds float16 values; expected float32 or float64");
-  CHECK(refusal("'>c16'") == "a.npy: holds complex128 values; expected float32 or float64");
-  CHECK(refusal("'|O'") == "a.npy: holds Python object values; expected float32 or float64");
-  CHECK(refusal("'<U4'") == "a.npy: holds '<U4' values; expected float32 or float64");
-  CHECK(refusal("[('x', '<f4')]") == "a.npy: holds records; expected float32 or float64");
+  const std::string expected = "; expected float32, float64, complex64 or complex128";
+  CHECK(refusal("'<i4'") == "a.npy: holds int32 values" + expected);
+  CHECK(refusal("'<f2'") == "a.npy: holds float16 values" + expected);
+  CHECK(refusal("'>c32'") == "a.npy: holds complex256 values" + expected);
+  CHECK(refusal("'|O'") == "a.npy: holds Python object values" + expected);
+  CHECK(refusal("'<U4'") == "a.npy: holds '<U4' values" + expected);
+  CHECK(refusal("[('x', '<f4')]") == "a.npy: holds records" + expected);
 }
 
 TEST_CASE("a shape that disagrees with the data or the limit is refused") {

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <complex>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -17,6 +18,8 @@ namespace fs = std::filesystem;
 namespace io = examples::io;
 
 using numbers = std::vector<double>;
+using complex = std::complex<double>;
+using complex_numbers = std::vector<complex>;
 
 /// An empty folder, which is the working directory for as long as it exists.
 class scratch_folder {
@@ -53,15 +56,19 @@ inline std::string load(const std::string& path) {
 /// Saves content under one name and reads it with one reader.
 struct file_kind {
   const char* name;
-  io::array (*reader)(const std::string&);
+  io::array (*reader)(const std::string&, const io::shape_check&);
 
   io::array read(const std::string& content) const {
     const scratch_folder folder;
     save(name, content);
-    return reader(name);
+    return reader(name, {});
   }
 
   numbers values(const std::string& content) const { return read(content).values_as<double>(); }
+
+  complex_numbers complex_values(const std::string& content) const {
+    return read(content).values_as<complex>();
+  }
 
   std::string refusal(const std::string& content) const {
     try {
@@ -124,8 +131,8 @@ inline void check_survives_damage(const file_kind& kind, const std::string& cont
     fs::remove(kind.name);  // Some file systems flush a file that is overwritten.
     save(kind.name, damaged);
     try {
-      const io::array found = kind.reader(kind.name);
-      CHECK(static_cast<std::int64_t>(found.values_as<double>().size()) ==
+      const io::array found = kind.reader(kind.name, {});
+      CHECK(static_cast<std::int64_t>(found.values_as<complex>().size()) ==
             io::element_count(found.shape));
     } catch (const io::file_error& error) {
       CHECK(std::string(error.what()).rfind(std::string(kind.name) + ":", 0) == 0);
