@@ -1,5 +1,8 @@
 # Calls inside a kernel, huge offsets, and an operation that is compiled once.
 
+# nvcc optimises device code anyway, and its host code here is only test logic.
+string(REPLACE "-O3" "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+
 function(pivlet_add_scope_objects name source)
   add_library(${name} OBJECT ${source})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)

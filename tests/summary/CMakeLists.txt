@@ -1,3 +1,6 @@
+# nvcc optimises device code anyway, and its host code here is only test logic.
+string(REPLACE "-O3" "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+
 function(pivlet_add_summary_test name source)
   pivlet_add_test(${name} ${ARGN} SOURCES ${source})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
