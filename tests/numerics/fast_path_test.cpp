@@ -33,6 +33,17 @@ TEST_CASE_TEMPLATE("the fast path certifies 99% of Gaussian systems, in any unit
   }
 }
 
+TEST_CASE_TEMPLATE("the fast path certifies most large Gaussian systems", T, float, double) {
+  for (const int n : {33, 64, 128, 256, 512}) {
+    const int count = effort() * (runs_on_gpu ? 40000 : 1000000) / (n * n);
+    if (count < 5 || (runs_on_gpu && n > 64)) continue;
+    const auto trials = make_trials<T>(family_named("gaussian"), n, count, scaling::rows, right_side::gaussian);
+    const auto doubtful = count_doubtful(n, scaled_matrices(trials), scaled_right_sides(trials));
+    MESSAGE("n = ", n, ": ", doubtful, " of ", count, " are doubtful");
+    CHECK(doubtful <= 1 + count * n / 2000);  // The condition number grows with the order.
+  }
+}
+
 TEST_CASE_TEMPLATE("the fast path certifies 99.5% of Gaussian 4x4 inverses", T, float, double) {
   const int count = effort() * 10000;
   const auto trials =
@@ -55,7 +66,7 @@ TEST_CASE_TEMPLATE("the fast path certifies poses at any distance up to 1e9", T,
 }
 
 TEST_CASE_TEMPLATE("the fast path certifies a zero right-hand side", T, float, double) {
-  for (const int n : {3, 12}) {
+  for (const int n : {3, 12, 40}) {
     const auto trials =
         make_trials<T>(family_named("pose"), n, 100, scaling::rows, right_side::zero);
     CHECK(count_doubtful(n, scaled_matrices(trials), scaled_right_sides(trials)) == 0);
@@ -76,7 +87,7 @@ TEST_CASE_TEMPLATE("the fast path is not misled by cancellation in back substitu
 // test can afford. With b = 0 the residual is zero, and only the probe can tell.
 TEST_CASE_TEMPLATE("the fast path certifies no singular matrix", T, float, double) {
   for (const family& source : families()) {
-    for (const int n : {4, 7, 8, 13, 32}) {
+    for (const int n : {4, 7, 8, 13, 32, 33}) {
       if (!source.is_singular) continue;
       const int count = effort() * (runs_on_gpu ? 640 : 40000) / n;
       CAPTURE(doctest::String(source.name));

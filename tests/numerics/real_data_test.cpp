@@ -34,7 +34,7 @@ TEST_CASE_TEMPLATE("at most a tenth of the Pele systems need the careful path", 
     const auto a = examples::io::read_array(entry.path().string());
     const auto b = examples::io::read_array((entry.path().parent_path() / "b.mtx").string());
     const auto n = static_cast<int>(a.shape.front());
-    if (n > 32) continue;
+    if (runs_on_gpu && n > 64) continue;  // Some cards would need a workspace.
     ++systems;
     doubtful += count_doubtful(n, a.values_as<T>(), b.values_as<T>());
   }

@@ -21,6 +21,7 @@ template <class Team, class Entry>
 PIVLET_HOST_DEVICE bool all_finite(const Team& team, int rows, int columns, Entry entry) {
   bool finite = true;
   for (const int i : team.share(0, rows)) {
+    PIVLET_ROLLED
     for (int j = 0; j < columns; ++j) finite = finite && is_finite(entry(i, j));
   }
   return team.largest(finite ? 0 : 1) == 0;
@@ -48,10 +49,12 @@ PIVLET_HOST_DEVICE double best_condition(const balanced_matrix<Space, A>& a) {
   double* vector = space.error_bound();
   double largest = 1;
   for (const int i : space.share()) vector[i] = 1;
+  PIVLET_ROLLED
   for (int step = 0; step < steps; ++step) {
     space.sync();
     for (const int i : space.share()) {
       double sum = 0;
+      PIVLET_ROLLED
       for (int j = 0; j < space.order(); ++j)
         sum = multiply_add(magnitude(a(i, j)), vector[j], sum);
       space.weight()[inverse.slot(i)] = sum / largest;

@@ -25,6 +25,7 @@ class balancer {
       space_.column_exponents()[i] = 0;
       space_.row_of_column()[i] = Space::unpaired;
     }
+    PIVLET_ROLLED
     for (int row = 0; row < n_; ++row) {
       if (!match(row)) return false;
     }

@@ -66,6 +66,7 @@ class error_bounder {
     constexpr int most_tries = 5;
     double* bound = space_.error_bound();
     for (const int i : space_.share()) bound[i] = space_.first_order_error()[i];
+    PIVLET_ROLLED
     for (int tries = 0; tries < most_tries; ++tries) {
       for (const int i : space_.share()) bound[i] *= 2;
       find_second_order_error();
@@ -85,6 +86,7 @@ class error_bounder {
     for (const int i : space_.share()) {
       W defect = constant<W>(1);
       double size = 0;
+      PIVLET_ROLLED
       for (int j = 0; j < n_; ++j) {
         const W entry = inverse_.row_of_inverse(i)[inverse_.slot(j)];
         defect = multiply_subtract(entry, a_(j, i), defect);
@@ -94,6 +96,7 @@ class error_bounder {
     }
     space_.sync();
     double sum = 0;
+    PIVLET_ROLLED
     for (int i = 0; i < n_; ++i) sum += space_.second_order_error()[i];
     space_.sync();
     return sum;
@@ -109,6 +112,7 @@ class error_bounder {
       space_.second_order_error()[i] = 0;
       moved[inverse_.slot(i)] = 0;
     }
+    PIVLET_ROLLED
     for (int j = 0; j < n_; ++j) {
       space_.sync();
       for (const int i : space_.share()) {

@@ -55,6 +55,7 @@ class factoriser {
 
   PIVLET_HOST_DEVICE lu::scaled_product<W> determinant() const {
     lu::scaled_product<W> product;
+    PIVLET_ROLLED
     for (int j = 0; j < scope_.order(); ++j) {
       product.multiply(space_.pivots()[j]);
       product.add_exponent(-(space_.row_exponents()[j] + space_.column_exponents()[j]));

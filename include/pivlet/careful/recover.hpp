@@ -28,6 +28,7 @@ PIVLET_HOST_DEVICE status recover([[maybe_unused]] Storage& storage, int order, 
   if (!has_result(verdict)) {
     const int columns = Tuned::output::columns(order);
     for (const int i : Team::share(0, order)) {
+      PIVLET_ROLLED
       for (int j = 0; j < columns; ++j) output(i, j) = opaque(bit_cast<T>(fill));
     }
   }

@@ -56,6 +56,7 @@ class refiner {
     space.sync();
     std::int64_t first_size = 0;
     std::int64_t last_size = 0;
+    PIVLET_ROLLED
     for (int round = 0; round < most_rounds; ++round) {
       const std::int64_t size = find_correction();
       if (round == 0) first_size = size;
@@ -84,6 +85,7 @@ class refiner {
     for (const int i : space.share()) {
       precise sum(balanced_side(i));
       double weight = 0;
+      PIVLET_ROLLED
       for (int j = 0; j < space.order(); ++j) {
         const W entry = a_(i, j);
         sum.subtract(entry, space.solution()[j]);

@@ -56,6 +56,7 @@ class solver {
     const error_bounder<Space, A> bounder(a_, double{real_traits<real_for<S>>::unit_roundoff});
     const int bound_exponent = side_exponent(0, b_.count);
     bounder.reset();
+    PIVLET_ROLLED
     for (int side = 0; side < b_.count; ++side) {
       const int exponent = side_exponent(side, side + 1);
       // Columns of an inverse that each kept an error of their own would leave X A far from I.
@@ -79,6 +80,7 @@ class solver {
   PIVLET_HOST_DEVICE int side_exponent(int first, int last) const {
     std::int64_t peak = no_exponent;
     for (const int i : space_.share()) {
+      PIVLET_ROLLED
       for (int side = first; side < last; ++side) {
         keep_largest(peak, exponent_of(b_(i, side)) + space_.row_exponents()[i]);
       }

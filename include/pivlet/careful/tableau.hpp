@@ -14,6 +14,23 @@
 
 namespace pivlet::detail::careful {
 
+// Every kernel gets its own copy of the careful path, so what it repeats is kept out of line.
+
+template <class W>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE W dot(const W* row, const W* v, int n) {
+  W negated = constant<W>(0);
+  for (int j = 0; j < n; ++j) negated = multiply_subtract(row[j], v[j], negated);
+  return -negated;
+}
+
+template <class W, class Entry>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE double dot_of_magnitudes(const W* row, const Entry* v,
+                                                               int n) {
+  double sum = 0;
+  for (int j = 0; j < n; ++j) sum = multiply_add(magnitude(row[j]), magnitude(v[j]), sum);
+  return sum;
+}
+
 template <class Space>
 class tableau {
   using W = typename Space::value;
@@ -25,12 +42,14 @@ class tableau {
   template <class A>
   PIVLET_HOST_DEVICE bool invert(const balanced_matrix<Space, A>& a) const {
     for (const int i : space_.share()) {
+      PIVLET_ROLLED
       for (int j = 0; j < n_; ++j) at(i, j) = a(i, j);
       space_.row_of_column()[i] = Space::unpaired;
       space_.column_of_row()[i] = Space::unpaired;
     }
     space_.sync();
     int first_open_column = 0;
+    PIVLET_ROLLED
     for (int step = 0; step < n_; ++step) {
       while (space_.row_of_column()[first_open_column] != Space::unpaired) ++first_open_column;
       const position pivot = find_pivot(first_open_column);
@@ -50,20 +69,12 @@ class tableau {
   }
 
   /// Entry `i` of R v, with the entries of v in their slots.
-  PIVLET_HOST_DEVICE W times(int i, const W* v) const {
-    const W* row = row_of_inverse(i);
-    W negated = constant<W>(0);
-    for (int j = 0; j < n_; ++j) negated = multiply_subtract(row[j], v[j], negated);
-    return -negated;
-  }
+  PIVLET_HOST_DEVICE W times(int i, const W* v) const { return dot(row_of_inverse(i), v, n_); }
 
   /// The same for |R| |v|.
   template <class Entry>
   PIVLET_HOST_DEVICE double magnitudes_times(int i, const Entry* v) const {
-    const W* row = row_of_inverse(i);
-    double sum = 0;
-    for (int j = 0; j < n_; ++j) sum = multiply_add(magnitude(row[j]), magnitude(v[j]), sum);
-    return sum;
+    return dot_of_magnitudes(row_of_inverse(i), v, n_);
   }
 
  private:
@@ -90,6 +101,7 @@ class tableau {
   /// An entry that is the largest in its column, and at least half the largest in its row.
   PIVLET_HOST_DEVICE position find_pivot(int column) const {
     const std::ptrdiff_t pitch = space_.tableau().row_stride;
+    PIVLET_ROLLED
     for (int moves = 0;; ++moves) {
       const int row = largest_open(&at(0, column), pitch, space_.column_of_row());
       const int rival = largest_open(&at(row, 0), 1, space_.row_of_column());

@@ -36,20 +36,33 @@ __device__ PIVLET_OUT_OF_LINE void recover_in_warp(scratch_memory memory,
   }
 }
 
-template <class Routine, int Order>
-PIVLET_HIDDEN __global__ void __launch_bounds__(warps_per_block* group::warp_size, 4)
+/// The job's order is known to lie between `Smallest` and `Largest`.
+template <class Routine, int Smallest, int Largest>
+__device__ PIVLET_INLINE auto attempt_in_thread(const job<typename Routine::stored>& batch,
+                                                std::int64_t index) {
+  using operation = typename Routine::operation;
+  if constexpr (Smallest < Largest) {
+    if (batch.order > Smallest)
+      return attempt_in_thread<Routine, Smallest + 1, Largest>(batch, index);
+  }
+  const auto work = batch.item_at(index, Smallest, typename operation::roles{});
+  return operation::template attempt<Routine::chosen_mode>(
+      thread_scope<typename Routine::stored, Smallest>({}, {work}));
+}
+
+/// One kernel serves several orders, since each kernel compiles the recovery again.
+template <class Routine, int Smallest, int Largest>
+PIVLET_HIDDEN __global__ void __launch_bounds__(
+    warps_per_block* group::warp_size, resident_thread_blocks<typename Routine::stored, Largest>)
     thread_kernel(const PIVLET_GRID_CONSTANT job<typename Routine::stored> batch,
                   std::int64_t start) {
-  using operation = typename Routine::operation;
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised.
-  __shared__ storage_for<Routine, Order> recovery[warps_per_block];
+  __shared__ storage_for<Routine, Largest> recovery[warps_per_block];
 
   const std::int64_t index = start + std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   outcome<real_for<typename Routine::stored>> tried{true};
   if (index < batch.count) {
-    const auto work = batch.item_at(index, Order, typename operation::roles{});
-    tried = operation::template attempt<Routine::chosen_mode>(
-        thread_scope<typename Routine::stored, Order>({}, {work}));
+    tried = attempt_in_thread<Routine, Smallest, Largest>(batch, index);
     if (tried.accepted) batch.statuses.write(index, status::ok);
   }
   const unsigned rejected = __ballot_sync(group::whole_warp, !tried.accepted);
@@ -60,17 +73,14 @@ PIVLET_HIDDEN __global__ void __launch_bounds__(warps_per_block* group::warp_siz
   }
 }
 
-/// The job's order is known to lie between `Smallest` and `Largest`.
 template <class Routine, int Smallest, int Largest>
 error run_in_threads(gpu where, const job<typename Routine::stored>& batch) {
-  if constexpr (Smallest < Largest) {
-    if (batch.order > Smallest) return run_in_threads<Routine, Smallest + 1, Largest>(where, batch);
-  }
   constexpr int per_block = warps_per_block * group::warp_size;
   for (std::int64_t start = 0; start < batch.count; start += per_block * most_blocks) {
     const grid_shape grid{least(groups_of(per_block, batch.count - start), most_blocks), per_block,
                           0};
-    if (error e = launch(thread_kernel<Routine, Smallest>, grid, where, batch, start)) return e;
+    if (error e = launch(thread_kernel<Routine, Smallest, Largest>, grid, where, batch, start))
+      return e;
   }
   return {};
 }

@@ -3,6 +3,8 @@
 
 #include <type_traits>
 
+#include "pivlet/core/element.hpp"
+
 namespace pivlet::detail::device {
 
 /// One kernel: it serves orders `Smallest` to `Lanes * RowsPerLane`, with `Lanes` lanes a matrix.
@@ -51,8 +53,13 @@ inline constexpr int resident_blocks = [] {
 }();
 
 /// With a run-time order, every other routine gets a thread for each matrix up to this order. Each
-/// order is another kernel to compile.
+/// order is compiled apart.
 inline constexpr int largest_run_time_order_in_thread = 4;
+
+/// As `resident_blocks`, for those kernels. Their checks keep the matrix beside its factors.
+template <class S, int Order>
+inline constexpr int resident_thread_blocks = sizeof(computed_as<S>) / 4 * Order* Order <= 32 ? 8
+                                                                                              : 4;
 
 /// The threads that share a matrix in memory: a tile with a lane for each row, and then a block.
 constexpr int team_size_for(int order) {

@@ -19,7 +19,7 @@ struct warp_team {
   }
   __device__ static bool is_leader() { return lane_in_warp() == 0; }
   __device__ static void sync() { __syncwarp(); }
-  __device__ static std::int64_t largest(std::int64_t value) {
+  __device__ PIVLET_OUT_OF_LINE static std::int64_t largest(std::int64_t value) {
     sync();
     return lanes<warp_size>::largest(value);
   }

@@ -113,6 +113,7 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE double find_backward_error(const Team team
   std::int64_t worst = 0;
   for (const int i : team.share(0, n)) {
     int exponent = exponent_of(widen(b(i)));
+    PIVLET_ROLLED
     for (int j = 0; j < n; ++j)
       exponent = most(exponent, exponent_of(widen(a.get(i, j))) + x_exponent);
     if (is_no_exponent(exponent)) continue;
@@ -121,6 +122,7 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE double find_backward_error(const Team team
     compensated_sum<W> residual(side);
     double row_size = 0;
     double x_size = 0;
+    PIVLET_ROLLED
     for (int j = 0; j < n; ++j) {
       const W entry = times_power_of_two(widen(a.get(i, j)), x_exponent - exponent);
       const W unknown = times_power_of_two(widen(x(j)), -x_exponent);

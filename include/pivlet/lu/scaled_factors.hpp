@@ -1,5 +1,5 @@
 // The factors of a matrix whose rows were scaled first, so that their units do not choose the
-// pivots, and the test that the matrix is far from singular. docs/statuses.md derives it.
+// pivots, and the test that the matrix is far from singular. docs/checks.md derives it.
 #pragma once
 
 #include "pivlet/core/config.hpp"

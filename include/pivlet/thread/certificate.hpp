@@ -1,5 +1,5 @@
 // The O(n^2) test that lets a solve be `ok` without the careful path. The thread-level and the
-// group-level solve gather the same evidence, and share this verdict. docs/statuses.md derives it.
+// group-level solve gather the same evidence, and share this verdict. docs/checks.md derives it.
 //
 // Below, A has its rows scaled to sums of magnitudes in [1, 2), and PA = LU.
 #pragma once

@@ -27,10 +27,15 @@ PIVLET_HOST_DEVICE inline int exponent_of(double value) {
          traits::exponent_bias - 1074;
 }
 
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE inline double times_extreme_power(double value,
+                                                                        int exponent) {
+  return std::ldexp(value, exponent);
+}
+
 PIVLET_HOST_DEVICE inline double times_power_of_two(double value, int exponent) {
   using traits = real_traits<double>;
   if (PIVLET_UNLIKELY(exponent <= -traits::exponent_bias || exponent > traits::exponent_bias)) {
-    return std::ldexp(value, exponent);
+    return times_extreme_power(value, exponent);
   }
   const std::int64_t power = std::int64_t{exponent + traits::exponent_bias}
                              << traits::mantissa_bits;

@@ -41,6 +41,7 @@ struct tuned_inverse {
                                              strided_matrix<T> x, strided_matrix<const T> a) {
     const strided_matrix<T> copy{static_cast<T*>(memory), order, 1};
     for (const int i : team.share(0, order)) {
+      PIVLET_ROLLED
       for (int j = 0; j < order; ++j) copy(i, j) = a(i, j);
     }
     team.sync();
