@@ -35,7 +35,7 @@ class factoriser {
  public:
   PIVLET_HOST_DEVICE explicit factoriser(const Scope& scope)
       : scope_(scope),
-        space_(scope, scope.remaining_memory(), scope.order()),
+        space_(scope.members(), scope.remaining_memory(), scope.order()),
         a_{scope.read_square(0), space_} {}
 
   /// The verdict on the matrix if its entries are uncertain by `roundoff`. The others need it

@@ -185,10 +185,10 @@ PIVLET_HOST_DEVICE status solve_in(const Scope& scope, A a, right_sides<typename
                                    int target, int first) {
   const auto& options = scope.options();
   if (first > 0) b = {b.values.from(0, first), b.count - first};
-  return solve<typename Scope::team>(
-      scope, scope.remaining_memory(), scope.order(), a, b, scope.operand(target).from(0, first),
-      requests{options.has(option::refine), options.wants_condition(),
-               options.has(option::backward_error), &scope.found()});
+  return solve(scope.members(), scope.remaining_memory(), scope.order(), a, b,
+               scope.operand(target).from(0, first),
+               requests{options.has(option::refine), options.wants_condition(),
+                        options.has(option::backward_error), &scope.found()});
 }
 
 }  // namespace pivlet::detail::careful

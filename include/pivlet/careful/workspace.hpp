@@ -38,7 +38,7 @@ class workspace {
 
   PIVLET_HOST_DEVICE const Team& team() const { return team_; }
   /// This member's share of the rows, or of the columns.
-  PIVLET_HOST_DEVICE index_range share() const { return team_.share(0, n_); }
+  PIVLET_HOST_DEVICE auto share() const { return team_.share(0, n_); }
   PIVLET_HOST_DEVICE void sync() const { team_.sync(); }
   /// Whether any member's condition holds. Also a `sync`.
   PIVLET_HOST_DEVICE bool anywhere(bool condition) const {

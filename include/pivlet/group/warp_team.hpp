@@ -8,14 +8,24 @@
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/group/lanes.hpp"
-#include "pivlet/scope/solo_team.hpp"
 
 namespace pivlet::detail::group {
 
+/// A range of one index, or of none.
+struct single_index {
+  int index;
+  bool is_left;
+
+  __device__ single_index begin() const { return *this; }
+  __device__ single_index end() const { return {index, false}; }
+  __device__ int operator*() const { return index; }
+  __device__ void operator++() { is_left = false; }
+  __device__ bool operator!=(single_index /*end*/) const { return is_left; }
+};
+
 struct warp_team {
-  __device__ static index_range share(int first, int last) {
-    __builtin_assume(last <= warp_size);
-    return {first + lane_in_warp(), last, warp_size};
+  __device__ static single_index share(int first, int last) {
+    return {first + lane_in_warp(), first + lane_in_warp() < last};
   }
   __device__ static bool is_leader() { return lane_in_warp() == 0; }
   __device__ static void sync() { __syncwarp(); }

@@ -212,8 +212,8 @@ class refining_solver {
       scope_.found().add_condition(sharpen_estimate(scope_, factors_.system(), weights_, probe_));
     }
     for (int side = 0; side < width && scope_.options().has(option::backward_error); ++side) {
-      scope_.found().add_backward_error(find_backward_error<typename Scope::team>(
-          scope_, scope_.order(), a_, [b, side](int i) { return b.get(i, side); },
+      scope_.found().add_backward_error(find_backward_error(
+          scope_.members(), scope_.order(), a_, [b, side](int i) { return b.get(i, side); },
           [x = x_, side](int j) { return rounded_to<S>(x(j, side)); }));
     }
   }

@@ -43,6 +43,7 @@ class team_scope : public Team {
                                 findings& found)
       : Team(members), memory_(memory), work_(&work), found_(&found), order_(work.order) {}
 
+  PIVLET_HOST_DEVICE const Team& members() const { return *this; }
   PIVLET_HOST_DEVICE int order() const { return order_; }
   PIVLET_HOST_DEVICE int columns() const { return work_->columns; }
   PIVLET_HOST_DEVICE int sides_at_once() const {
