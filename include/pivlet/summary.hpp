@@ -21,7 +21,7 @@ template <class Where, class Statuses, class Counts, class... Options>
 error count_statuses(Where where, const Statuses& statuses, const Counts& counts,
                      Options... options) {
   if constexpr (detail::summary::accept<Where, Statuses, Counts, Counts, Options...>()) {
-    const detail::summary::workspace scratch{options...};
+    const auto scratch = detail::workspace_request::from(options...);
     if (error e = detail::summary::check_counting(where, statuses, counts, scratch)) return e;
     if (scratch.is_query()) return scratch.answer(0);
     return detail::summary::backend<Where>::count(where, statuses, counts);
@@ -44,7 +44,7 @@ error list_failures(Where where, const Statuses& statuses, const Indices& indice
                     const Total& total, Options... options) {
   if constexpr (detail::summary::accept<Where, Statuses, Indices, Total, Options...>()) {
     using backend = detail::summary::backend<Where>;
-    const detail::summary::workspace scratch{options...};
+    const auto scratch = detail::workspace_request::from(options...);
     if (error e = detail::summary::check_listing(where, statuses, indices, total, scratch))
       return e;
     if (scratch.is_query()) return scratch.answer(backend::listing_bytes(statuses.count()));

@@ -26,7 +26,7 @@ struct without_careful_path : Operation {
             class Tuned = typename Operation::template tuned<T, Checked, Columns>>
   using tuned = std::conditional_t<std::is_void_v<Tuned>, void, tuned_without_careful_path<Tuned>>;
 
-  template <pivlet::detail::mode Mode, class Scope>
+  template <class Scope>
   PIVLET_HOST_DEVICE static pivlet::status recover(const Scope& /*scope*/, int /*finished_sides*/) {
     return pivlet::status::ill_conditioned;
   }

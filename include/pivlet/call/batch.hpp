@@ -50,11 +50,7 @@ class job_builder {
     if constexpr (bit == option::backward_error)
       add_array("report_backward_error", chosen.target, batch.backward_errors);
     if constexpr (bit == option::orders) add_array("orders", chosen.target, batch.orders);
-    if constexpr (bit == option::query) workspace.query = chosen.bytes;
-    if constexpr (bit == option::host_workspace || bit == option::device_workspace) {
-      workspace.data = chosen.data;
-      workspace.bytes = chosen.bytes;
-    }
+    if constexpr ((bit & option::of_workspaces) != 0) workspace.add(chosen);
     add_options(options.rest);
   }
 
@@ -74,7 +70,7 @@ class job_builder {
         batch.columns = static_cast<int>(views_[i].geometry.extents[2]);
     }
     // Empty containers often have null pointers, and a query comes before any allocation.
-    if (batch.count == 0 || workspace.query != nullptr) return {};
+    if (batch.count == 0 || workspace.is_query()) return {};
 
     if (error e = check_addresses(views_, count_)) return e;
     if (error e = check_workspace_apart(workspace, views_, count_)) return e;
@@ -92,13 +88,6 @@ class job_builder {
   int count_ = 0;
   int operand_count_ = 0;
 };
-
-inline error check_backend(gpu /*where*/) { return {}; }
-
-inline error check_backend(cpu where) {
-  if (where.threads >= 0) return {};
-  return make_error::invalid_argument("threads", "expected 0 (all) or more, got ", where.threads);
-}
 
 template <class Operation, class S, int... Position, class... Roles, class... Views>
 void add_operands(job_builder<S>& builder,
@@ -136,10 +125,8 @@ error call_on_batch([[maybe_unused]] Where where, [[maybe_unused]] const Statuse
     builder.add_options(options);
     if (error e = builder.finish(is_on_host, Operation::solves_identity)) return e;
 
-    if (builder.batch.count == 0) {
-      if (builder.workspace.query != nullptr) *builder.workspace.query = 0;
-      return {};
-    }
+    if (builder.batch.count == 0)
+      return builder.workspace.is_query() ? builder.workspace.answer(0) : error{};
     return run_job<routine<Operation, S, mode_for<call::options>>, call::order, call::columns,
                    call::options>(where, builder.batch, builder.workspace);
   } else {

@@ -78,9 +78,8 @@ error run_route([[maybe_unused]] Where where,
   constexpr order_range orders = Route == route::tuned   ? map::tuned
                                  : Route == route::lanes ? map::lanes
                                                          : map::possible;
-  if (Route != route::teams && given.query != nullptr) {
-    *given.query = 0;
-  } else if constexpr (orders.is_empty()) {
+  if (Route != route::teams && given.is_query()) return given.answer(0);
+  if constexpr (orders.is_empty()) {
     return {};
   } else if constexpr (std::is_same_v<Where, cpu>) {
     if constexpr (Route == route::tuned)

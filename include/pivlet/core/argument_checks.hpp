@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "pivlet/core/argument.hpp"
+#include "pivlet/core/backend.hpp"
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/overlap.hpp"
 
@@ -12,6 +13,13 @@ namespace pivlet::detail {
 
 /// SIMD lanes count right-hand sides in their own type, and float counts exactly up to this.
 inline constexpr std::int64_t most_right_sides = std::int64_t{1} << 24;
+
+inline error check_backend(gpu /*where*/) { return {}; }
+
+inline error check_backend(cpu where) {
+  if (where.threads >= 0) return {};
+  return make_error::invalid_argument("threads", "expected 0 (all) or more, got ", where.threads);
+}
 
 inline error check_made_correctly(const argument& view) {
   if (view.geometry.fault == view_fault::slice_out_of_range) {

@@ -1,7 +1,6 @@
 // A call after its checks. Layouts are plain strides here, so they all share one kernel.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "pivlet/core/config.hpp"
@@ -110,13 +109,6 @@ struct job {
             backward_errors.find(index),
             options};
   }
-};
-
-/// What a batch call was told about scratch memory.
-struct workspace_request {
-  void* data = nullptr;
-  std::size_t bytes = 0;
-  std::size_t* query = nullptr;  // If set, the driver writes its wish here, and runs nothing.
 };
 
 }  // namespace pivlet::detail

@@ -72,7 +72,8 @@ inline constexpr unsigned query = 1U << 13;
 
 inline constexpr unsigned of_accuracy =
     condition | condition_limit | backward_error | refine | mixed_precision;
-inline constexpr unsigned of_batches = orders | host_workspace | device_workspace | query;
+inline constexpr unsigned of_workspaces = host_workspace | device_workspace | query;
+inline constexpr unsigned of_batches = orders | of_workspaces;
 inline constexpr unsigned of_every_operation =
     unchecked | fill | condition | condition_limit | of_batches;
 }  // namespace option

@@ -51,13 +51,6 @@ constexpr bool accept() {
 #endif
 }
 
-inline error check_where(gpu /*where*/) { return {}; }
-
-inline error check_where(cpu where) {
-  if (where.threads >= 0) return {};
-  return make_error::invalid_argument("threads", "expected 0 (all) or more, got ", where.threads);
-}
-
 inline bool is_empty(const argument& view) { return view.geometry.extents[0] == 0; }
 
 /// `views` holds the statuses, and then everything that is written. An empty one may be null.
@@ -80,17 +73,17 @@ inline error check_places(std::initializer_list<argument> views) {
   return {};
 }
 
-inline argument describe_workspace(const workspace& scratch) {
+inline argument describe_workspace(const workspace_request& scratch) {
   const auto bytes = static_cast<std::int64_t>(scratch.bytes);
   return describe("workspace", host_array(static_cast<char*>(scratch.data), bytes), true);
 }
 
 template <class Where, class Statuses, class Counts>
 error check_counting(Where where, const Statuses& statuses, const Counts& counts,
-                     const workspace& scratch) {
+                     const workspace_request& scratch) {
   const argument input = describe("statuses", statuses, false);
   const argument output = describe("counts", counts, true);
-  if (error e = check_where(where)) return e;
+  if (error e = check_backend(where)) return e;
   for (const argument& view : {input, output}) {
     if (error e = check_made_correctly(view)) return e;
   }
@@ -105,11 +98,11 @@ error check_counting(Where where, const Statuses& statuses, const Counts& counts
 
 template <class Where, class Statuses, class Indices, class Total>
 error check_listing(Where where, const Statuses& statuses, const Indices& indices,
-                    const Total& total, const workspace& scratch) {
+                    const Total& total, const workspace_request& scratch) {
   const argument input = describe("statuses", statuses, false);
   const argument list = describe("indices", indices, true);
   const argument number = describe("total", total, true);
-  if (error e = check_where(where)) return e;
+  if (error e = check_backend(where)) return e;
   for (const argument& view : {input, list, number}) {
     if (error e = check_made_correctly(view)) return e;
   }

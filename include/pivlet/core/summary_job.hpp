@@ -19,25 +19,6 @@ using number_array = batch_view<std::int64_t, Space, layout_stride>;
 /// How many values a `status` can hold, named or not.
 inline constexpr int status_values = 256;
 
-/// The workspace option, whichever was given.
-struct workspace {
-  void* data = nullptr;
-  std::size_t bytes = 0;
-  std::size_t* wanted_bytes = nullptr;
-
-  workspace() = default;
-  explicit workspace(device_workspace given) : data(given.data), bytes(given.bytes) {}
-  explicit workspace(host_workspace given) : data(given.data), bytes(given.bytes) {}
-  explicit workspace(query_workspace query) : wanted_bytes(query.bytes) {}
-
-  [[nodiscard]] bool is_query() const { return wanted_bytes != nullptr; }
-
-  error answer(std::size_t wanted) const {
-    *wanted_bytes = wanted;
-    return {};
-  }
-};
-
 /// Has `count`, `list` and `listing_bytes` for `cpu` or `gpu`.
 template <class Where>
 struct backend;

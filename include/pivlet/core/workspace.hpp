@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include "pivlet/core/error.hpp"
+
 namespace pivlet {
 
 /// Option: device memory that a GPU call may overwrite, at any alignment.
@@ -27,4 +29,35 @@ struct query_workspace {
   constexpr explicit query_workspace(std::size_t& result) : bytes(&result) {}
 };
 
+namespace detail {
+
+/// What a batch call was told about scratch memory.
+struct workspace_request {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+  std::size_t* query = nullptr;
+
+  template <class... Options>
+  static workspace_request from(Options... options) {
+    workspace_request request;
+    (request.add(options), ...);
+    return request;
+  }
+
+  void add(device_workspace given) { add(host_workspace{given.data, given.bytes}); }
+  void add(host_workspace given) {
+    data = given.data;
+    bytes = given.bytes;
+  }
+  void add(query_workspace given) { query = given.bytes; }
+
+  /// If so, a driver gives its `answer` and runs nothing.
+  [[nodiscard]] bool is_query() const { return query != nullptr; }
+  error answer(std::size_t wanted) const {
+    *query = wanted;
+    return {};
+  }
+};
+
+}  // namespace detail
 }  // namespace pivlet

@@ -60,7 +60,7 @@ struct backend<gpu> {
 
   template <int Threads = threads_per_block>
   static error list(gpu where, device_statuses statuses, device_numbers indices,
-                    device_numbers total, const workspace& scratch) {
+                    device_numbers total, const workspace_request& scratch) {
     if (statuses.count() == 0) return launch(where, 1, clear_kernel<Threads>, total);
     if (scratch.bytes < bytes_for(1)) {
       return make_error::invalid_argument(

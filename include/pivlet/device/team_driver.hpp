@@ -99,10 +99,7 @@ error run_in_teams(gpu where, const job<typename Routine::stored>& batch, worksp
     blocks = least<std::int64_t>(
         blocks, std::int64_t{device.multiprocessors} * (resident_team_threads / plan.team_size));
   }
-  if (given.query != nullptr) {
-    *given.query = slots.bytes_for(blocks);
-    return {};
-  }
+  if (given.is_query()) return given.answer(slots.bytes_for(blocks));
   if (slots.stride() != 0) {
     if (error e = slots.check(given)) return e;
     blocks = slots.workers_in(given, blocks);

@@ -30,7 +30,7 @@ struct backend<cpu> {
 
   static error list(cpu /*where*/, status_array<host_memory> statuses,
                     number_array<host_memory> indices, number_array<host_memory> total,
-                    const workspace& /*scratch*/) {
+                    const workspace_request& /*scratch*/) {
     std::int64_t failures = 0;
     for (std::int64_t i = 0; i < statuses.count(); ++i) {
       if (statuses(i) == status::ok) continue;

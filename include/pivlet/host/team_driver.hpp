@@ -51,10 +51,7 @@ error run_in_teams([[maybe_unused]] cpu where,
   const worker_memory slots(batch.order > largest_order_on_stack
                                 ? scratch_for<Routine>(batch.order, batch.columns).total()
                                 : 0);
-  if (given.query != nullptr) {
-    *given.query = slots.bytes_for(workers);
-    return {};
-  }
+  if (given.is_query()) return given.answer(slots.bytes_for(workers));
 
   std::unique_ptr<void, void (*)(void*)> allocated(nullptr,
                                                    [](void* memory) { std::free(memory); });

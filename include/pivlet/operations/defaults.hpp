@@ -1,6 +1,9 @@
 // What an operation has unless it says otherwise. docs/architecture.md lists all its members.
 #pragma once
 
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/status.hpp"
+
 namespace pivlet::detail {
 
 struct operation_defaults {
@@ -8,6 +11,12 @@ struct operation_defaults {
   static constexpr bool solves_identity = false;
   /// Whether, unchecked, its output is still true for a zero pivot, and so needs no fill.
   static constexpr bool has_singular_results = false;
+
+  /// The status of a matrix that the unchecked fast path did not accept.
+  template <class Scope>
+  PIVLET_HOST_DEVICE static status unchecked_failure(const Scope& /*scope*/) {
+    return status::singular;
+  }
 
   /// A routine of `tuned/` that is faster at the orders that it takes, for real elements.
   template <class T, bool Checked, int Columns>

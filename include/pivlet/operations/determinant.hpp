@@ -48,22 +48,17 @@ struct pivot_product_operation : operation_defaults {
     }
   }
 
-  template <mode Mode, class Scope>
-  PIVLET_HOST_DEVICE static status recover([[maybe_unused]] const Scope& scope,
-                                           int /*finished_sides*/) {
-    if constexpr (Mode == mode::unchecked) {
-      return status::singular;
-    } else {
-      const careful::factoriser<Scope> factoriser(scope);
-      const status of_matrix =
-          factoriser.judge(double{real_traits<typename Scope::real>::unit_roundoff});
-      if (!has_result(of_matrix)) return of_matrix;
-      const bool is_accurate = is_smaller(factoriser.determinant_error(), +careful::largest_error);
-      const auto product = factoriser.determinant();
-      Output::store(scope, true, product);
-      return most(is_accurate ? of_matrix : status::ill_conditioned,
-                  Output::template judge_rounding<typename Scope::stored>(product));
-    }
+  template <class Scope>
+  PIVLET_HOST_DEVICE static status recover(const Scope& scope, int /*finished_sides*/) {
+    const careful::factoriser<Scope> factoriser(scope);
+    const status of_matrix =
+        factoriser.judge(double{real_traits<typename Scope::real>::unit_roundoff});
+    if (!has_result(of_matrix)) return of_matrix;
+    const bool is_accurate = is_smaller(factoriser.determinant_error(), +careful::largest_error);
+    const auto product = factoriser.determinant();
+    Output::store(scope, true, product);
+    return most(is_accurate ? of_matrix : status::ill_conditioned,
+                Output::template judge_rounding<typename Scope::stored>(product));
   }
 };
 

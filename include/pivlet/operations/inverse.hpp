@@ -47,16 +47,12 @@ struct inverse_operation : operation_defaults {
     }
   }
 
-  template <mode Mode, class Scope>
-  PIVLET_HOST_DEVICE static status recover([[maybe_unused]] Scope scope, int /*finished_sides*/) {
-    if constexpr (Mode == mode::unchecked) {
-      return status::singular;
-    } else {
-      const auto copy = scope.copy_square(a);
-      return careful::solve_in(
-          scope, copy, careful::right_sides<typename Scope::stored>::identity(scope.order()),
-          inverses, 0);
-    }
+  template <class Scope>
+  PIVLET_HOST_DEVICE static status recover(Scope scope, int /*finished_sides*/) {
+    const auto copy = scope.copy_square(a);
+    return careful::solve_in(scope, copy,
+                             careful::right_sides<typename Scope::stored>::identity(scope.order()),
+                             inverses, 0);
   }
 };
 

@@ -51,18 +51,13 @@ struct lu_factor_operation : operation_defaults {
     }
   }
 
-  template <mode Mode, class Scope>
-  PIVLET_HOST_DEVICE static status recover([[maybe_unused]] const Scope& scope,
-                                           int /*finished_sides*/) {
-    if constexpr (Mode == mode::unchecked) {
-      return status::singular;
-    } else {
-      const careful::factoriser<Scope> factoriser(scope);
-      const status of_matrix =
-          factoriser.judge(double{storage_traits<typename Scope::stored>::unit_roundoff});
-      return has_result(of_matrix) ? most(of_matrix, factoriser.store_factors(factors, pivots))
-                                   : of_matrix;
-    }
+  template <class Scope>
+  PIVLET_HOST_DEVICE static status recover(const Scope& scope, int /*finished_sides*/) {
+    const careful::factoriser<Scope> factoriser(scope);
+    const status of_matrix =
+        factoriser.judge(double{storage_traits<typename Scope::stored>::unit_roundoff});
+    return has_result(of_matrix) ? most(of_matrix, factoriser.store_factors(factors, pivots))
+                                 : of_matrix;
   }
 
  private:

@@ -26,30 +26,38 @@ struct lu_solve_operation : operation_defaults {
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Scope::real> attempt(Scope scope) {
     using S = typename Scope::stored;
     constexpr bool checked = Mode != mode::unchecked;
-    auto entries = scope.read_square(factors, scope.options().transposed != transposition::none);
-    lu::substitution<Scope, decltype(entries.view()), checked, true> solver(
-        scope, entries.view(), lu::stage::unit, lu::stage::stored);
+    auto entries = read_factors(scope);
+    auto solver = solver_for<checked>(scope, entries.view());
     const auto are_valid = solver.read_pivots(pivots);
     return lu::substitute_sides<checked, b>(
         scope, solver, both(are_valid, solver.has_usable_diagonal()), x, sensitivity_limit<S>());
   }
 
-  template <mode Mode, class Scope>
+  template <class Scope>
+  PIVLET_HOST_DEVICE static status unchecked_failure(Scope scope) {
+    auto solver = solver_for<false>(scope, read_factors(scope));
+    return solver.read_pivots(pivots) ? status::singular : status::invalid_argument;
+  }
+
+  template <class Scope>
   PIVLET_HOST_DEVICE static status recover(Scope scope, int finished_sides) {
-    constexpr bool checked = Mode != mode::unchecked;
-    const auto entries =
-        scope.read_square(factors, scope.options().transposed != transposition::none);
-    lu::substitution<Scope, decltype(entries.view()), checked, true> solver(
-        scope, entries, lu::stage::unit, lu::stage::stored);
-    if (!solver.read_pivots(pivots)) return status::invalid_argument;
-    if constexpr (checked) {
-      return solve_regardless(scope, solver, finished_sides);
-    } else {
-      return status::singular;
-    }
+    auto solver = solver_for<true>(scope, read_factors(scope));
+    return solver.read_pivots(pivots) ? solve_regardless(scope, solver, finished_sides)
+                                      : status::invalid_argument;
   }
 
  private:
+  template <class Scope>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static auto read_factors(const Scope& scope) {
+    return scope.read_square(factors, scope.options().transposed != transposition::none);
+  }
+
+  template <bool Checked, class Scope, class Matrix>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static lu::substitution<Scope, Matrix, Checked, true> solver_for(
+      Scope& scope, Matrix entries) {
+    return {scope, entries, lu::stage::unit, lu::stage::stored};
+  }
+
   /// Stores the best that the factors give, unless that is nothing.
   template <class Scope, class Solver>
   PIVLET_HOST_DEVICE static status solve_regardless(const Scope& scope, Solver& solver,

@@ -49,15 +49,10 @@ struct solve_operation : operation_defaults {
     }
   }
 
-  template <mode Mode, class Scope>
-  PIVLET_HOST_DEVICE static status recover([[maybe_unused]] const Scope& scope,
-                                           [[maybe_unused]] int finished_sides) {
-    if constexpr (Mode == mode::unchecked) {
-      return status::singular;
-    } else {
-      return careful::solve_in(scope, scope.read_square(a),
-                               {scope.read_sides(b, 0), scope.columns()}, x, finished_sides);
-    }
+  template <class Scope>
+  PIVLET_HOST_DEVICE static status recover(const Scope& scope, int finished_sides) {
+    return careful::solve_in(scope, scope.read_square(a), {scope.read_sides(b, 0), scope.columns()},
+                             x, finished_sides);
   }
 };
 

@@ -54,22 +54,17 @@ struct solve_triangular_operation : operation_defaults {
     return lu::substitute_sides<checked, b>(scope, solver, solver.has_usable_diagonal(), x, limit);
   }
 
-  template <mode Mode, class Scope>
-  PIVLET_HOST_DEVICE static status recover([[maybe_unused]] const Scope& scope,
-                                           [[maybe_unused]] int finished_sides) {
-    if constexpr (Mode == mode::unchecked) {
-      return status::singular;
-    } else {
-      const auto& chosen = scope.options();
-      const bool is_transposed = chosen.transposed != transposition::none;
-      const triangular_matrix<typename Scope::stored> matrix{
-          scope.read_square(a, is_transposed),
-          (chosen.stored_triangle == triangle::lower) != is_transposed,
-          chosen.stored_diagonal == diagonal::unit,
-          chosen.transposed == transposition::conjugate_transposed};
-      return careful::solve_in(scope, matrix, {scope.read_sides(b, 0), scope.columns()}, x,
-                               finished_sides);
-    }
+  template <class Scope>
+  PIVLET_HOST_DEVICE static status recover(const Scope& scope, int finished_sides) {
+    const auto& chosen = scope.options();
+    const bool is_transposed = chosen.transposed != transposition::none;
+    const triangular_matrix<typename Scope::stored> matrix{
+        scope.read_square(a, is_transposed),
+        (chosen.stored_triangle == triangle::lower) != is_transposed,
+        chosen.stored_diagonal == diagonal::unit,
+        chosen.transposed == transposition::conjugate_transposed};
+    return careful::solve_in(scope, matrix, {scope.read_sides(b, 0), scope.columns()}, x,
+                             finished_sides);
   }
 };
 

@@ -71,7 +71,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status finish_item(Team team, scratch_memory me
   status verdict = status::ok;
   if (!accepted) {
     if (finished_sides == 0) found = {};  // Estimates from factors that were not trusted.
-    verdict = operation::template recover<Routine::chosen_mode>(scope, finished_sides);
+    if constexpr (Routine::chosen_mode == mode::unchecked) {
+      verdict = operation::unchecked_failure(scope);
+    } else {
+      verdict = operation::recover(scope, finished_sides);
+    }
     team.sync();
   }
 
