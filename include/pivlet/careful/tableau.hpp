@@ -10,6 +10,7 @@
 #include "pivlet/careful/balance.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/tile.hpp"
 #include "pivlet/thread/exponent.hpp"
 
 namespace pivlet::detail::careful {
@@ -18,8 +19,19 @@ namespace pivlet::detail::careful {
 
 template <class W>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE W dot(const W* row, const W* v, int n) {
-  W negated = constant<W>(0);
-  for (int j = 0; j < n; ++j) negated = multiply_subtract(row[j], v[j], negated);
+  // Several sums, so that each need not wait for the last; the proof spends its time here.
+  using ways [[maybe_unused]] = fixed_extent<8>;
+  W sums[8] = {};
+  int j = 0;
+  PIVLET_ROLLED
+  for (; j + 8 <= n; j += 8) {
+    PIVLET_UNROLL(ways)
+    for (int k = 0; k < 8; ++k) sums[k] = multiply_subtract(row[j + k], v[j + k], sums[k]);
+  }
+  W negated =
+      ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+  PIVLET_ROLLED
+  for (; j < n; ++j) negated = multiply_subtract(row[j], v[j], negated);
   return -negated;
 }
 

@@ -16,6 +16,9 @@ namespace pivlet::detail::group {
 
 class team {
  public:
+  template <class V>
+  static constexpr bool has_strips = false;
+
   /// Where a block's warps meet.
   struct storage {
     std::int64_t of_warp[1024 / warp_size];

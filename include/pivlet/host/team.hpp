@@ -1,4 +1,4 @@
-// One CPU thread as a team, with SIMD across the columns of one large matrix.
+// One CPU thread as a team, with SIMD within one large matrix.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +8,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/host/pack.hpp"
+#include "pivlet/host/row_strip.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
 namespace pivlet::detail::host {
@@ -107,13 +108,42 @@ class simd_product {
 };
 
 struct team : solo_team {
+  /// Whether sums along the rows of a matrix of `V` go a strip at a time.
+  template <class V>
+  static constexpr bool has_strips = is_real<V>;
+
+  template <class Matrix, class Visit>
+  PIVLET_INLINE static void for_each_strip(Matrix a, int rows, int columns, Visit visit) {
+    for (int first = 0; first < rows; first += row_strip<Matrix>::lanes)
+      visit(row_strip<Matrix>(a, first, rows, columns));
+  }
+
   template <class A, class V>
   PIVLET_OUT_OF_LINE static void apply(const product_update<A, V>& update) {
     if (update.columns >= simd_product<A, V>::width) {
       simd_product<A, V>(update).run();
+    } else if constexpr (has_strips<V>) {
+      for (int j = 0; j < update.columns; ++j) apply_to_column(update, j);
     } else {
       solo_team::apply(product_update<A, V>(update));
     }
+  }
+
+ private:
+  template <class A, class V>
+  PIVLET_INLINE static void apply_to_column(const product_update<A, V> update, int j) {
+    if (update.rows < row_strip<A>::lanes) {
+      for (int i = 0; i < update.rows; ++i) update.apply_at(i, j);
+      return;
+    }
+    for_each_strip(
+        update.a, update.rows, update.depth, [&](const auto& strip) PIVLET_INLINE_LAMBDA {
+          auto sum = strip.collect([&](int i) PIVLET_INLINE_LAMBDA { return update.c(i, j); });
+          strip.for_each_column([&](int k, auto entry) PIVLET_INLINE_LAMBDA {
+            sum = multiply_subtract(entry, strip.spread(update.b(k, j)), sum);
+          });
+          strip.deliver([&](int i, V value) PIVLET_INLINE_LAMBDA { update.c(i, j) = value; }, sum);
+        });
   }
 };
 

@@ -96,7 +96,8 @@ class blocked_factorisation {
       scope_.sync();
       for (int k = 0; k < width; ++k) eliminate_in_panel(first, k, width);
 
-      for (int k = first; k < first + width; ++k) exchange_rows(scope_, a_, n, k, pivots_(k), 0);
+      const array_view<V> whole{a_.data, a_.row_stride, 1};  // Shows that rows are contiguous.
+      for (int k = first; k < first + width; ++k) exchange_rows(scope_, whole, n, k, pivots_(k), 0);
       scope_.sync();
       scope_.for_each_entry(rows, width, [&](int i, int j) { rest(i, j) = panel_(j, i); });
       if (rows > width) update_rest(rest, rows, width);

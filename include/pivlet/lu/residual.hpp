@@ -44,33 +44,38 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto stable_backward_error(const Scope& scope) 
   return static_cast<T>(2 * scope.order() + 4) * real_traits<T>::unit_roundoff;
 }
 
-/// Row `i` of the residuals of `Count` right-hand sides, whose sums do not wait for each other.
-template <class Sum, int Count, class Scope, class A, class X, class Start, class Finish>
-PIVLET_HOST_DEVICE PIVLET_INLINE void sum_row(const Scope& scope, A a, int i,
-                                              typename Scope::real row_scale, X x, int first,
-                                              Start start, Finish finish) {
-  using V = typename Scope::value;
-  using R = typename Scope::real;
+/// Some rows of the residuals of `Count` right-hand sides, whose sums do not wait for each other.
+template <bool Precisely, int Count, class Rows, class R, class X, class Start, class Finish>
+PIVLET_HOST_DEVICE PIVLET_INLINE void sum_rows(const Rows& rows, array_view<R> row_scales, X x,
+                                               int first, Start start, Finish finish) {
+  using V = typename Rows::value;
   using count [[maybe_unused]] = fixed_extent<Count>;
-  Sum sums[std::size_t{Count}];
-  R weights[std::size_t{Count}];
+  using sum = std::conditional_t<Precisely, typename Rows::precise, plain_sum<V>>;
+  using row_value = decltype(start(0, 0));
+  const auto scale = rows.collect([&](int i) PIVLET_INLINE_LAMBDA { return row_scales(i); });
+  sum sums[std::size_t{Count}];
+  part_of<V> weights[std::size_t{Count}];
   PIVLET_UNROLL(count)
   for (int side = 0; side < Count; ++side) {
-    sums[side] = Sum(start(i, first + side));
-    weights[side] = constant<R>(0);
+    sums[side] =
+        sum(rows.collect([&](int i) PIVLET_INLINE_LAMBDA { return start(i, first + side); }));
+    weights[side] = constant<part_of<V>>(0);
   }
-  scope.repeat(0, scope.order(), [&](int j) PIVLET_INLINE_LAMBDA {
-    const V entry = opaque(a.get(i, j) * row_scale);
+  rows.for_each_column([&](int j, V unscaled) PIVLET_INLINE_LAMBDA {
+    const V entry = opaque(unscaled * scale);
     PIVLET_UNROLL(count)
     for (int side = 0; side < Count; ++side) {
-      const V unknown = convert<V>(x(j, first + side));
+      const V unknown = rows.spread(convert<row_value>(x(j, first + side)));
       sums[side].subtract(entry, unknown);
       weights[side] = multiply_add(magnitude(entry), magnitude(unknown), weights[side]);
     }
   });
   PIVLET_UNROLL(count)
-  for (int side = 0; side < Count; ++side)
-    finish(i, first + side, sums[side].value(), weights[side]);
+  for (int side = 0; side < Count; ++side) {
+    rows.deliver([&](int i, row_value residual, R weight)
+                     PIVLET_INLINE_LAMBDA { finish(i, first + side, residual, weight); },
+                 sums[side].value(), weights[side]);
+  }
 }
 
 /// With the rows of `a` scaled, calls `finish(i, side, residual, weight)` for each entry of
@@ -80,24 +85,24 @@ template <bool SeveralSides, class Scope, class A, class X, class Start, class F
 PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(const Scope& scope, A a,
                                                      array_view<typename Scope::real> row_scales,
                                                      X x, int width, Start start, Finish finish) {
-  using V = typename Scope::value;
-  const auto sum_rows = [&](auto kind) PIVLET_INLINE_LAMBDA {
-    using sum = decltype(kind);
-    scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+  const auto sum_all = [&](auto precisely) PIVLET_INLINE_LAMBDA {
+    constexpr bool is_precise = decltype(precisely)::value;
+    constexpr bool may_strip = !is_precise || std::is_same_v<typename Scope::real, float>;
+    for_each_row<may_strip>(scope, a, [&](const auto& rows) PIVLET_INLINE_LAMBDA {
       int side = 0;
       if constexpr (SeveralSides && Scope::is_team) {
         for (; side + 4 <= width; side += 4)
-          sum_row<sum, 4>(scope, a, i, row_scales(i), x, side, start, finish);
+          sum_rows<is_precise, 4>(rows, row_scales, x, side, start, finish);
       }
       PIVLET_ROLLED
       for (; side < width; ++side)
-        sum_row<sum, 1>(scope, a, i, row_scales(i), x, side, start, finish);
+        sum_rows<is_precise, 1>(rows, row_scales, x, side, start, finish);
     });
   };
   if constexpr (Scope::is_team) {
-    if (sums_precisely(scope)) return sum_rows(precise_sum<V>{});
+    if (sums_precisely(scope)) return sum_all(std::true_type{});
   }
-  sum_rows(plain_sum<V>{});
+  sum_all(std::false_type{});
 }
 
 /// The largest |b - A x|_i / (sum_j |a_ij| max|x| + |b_i|), for finite values of any size. `b(i)`

@@ -24,7 +24,7 @@ PIVLET_HOST_DEVICE constexpr int modest_growth(int order) { return 4 * order + 4
 template <class V, class F>
 PIVLET_HOST_DEVICE constexpr scratch_size scaled_factors_scratch(scratch_shapes shapes,
                                                                  scratch_size afterwards = {}) {
-  const scratch_size probing = shapes.column<F>(2) + shapes.column<part_of<V>>();
+  const scratch_size probing = shapes.column<F>(3) + shapes.column<part_of<V>>();
   return shapes.square<F>() + shapes.column<part_of<V>>(2) + shapes.column<part_of<F>>() +
          (shapes.panel<F>() | probing | afterwards);
 }
@@ -74,12 +74,14 @@ class scaled_factors {
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE void scale_rows(const Scope& scope, A a) {
     const int n = scope.order();
-    largest_row_sum = largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
-      R sum = constant<R>(0);
-      scope.repeat(0, n, [&](int j) PIVLET_INLINE_LAMBDA { sum = sum + magnitude(a.get(i, j)); });
-      row_scales(i) = reciprocal_of_power(unit_of(sum));
-      return sum;
-    });
+    largest_row_sum = constant<R>(0);
+    combine_along_rows(
+        scope, a, [](auto sum, auto size) PIVLET_INLINE_LAMBDA { return sum + size; },
+        [&](int i, R sum) PIVLET_INLINE_LAMBDA {
+          row_scales(i) = reciprocal_of_power(unit_of(sum));
+          largest_row_sum = larger_magnitude(largest_row_sum, sum);
+        });
+    largest_row_sum = scope.largest_of(largest_row_sum);
     largest_scale =
         largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return row_scales(i); });
     if constexpr (Purpose == purpose::keeping) {
@@ -95,10 +97,10 @@ class scaled_factors {
       lu(i, j) = convert<F>(opaque(a.get(i, j) * row_scales(i)));
     });
     scope.sync();
-    scope.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
-      column_sizes(j) = largest_in_turn(
-          scope, n, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(lu(i, j)); });
-    });
+    combine_along_rows(
+        scope, lu.view().transposed(),
+        [](auto largest, auto size) PIVLET_INLINE_LAMBDA { return larger(largest, size); },
+        [&](int j, part_of<F> size) PIVLET_INLINE_LAMBDA { column_sizes(j) = size; });
     scope.sync();
   }
 
@@ -106,39 +108,62 @@ class scaled_factors {
   /// leave a residual much smaller than p. The same ratio is what each round of refinement gains.
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask is_regular(Scope scope, A a, T storage_error) {
-    constexpr T largest_ratio = T{1} / 16;
     auto p = scope.template column<F>();
     auto z = scope.template column<F>();
-    [[maybe_unused]] auto weights = scope.template column<R>();
+    auto residuals = scope.template column<F>();
+    auto weights = scope.template column<R>();
     find_worst_signs(scope, system(), p.view(), &column_sizes(0));
     scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-      z(i) = p(i) = p(i) * constant<part_of<F>>(irregular_size<T>(i));
+      p(i) = p(i) * constant<part_of<F>>(irregular_size<T>(i));
+      residuals(i) = p(i);
+      z(i) = constant<F>(0);
     });
-    system().solve(scope, z.view(), 1);
-    inverse_size = convert<R>(
-        largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(z(i)); }));
 
-    const R noise(residual_noise(scope) + storage_error);
-    const R floor = inverse_size * R(T{real_traits<scalar_of<part_of<F>>>::smallest_safe});
-    mask certified(true);
-    find_residuals<false>(
-        scope, a, row_scales.view(), z.view(), 1,
-        [&](int i, int /*side*/) PIVLET_INLINE_LAMBDA { return convert<V>(p(i)); },
-        [&](int i, int /*side*/, V residual, R weight) PIVLET_INLINE_LAMBDA {
-          const R size = magnitude(residual);
-          certified = both(certified,
-                           is_smaller(multiply_add(noise, weight, size) + floor, R(largest_ratio)));
-          if constexpr (Purpose == purpose::keeping) {
-            const R allowed = R(stable_backward_error(scope)) * (weight + constant<R>(1));
-            certified = both(certified, is_smaller(size, allowed));
-          }
-          if constexpr (Scope::is_team) weights(i) = weight;
-        });
-    certified = scope.all(certified);
+    // The argument holds for any z. Refining it once admits large float matrices on which
+    // refinement gains only a factor of 4.
+    constexpr int most_rounds = Scope::is_team && Purpose == purpose::solving ? 2 : 1;
+    mask certified(false);
+    PIVLET_ROLLED
+    for (int round = 0; round < most_rounds && !any(certified); ++round) {
+      system().solve(scope, residuals.view(), 1);
+      inverse_size = convert<R>(largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
+        z(i) = z(i) + residuals(i);
+        return magnitude(z(i));
+      }));
+      certified = has_small_residual(scope, a, storage_error, p.view(), z.view(), residuals.view(),
+                                     weights.view());
+    }
     if constexpr (Scope::is_team) {
       if (certified && scope.options().wants_condition()) report_condition(scope, z, weights, p);
     }
     return certified;
+  }
+
+  /// Leaves p - A z in `residuals`, and |A| |z| in `weights`.
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask has_small_residual(const Scope& scope, A a, T storage_error,
+                                                           array_view<F> p, array_view<F> z,
+                                                           array_view<F> residuals,
+                                                           array_view<R> weights) {
+    constexpr T largest_ratio = T{1} / 16;
+    const R noise(residual_noise(scope) + storage_error);
+    const R floor = inverse_size * R(T{real_traits<scalar_of<part_of<F>>>::smallest_safe});
+    mask is_small(true);
+    find_residuals<false>(
+        scope, a, row_scales.view(), z, 1,
+        [&](int i, int /*side*/) PIVLET_INLINE_LAMBDA { return convert<V>(p(i)); },
+        [&](int i, int /*side*/, V residual, R weight) PIVLET_INLINE_LAMBDA {
+          const R size = magnitude(residual);
+          is_small = both(is_small,
+                          is_smaller(multiply_add(noise, weight, size) + floor, R(largest_ratio)));
+          if constexpr (Purpose == purpose::keeping) {
+            const R allowed = R(stable_backward_error(scope)) * (weight + constant<R>(1));
+            is_small = both(is_small, is_smaller(size, allowed));
+          }
+          residuals(i) = convert<F>(residual);
+          weights(i) = weight;
+        });
+    return scope.all(is_small);
   }
 
   /// The condition number after the best scaling is the largest eigenvalue of |A^-1| |A|. This is

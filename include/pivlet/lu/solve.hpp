@@ -77,9 +77,9 @@ class refining_solver {
 
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask run(B b, int width, mask wanted) {
-    // A round gains a factor of 16 or more. Two mend a poor elimination; the options ask for all
+    // A round gains a factor of 4 or more. A few mend a poor elimination; the options ask for all
     // digits.
-    const int most_rounds = is_mixed || refines() ? 16 : 3;
+    const int most_rounds = is_mixed || refines() ? 16 : 4;
     // An inverse's columns must share their errors, or X A is far from I. Half-refined ones do not.
     const bool corrects = !IsInverse || refines();
     start(b, width);

@@ -23,6 +23,8 @@ class lane_scope {
   using real = R;
   using mask = mask_of<R>;
   static constexpr bool is_team = false;
+  template <class V>
+  static constexpr bool has_strips = false;
   static constexpr bool is_unrolled = Order::is_fixed;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE lane_scope(Order order, Access access)

@@ -6,9 +6,11 @@
 // on.
 #pragma once
 
+#include <type_traits>
 #include <utility>
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/thread/accumulator.hpp"
 #include "pivlet/thread/complex.hpp"
 
 namespace pivlet::detail {
@@ -44,6 +46,57 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto compiled_once(const Step& step) {
   } else {
     return call_out_of_line(step);
   }
+}
+
+/// One row of a matrix, for a sum along it. host/row_strip.hpp has the same for several at once.
+template <class Scope, class Matrix>
+struct single_row {
+  using value = decltype(std::declval<Matrix>().get(0, 0));
+  using precise = precise_sum<value>;
+
+  const Scope& scope;
+  Matrix a;
+  int row;
+
+  /// A value that is the same for every row.
+  PIVLET_HOST_DEVICE PIVLET_INLINE static value spread(value common) { return common; }
+  template <class Entry>
+  PIVLET_HOST_DEVICE PIVLET_INLINE auto collect(Entry entry) const {
+    return entry(row);
+  }
+  template <class Take, class... Values>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void deliver(Take take, Values... values) const {
+    take(row, values...);
+  }
+  template <class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_column(Visit visit) const {
+    scope.repeat(0, scope.order(), [&](int j) PIVLET_INLINE_LAMBDA { visit(j, a.get(row, j)); });
+  }
+};
+
+/// Visits the rows that `for_each` gives this member: singly or, where the scope has them and
+/// `MayStrip`, in strips.
+template <bool MayStrip = true, class Scope, class Matrix, class Visit>
+PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_row(const Scope& scope, Matrix a, Visit visit) {
+  if constexpr (MayStrip && Scope::template has_strips<decltype(a.get(0, 0))>) {
+    scope.for_each_strip(a, scope.order(), scope.order(), visit);
+  } else {
+    scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      visit(single_row<Scope, Matrix>{scope, a, i});
+    });
+  }
+}
+
+/// Calls `take(i, total)` for each row, where `total = combine(total, magnitude)` along it.
+template <class Scope, class Matrix, class Combine, class Take>
+PIVLET_HOST_DEVICE PIVLET_INLINE void combine_along_rows(const Scope& scope, Matrix a,
+                                                         Combine combine, Take take) {
+  for_each_row(scope, a, [&](const auto& rows) PIVLET_INLINE_LAMBDA {
+    auto total = constant<part_of<typename std::decay_t<decltype(rows)>::value>>(0);
+    rows.for_each_column([&](int /*j*/, auto entry)
+                             PIVLET_INLINE_LAMBDA { total = combine(total, magnitude(entry)); });
+    rows.deliver(take, total);
+  });
 }
 
 /// The largest magnitude of `measure(i)` over all rows, or NaN if any is. Also a `sync`.

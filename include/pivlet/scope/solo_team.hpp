@@ -53,6 +53,9 @@ PIVLET_HOST_DEVICE product_update(A, array_view<V>, array_view<V>, int, int, int
     ->product_update<A, V>;
 
 struct solo_team {
+  template <class V>
+  static constexpr bool has_strips = false;  // See `for_each_row`.
+
   /// This member's share of the indices from `first` to `last`, exclusive: always the same ones.
   PIVLET_HOST_DEVICE PIVLET_INLINE static index_range share(int first, int last) {
     return {first, last, 1};
