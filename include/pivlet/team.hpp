@@ -20,10 +20,14 @@ namespace detail {
 template <class S, int Order, class... Operations>
 inline constexpr std::size_t largest_scratch = [] {
   std::size_t bytes = 0;
-  ((bytes = most(bytes, scratch_for<routine<Operations, S, mode::checked>>(Order, Order).total())),
-   ...);
+  ((bytes = most(bytes, scratch_bytes<routine<Operations, S, mode::checked>, Order>)), ...);
   return bytes;
 }();
+
+template <class T, int Order>
+inline constexpr std::size_t team_bytes =
+    largest_scratch<stored_as<T>, Order, solve_operation, inverse_operation, lu_factor_operation,
+                    lu_solve_operation, determinant_operation, solve_triangular_operation>;
 
 // Cooperative groups are recognised by their members, which spares every user their header.
 
@@ -46,8 +50,8 @@ inline constexpr int
 template <class T, int Order>
 class team;
 
-/// Scratch memory for one team, for any operation on elements `T` up to order `Order`. It needs no
-/// initialisation, so it can be `__shared__`, or part of a union.
+/// Scratch memory for one team, for any operation of the LU family on elements `T` up to order
+/// `Order`. It needs no initialisation, so it can be `__shared__`, or part of a union.
 template <class T, int Order>
 class team_storage {
   static_assert(!std::is_void_v<detail::stored_as<T>> && Order >= 1 && Order <= largest_order,
@@ -55,11 +59,7 @@ class team_storage {
   friend class team<T, Order>;
 
   detail::group::team::storage meeting_;
-  detail::scratch_storage<detail::largest_scratch<
-      detail::stored_as<T>, Order, detail::solve_operation, detail::inverse_operation,
-      detail::lu_factor_operation, detail::lu_solve_operation, detail::determinant_operation,
-      detail::solve_triangular_operation>>
-      scratch_;
+  detail::scratch_storage<detail::team_bytes<T, Order>> scratch_;
 };
 
 /// The threads of a `thread_block_tile` of up to 32, or of a `thread_block`. They all make each
@@ -97,8 +97,8 @@ struct detail::team_caller<team<T, Order>> {
   template <class Operation, class Options, class... Operands>
   __device__ static status call(const team<T, Order>& members, const Options& options,
                                 Operands&... operands) {
-    return call_in_team<Operation, T, Order>(members.members_, members.memory_, options,
-                                             operands...);
+    return call_in_team<Operation, T, Order, team_bytes<T, Order>>(
+        members.members_, members.memory_, options, operands...);
   }
 };
 

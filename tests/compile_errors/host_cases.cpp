@@ -46,8 +46,8 @@ void by_value([[maybe_unused]] pivlet::matrix<float, 4, 4> m,
   { const auto [value, status] = pivlet::solve(m, pivlet::matrix<float, 3, 4>{}); }
 #endif
 #ifdef LARGE_INVERSE_BY_VALUE
-  // error: by value takes matrices up to 128x128
-  { const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 129, 129>{}); }
+  // error: by value takes matrices up to 64x64
+  { const auto [value, status] = pivlet::inverse(pivlet::matrix<float, 65, 65>{}); }
 #endif
 #ifdef MATRIX_FOR_FACTORS
   // error: takes a pivlet::matrix

@@ -136,6 +136,25 @@ TEST_CASE("wrong extents give every thread invalid_argument, and nothing is writ
   check_same_bits(records.read(), given);
 }
 
+__global__ void write_to_local_variables(const small_record* record, status* statuses) {
+  __shared__ pivlet::team_storage<float, small> storage;
+  __shared__ float shared_volume;
+  const pivlet::team team{groups::this_thread_block(), storage};
+  float own = 0;
+  status* found = statuses + 3 * threadIdx.x;
+  found[0] = pivlet::determinant(team, record->a, own);
+  found[1] = pivlet::determinant(team, record->a, shared_volume, pivlet::report_condition{&own});
+  found[2] = pivlet::determinant(team, record->a, shared_volume);
+}
+
+TEST_CASE("an output that is a thread's own variable is refused") {
+  const buffer<small_record> records(make_records<float, small>(1));
+  const buffer<status> statuses(6);
+  write_to_local_variables<<<1, 2>>>(records.data(), statuses.data());
+  constexpr status refused = status::invalid_argument;
+  CHECK(statuses.read() == std::vector{refused, refused, status::ok, refused, refused, status::ok});
+}
+
 struct report {
   float condition;
   float backward_error;

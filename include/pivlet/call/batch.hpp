@@ -66,6 +66,7 @@ class job_builder {
     batch.order = static_cast<int>(views_[0].geometry.extents[1]);
     batch.columns = solves_identity ? batch.order : 1;
     for (int i = 0; i < operand_count_; ++i) {
+      if (!batch.options.has(option::orders)) views_[i].varying = own_stride::none;
       if (views_[i].shape == form::sides)
         batch.columns = static_cast<int>(views_[i].geometry.extents[2]);
     }
@@ -78,7 +79,7 @@ class job_builder {
       if (is_on_host) {
         if (error e = check_host_pointers(views_[i], batch.orders)) return e;
       }
-      batch.operands[i] = to_operand(views_[i], batch.orders.data != nullptr);
+      batch.operands[i] = to_operand(views_[i]);
     }
     return {};
   }

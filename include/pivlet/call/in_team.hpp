@@ -3,8 +3,10 @@
 
 #if defined(__CUDACC__)
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "pivlet/call/by_value.hpp"
 #include "pivlet/call/option_list.hpp"
@@ -26,7 +28,8 @@ __device__ sized_operand with_extents(const Value& value) {
   return {operand_of(value), static_rows<Value>, static_columns<Value>};
 }
 template <class T, class Space, int... Extents>
-__device__ sized_operand with_extents(const item_view<T, Space, Extents...>& view) {
+__device__ sized_operand with_extents(const item_view<T, Space, Extents...>& one) {
+  const item_place<T> view = view_access::place(one);
   return {{const_cast<std::remove_const_t<T>*>(view.data), view.row_stride, view.column_stride},
           view.rows,
           view.columns};
@@ -55,8 +58,22 @@ __device__ bool take_operands(item<T>& work, int capacity,
   return agree;
 }
 
-/// `memory` has room for elements `T` up to order `Capacity`.
-template <class Operation, class T, int Capacity, class... Options, class A, class... Operands>
+/// Whether anything that the team writes is private to each thread, which would leave each with
+/// only its own share.
+template <class T, int... Position, class... Roles>
+__device__ bool writes_private_memory(
+    const item<T>& work, const void* scratch,
+    indexed_roles<std::integer_sequence<int, Position...>, Roles...> /*roles*/) {
+  const auto is_private = [](const void* pointer) {
+    return pointer != nullptr && __isLocal(pointer) != 0;
+  };
+  return ((Roles::is_output && is_private(work.operands[Position].data)) || ...) ||
+         is_private(scratch) || is_private(work.condition) || is_private(work.backward_error);
+}
+
+/// `memory` has `Bytes`, which is room for elements `T` up to order `Capacity`.
+template <class Operation, class T, int Capacity, std::size_t Bytes, class... Options, class A,
+          class... Operands>
 __device__ status call_in_team([[maybe_unused]] group::team members, [[maybe_unused]] void* memory,
                                [[maybe_unused]] const option_list<Options...>& options,
                                [[maybe_unused]] A& a, [[maybe_unused]] Operands&... operands) {
@@ -69,9 +86,12 @@ __device__ status call_in_team([[maybe_unused]] group::team members, [[maybe_unu
                                                                : mistake::none;
   if constexpr (accept<found>::value) {
     using chosen = routine<Operation, S, mode_for<call::options>>;
+    static_assert(scratch_bytes<chosen, Capacity> <= Bytes,
+                  "team_storage must list this operation");
     item_for<chosen> work = item_with<real_for<S>>(options, 0, 0);
     if (!take_operands(work, Capacity, typename Operation::roles{}, a, operands...) ||
-        work.options.bad_option() != nullptr) {
+        work.options.bad_option() != nullptr ||
+        (members.size() > 1 && writes_private_memory(work, memory, typename Operation::roles{}))) {
       members.sync();
       return status::invalid_argument;
     }

@@ -21,7 +21,7 @@ struct argument {
   form shape;
   int replaces;
   bool has_pointers;
-  packing declared_packing;  // By the layout's type, not by its strides.
+  own_stride varying;  // If the call has `orders`.
 };
 
 template <class View>
@@ -29,19 +29,15 @@ argument describe(const char* name, const View& view, bool is_output, form shape
                   int replaces = -1) {
   using element = typename View::element_type;
   using layout = layout_traits<typename View::layout_type>;
-  return {name,
-          view.data_handle(),
-          sizeof(element),
-          alignof(element),
-          View::rank(),
-          view_access::geometry(view),
-          is_output,
-          shape,
-          replaces,
-          layout::has_pointers,
-          std::is_same_v<typename layout::item, layout_row_major>      ? packing::by_rows
-          : std::is_same_v<typename layout::item, layout_column_major> ? packing::by_columns
-                                                                       : packing::none};
+  own_stride varying = own_stride::none;
+  if (layout::has_pointers && std::is_same_v<typename layout::item, layout_column_major>) {
+    varying = view.extent(2) > 1 ? own_stride::column : own_stride::none;
+  } else if (layout::has_pointers && std::is_same_v<typename layout::item, layout_row_major>) {
+    varying = shape == form::square ? own_stride::row : own_stride::none;
+  }
+  return {name,         view.data_handle(),          sizeof(element), alignof(element),
+          View::rank(), view_access::geometry(view), is_output,       shape,
+          replaces,     layout::has_pointers,        varying};
 }
 
 /// The memory that the view's own pointer leads to: its elements, or its array of pointers.
@@ -62,7 +58,7 @@ inline argument inner_part(argument view) {
   return view;
 }
 
-inline operand to_operand(const argument& view, bool has_orders) {
+inline operand to_operand(const argument& view) {
   const std::int64_t rows = view.geometry.extents[1];
   const std::int64_t columns = view.geometry.extents[2];
   // Along an axis of extent 1, take the stride that a packed view would have.
@@ -73,16 +69,8 @@ inline operand to_operand(const argument& view, bool has_orders) {
                packing::none,
                false,
                view.has_pointers,
-               own_stride::none};
-  if (view.has_pointers) {
-    if (has_orders && view.declared_packing == packing::by_columns) {
-      made.varying = own_stride::column;
-    } else if (has_orders && view.declared_packing == packing::by_rows &&
-               view.shape == form::square) {
-      made.varying = own_stride::row;
-    }
-    return made;
-  }
+               view.varying};
+  if (view.has_pointers) return made;
   if (made.row_stride == 1 && made.column_stride == rows) made.item_packing = packing::by_columns;
   if (made.column_stride == 1 && made.row_stride == columns) made.item_packing = packing::by_rows;
   made.is_one_aligned_run = made.item_packing != packing::none &&

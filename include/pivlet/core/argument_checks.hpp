@@ -146,6 +146,7 @@ inline bool collide(const argument& output, const argument& other, bool may_be_t
   const footprint written = footprint_of(outer_part(output));
   const footprint used = footprint_of(outer_part(other));
   const bool are_the_same = coincide(written, used) && output.has_pointers == other.has_pointers &&
+                            output.varying == other.varying &&
                             (!output.has_pointers || coincide(footprint_of(inner_part(output)),
                                                               footprint_of(inner_part(other))));
   return !(may_be_the_same && are_the_same) && overlaps(written, used);

@@ -78,10 +78,9 @@ struct accept {
   static_assert(
       Found != mistake::order_out_of_range,
       "pivlet: matrices are from 1x1 to 512x512; for larger ones, use cuSOLVER or LAPACK");
-  static_assert(
-      Found != mistake::value_too_large,
-      "pivlet: a call by value takes matrices up to 128x128, since it works on the stack; "
-      "for larger ones, use views");
+  static_assert(Found != mistake::value_too_large,
+                "pivlet: a call by value takes matrices up to 64x64, since it works on the stack; "
+                "for larger ones, use views or a team");
   static_assert(Found != mistake::host_view_on_gpu,
                 "pivlet: a host view in a GPU call; pivlet::gpu and teams take device_matrices, "
                 "device_vectors and device_array");

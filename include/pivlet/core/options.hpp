@@ -60,7 +60,7 @@ struct condition_limit {
       : value(static_cast<double>(limit)) {}
 };
 
-/// Option: writes each matrix's condition estimate, which does not depend on units. The target is
+/// Option: writes each matrix's condition estimate, whatever its equations' units. The target is
 /// an array view for a batch, and otherwise a pointer.
 ///
 ///     float condition;

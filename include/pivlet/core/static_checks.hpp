@@ -14,8 +14,8 @@
 
 namespace pivlet::detail {
 
-/// A call by value keeps several copies of its matrix on the stack.
-inline constexpr int largest_order_by_value = 128;
+/// A call by value keeps several copies of its matrix on the stack, and a GPU thread's has 512 kB.
+inline constexpr int largest_order_by_value = 64;
 
 enum class caller : std::uint8_t { by_value, team, cpu_batch, gpu_batch };
 

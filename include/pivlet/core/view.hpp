@@ -30,6 +30,10 @@ struct view_access {
   PIVLET_HOST_DEVICE static constexpr const view_geometry& geometry(const View& view) {
     return view.geometry_;
   }
+  template <class Item>
+  PIVLET_HOST_DEVICE static constexpr auto place(const Item& one) {
+    return one.place_;
+  }
 };
 
 /// Wraps on overflow: the call that gets such a view refuses it for its extents.
@@ -62,9 +66,9 @@ PIVLET_HOST_DEVICE constexpr int static_extent_of(int axis) {
   return extents[axis];
 }
 
-/// One item of a view, which is all that a team needs to know of it.
-template <class T, class Space, int... Extents>
-struct item_view {
+/// Where one item of a view lies.
+template <class T>
+struct item_place {
   T* data;
   std::int64_t rows;
   std::int64_t columns;
@@ -73,6 +77,19 @@ struct item_view {
 };
 
 }  // namespace detail
+
+/// One item of a `batch_view`, from its `operator[]`: an operand of a team's call.
+template <class T, class Space, int... Extents>
+class item_view {
+ private:
+  template <class, class, class, int...>
+  friend class batch_view;
+  friend struct detail::view_access;
+
+  PIVLET_HOST_DEVICE constexpr explicit item_view(detail::item_place<T> place) : place_(place) {}
+
+  detail::item_place<T> place_;
+};
 
 /// A batch of matrices (two `Extents`), vectors (one) or single values (none). Like `std::mdspan`,
 /// whose words it borrows, it owns nothing and is cheap to copy. Axis 0 is the batch.
@@ -137,9 +154,10 @@ class batch_view {
   }
 
   /// One item, unchecked, as an operand of a team's call.
-  PIVLET_HOST_DEVICE constexpr detail::item_view<T, Space, Extents...> operator[](
+  PIVLET_HOST_DEVICE constexpr item_view<T, Space, Extents...> operator[](
       std::int64_t index) const {
-    return {start_of(index), extent(1), extent(2), stride(1), stride(2)};
+    return item_view<T, Space, Extents...>(
+        {start_of(index), extent(1), extent(2), stride(1), stride(2)});
   }
 
   /// The same memory, with each matrix's rows and columns exchanged.

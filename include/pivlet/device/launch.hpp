@@ -1,4 +1,5 @@
-// The library's calls to the CUDA runtime.
+// The library's calls to the CUDA runtime. They are hidden like the kernels: each shared library
+// may have a runtime of its own, which knows only that library's kernels.
 #pragma once
 
 #if defined(__CUDACC__)
@@ -9,6 +10,7 @@
 #include <cstdint>
 
 #include "pivlet/core/backend.hpp"
+#include "pivlet/core/config.hpp"
 #include "pivlet/core/error.hpp"
 
 // Lets out-of-line functions refer to the kernel's parameter, with no copy in local memory.
@@ -38,7 +40,7 @@ struct device_facts {
   int most_shared_bytes = 0;  // For one block.
 
   /// Of the current device.
-  error read() {
+  PIVLET_HIDDEN error read() {
     int device = 0;
     if (error e = checked(cudaGetDevice(&device))) return e;
     if (error e = checked(
@@ -51,7 +53,7 @@ struct device_facts {
 
 /// It always asks for the most, so that host threads with different needs cannot undo each other.
 template <class Kernel>
-error allow_all_shared_memory(Kernel* kernel, const device_facts& device) {
+PIVLET_HIDDEN error allow_all_shared_memory(Kernel* kernel, const device_facts& device) {
   return checked(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                       device.most_shared_bytes));
 }
@@ -64,7 +66,8 @@ struct grid_shape {
 
 /// Unlike <<<>>> with cudaGetLastError, this neither reports nor clears an earlier error.
 template <class... Parameters>
-error launch(void (*kernel)(Parameters...), grid_shape grid, gpu where, Parameters... values) {
+PIVLET_HIDDEN error launch(void (*kernel)(Parameters...), grid_shape grid, gpu where,
+                           Parameters... values) {
   void* parameters[] = {static_cast<void*>(&values)...};
   return checked(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(grid.blocks)),
                                   dim3(static_cast<unsigned>(grid.threads)), parameters,

@@ -32,7 +32,7 @@ inline partition cut(std::int64_t count, std::int64_t block_limit) {
 }
 
 template <class Kernel, class... Arguments>
-error launch(gpu where, std::int64_t blocks, Kernel* kernel, Arguments... arguments) {
+PIVLET_HIDDEN error launch(gpu where, std::int64_t blocks, Kernel* kernel, Arguments... arguments) {
   return device::launch(kernel, {blocks, threads_per_block, 0}, where, arguments...);
 }
 

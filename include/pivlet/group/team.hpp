@@ -56,6 +56,7 @@ class team {
     }
   }
 
+  __device__ PIVLET_INLINE int size() const { return size_; }
   __device__ PIVLET_INLINE bool is_leader() const { return rank_ == 0; }
 
   __device__ PIVLET_INLINE void sync() const {

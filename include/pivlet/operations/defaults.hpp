@@ -1,4 +1,4 @@
-// What an operation has unless it says otherwise. docs/architecture.md lists all its members.
+// What an operation has unless it says otherwise. docs/architecture.md lists its other members.
 #pragma once
 
 #include "pivlet/core/config.hpp"

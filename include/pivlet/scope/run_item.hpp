@@ -2,6 +2,8 @@
 // status. Every driver, and a user's own team, ends here.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include "pivlet/core/config.hpp"
@@ -26,7 +28,10 @@ PIVLET_HOST_DEVICE constexpr scratch_size scratch_for(int order, int columns) {
 
 /// Enough for any number of right-hand sides, up to that order.
 template <class Routine, int Order>
-struct storage_for : scratch_storage<scratch_for<Routine>(Order, Order).total()> {
+inline constexpr std::size_t scratch_bytes = scratch_for<Routine>(Order, Order).total();
+
+template <class Routine, int Order>
+struct storage_for : scratch_storage<scratch_bytes<Routine, Order>> {
   PIVLET_HOST_DEVICE scratch_memory memory() {
     constexpr scratch_size size = scratch_for<Routine>(Order, Order);
     return scratch_memory::at(this->bytes, size);
