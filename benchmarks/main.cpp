@@ -1,4 +1,4 @@
-// pivlet's CPU batches beside Eigen's fixed-size routines, on Gaussian matrices and one core.
+// pivlet's CPU batches beside Eigen, on Gaussian matrices and one core.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>

@@ -33,7 +33,7 @@ std::vector<contender<T>> contenders() {
 
 template <class T>
 std::vector<contender<T>> pivlet_contenders() {
-  return contenders<T, 4, 8, 16, 32>();
+  return contenders<T, 4, 8, 16, 32, 64, 128, 512>();
 }
 
 template std::vector<contender<float>> pivlet_contenders();

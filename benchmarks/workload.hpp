@@ -17,7 +17,8 @@ class workload {
   workload(operation op, int n)
       : n_(n),
         columns_(op == operation::solve ? 1 : n),
-        count_(std::clamp(cache_bytes / (n * n * int{sizeof(T)}), fewest, most)),
+        count_(std::min(std::clamp(cache_bytes / (n * n * int{sizeof(T)}), fewest, most),
+                        most_elements / (n * n))),
         a_(count_ * n * n),
         b_(count_ * n * columns_),
         output_(b_.size()),
@@ -47,10 +48,11 @@ class workload {
 
  private:
   // Enough distinct matrices that the rare doubtful ones occur and that a branch predictor cannot
-  // learn the pivots. Up to n = 8 they fit in a second-level cache, and above that in the third.
+  // learn the pivots. Up to n = 8 they fit in a second-level cache, and up to 32 in the third.
   static constexpr int fewest = 1024;
   static constexpr int most = 4096;
   static constexpr int cache_bytes = 256 << 10;
+  static constexpr int most_elements = 1 << 23;  // Leaves 32 matrices at n = 512.
 
   double relative_residual(int index) const {
     const T* a = &a_[index * n_ * n_];
