@@ -42,3 +42,6 @@ foreach(backend ${backends})
     pivlet_skip_test(real_data_${backend}_tests "it needs PIVLET_TEST_DATA and the examples")
   endif()
 endforeach()
+
+pivlet_add_test_objects(counterexamples counterexamples_test.cpp)
+pivlet_add_test(counterexample_tests LIBRARIES counterexamples)

@@ -1,7 +1,7 @@
 // Estimates of the largest entry of |M^-1| g, for weights g, from a few solves with M.
 //
 // A transposed solve finds the signs of the rows of M^-1 that dominate. A solve with those signs,
-// times g, then adds up those rows' terms without cancelling. It never overestimates. It is close
+// times g, then adds up those rows' terms without cancelling. It is close
 // when M^-1 is nearly of rank one, as it is when M is nearly singular.
 #pragma once
 
@@ -14,7 +14,7 @@
 
 namespace pivlet::detail::lu {
 
-/// `sizes`, unless null, says how much each unknown counts.
+/// The signs get irregular magnitudes. `sizes`, unless null, says how much each unknown counts.
 template <class Scope, class System, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void find_worst_signs(const Scope& scope, const System& system,
                                                        array_view<V> signs,
@@ -22,7 +22,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void find_worst_signs(const Scope& scope, const
   scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA { signs(i) = constant<V>(0); });
   system.solve_transposed(scope, signs, {true, sizes});
   scope.for_each(0, scope.order(),
-                 [&](int i) PIVLET_INLINE_LAMBDA { signs(i) = conjugate(direction(signs(i))); });
+                 [&](int i) PIVLET_INLINE_LAMBDA {  // After an overflow the signs mean nothing, so
+                                                    // it is passed on, and spoils the estimate.
+                   signs(i) = select(is_far_from_overflow(larger_part(signs(i))),
+                                     conjugate(direction(signs(i))) *
+                                         constant<part_of<V>>(irregular_size<float>(i)),
+                                     signs(i));
+                 });
 }
 
 /// Leaves the solution in `probe`, and returns its largest magnitude.

@@ -18,7 +18,7 @@ namespace pivlet::detail::lu {
 template <class V, bool Checked>
 PIVLET_HOST_DEVICE constexpr scratch_size given_factors_scratch(scratch_shapes shapes) {
   using R = part_of<V>;
-  const scratch_size for_checks = shapes.column<V>(2) + shapes.column<R>(2) + shapes.per_side<R>();
+  const scratch_size for_checks = shapes.column<V>(2) + shapes.column<R>(3) + shapes.per_side<R>();
   return shapes.block<V>() + shapes.column<R>() + (Checked ? for_checks : scratch_size{});
 }
 
@@ -51,6 +51,7 @@ class substitution {
         pivots_(scope.template column<R>()),
         signs_(scope.template column<V>()),
         probe_(scope.template column<V>()),
+        unknowns_(scope.template column<R>()),
         sizes_(scope.template column<R>()),
         weights_(scope.template column<R>()),
         shrinks_(scope.template per_side<R>()) {
@@ -92,10 +93,7 @@ class substitution {
     substitution_report<R> found{mask(true), constant<R>(1)};
     if constexpr (Checked) {
       found.keeps_digits = measure_solutions(b, width);
-      find_weights(width);
-      found.sensitivity =
-          R(T{headroom}) * opaque(estimate_amplified(scope_, system_, signs_.view(),
-                                                     weights_.view(), probe_.view()));
+      found.sensitivity = estimate_sensitivity(width);
     }
     if (HasPivots && is_transposed()) permute<true>(scope_, pivots_.view(), true, x_.view(), width);
     return found;
@@ -140,25 +138,53 @@ class substitution {
     return scope_.all(keeps_digits);
   }
 
-  /// The magnitudes of the terms in each row's equation, over the largest unknown.
-  PIVLET_HOST_DEVICE PIVLET_INLINE void find_weights(int width) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE R estimate_sensitivity(int width) {
     const int n = scope_.order();
     // As a weight, this is large enough to fail the check if underflow cost the solution digits.
-    const R floor = largest_in_turn(scope_, width,
-                                    [&](int side) PIVLET_INLINE_LAMBDA { return shrinks_(side); }) *
-                    R(real_traits<T>::smallest_safe / 64 / headroom);
+    const R shrink = largest_in_turn(scope_, width,
+                                     [&](int side) PIVLET_INLINE_LAMBDA { return shrinks_(side); });
+    const R floor = select(is_zero(shrink), shrink,
+                           larger(shrink * R(real_traits<T>::smallest_safe / 64 / headroom),
+                                  R(+real_traits<T>::smallest_normal)));
     scope_.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
       const R size = largest_in_turn(scope_, width, [&](int side) PIVLET_INLINE_LAMBDA {
         return magnitude(opaque(x_(j, side) * shrinks_(side)));
       });
-      weights_(j) = opaque(multiply_add(size, R(1 / headroom), floor));
+      unknowns_(j) = opaque(multiply_add(size, R(1 / headroom), floor));
     });
+
+    // Where the probe's own terms cancel, their rounding can swallow a row's weight. That takes an
+    // entry far above the solution's, so such entries get a share in the weights of another round.
+    constexpr int most_rounds = 3;
+    R estimate = constant<R>(0);
+    mask pending(true);
+    PIVLET_ROLLED
+    for (int round = 0; round < most_rounds && any(pending); ++round) {
+      find_weights(floor);
+      estimate =
+          select(pending,
+                 estimate_amplified(scope_, system_, signs_.view(), weights_.view(), probe_.view()),
+                 estimate);
+      mask is_settled(true);
+      scope_.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
+        const R share = magnitude(probe_(j)) * R(8 * real_traits<T>::unit_roundoff);
+        is_settled = both(is_settled, !(unknowns_(j) < share));
+        unknowns_(j) = larger(unknowns_(j), share + share);
+      });
+      pending = both(pending, !scope_.all(is_settled));
+    }
+    return R(T{headroom}) * opaque(estimate);
+  }
+
+  /// The magnitudes of the terms in each row's equation.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void find_weights(R floor) {
+    const int n = scope_.order();
     scope_.sync();
     scope_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
-      R sum = diagonal_term(system_.upper, i, weights_(i));
+      R sum = diagonal_term(system_.upper, i, unknowns_(i));
       if (system_.upper != stage::absent) {
         scope_.repeat(i + 1, n,
-                      [&](int j) PIVLET_INLINE_LAMBDA { sum = sum + term(i, j, weights_(j)); });
+                      [&](int j) PIVLET_INLINE_LAMBDA { sum = sum + term(i, j, unknowns_(j)); });
       }
       sizes_(i) = sum;
     });
@@ -191,6 +217,7 @@ class substitution {
   // The rest is for the check. Without it, they are never touched and have no memory.
   column_of<Scope, V> signs_;
   column_of<Scope, V> probe_;
+  column_of<Scope, R> unknowns_;  // Magnitudes over the largest, for the worst right-hand side.
   column_of<Scope, R> sizes_;
   column_of<Scope, R> weights_;
   per_side_of<Scope, R> shrinks_;

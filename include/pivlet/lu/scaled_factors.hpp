@@ -2,6 +2,8 @@
 // pivots, and the test that the matrix is far from singular. docs/checks.md derives it.
 #pragma once
 
+#include <cstdint>
+
 #include "pivlet/core/config.hpp"
 #include "pivlet/lu/estimate.hpp"
 #include "pivlet/lu/factor.hpp"
@@ -9,13 +11,12 @@
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
-#include "pivlet/thread/certificate.hpp"
 
 namespace pivlet::detail::lu {
 
 /// What the factors are for. A solve checks its own result; factors that are the result must be
-/// good for any use.
-enum class purpose : bool { solving, keeping };
+/// good for any use; and a determinant adds up the errors of all its pivots.
+enum class purpose : std::uint8_t { solving, keeping, determinant };
 
 /// Partial pivoting seldom grows a column by more than the order, and then only by design.
 PIVLET_HOST_DEVICE constexpr int modest_growth(int order) { return 4 * order + 4; }
@@ -65,7 +66,7 @@ class scaled_factors {
     if (!any(is_in_range)) return is_in_range;
     factor(scope, lu.view(), pivots.view());
     mask certified = both(is_in_range, is_regular(scope, a, storage_error));
-    if constexpr (Purpose == purpose::keeping)
+    if constexpr (Purpose != purpose::solving)
       certified = both(certified, has_modest_growth(scope));
     return certified;
   }
@@ -84,7 +85,7 @@ class scaled_factors {
     largest_row_sum = scope.largest_of(largest_row_sum);
     largest_scale =
         largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return row_scales(i); });
-    if constexpr (Purpose == purpose::keeping) {
+    if constexpr (Purpose != purpose::solving) {
       // Rows of similar size are scaled alike, which gives LAPACK's pivots.
       const R smallest_scale = reciprocal_of_power(unit_of(largest_row_sum));
       const mask are_similar = !(smallest_scale * constant<R>(16) < largest_scale);
@@ -114,7 +115,6 @@ class scaled_factors {
     auto weights = scope.template column<R>();
     find_worst_signs(scope, system(), p.view(), &column_sizes(0));
     scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-      p(i) = p(i) * constant<part_of<F>>(irregular_size<T>(i));
       residuals(i) = p(i);
       z(i) = constant<F>(0);
     });
@@ -145,7 +145,8 @@ class scaled_factors {
                                                            array_view<F> p, array_view<F> z,
                                                            array_view<F> residuals,
                                                            array_view<R> weights) {
-    constexpr T largest_ratio = T{1} / 16;
+    // Kept factors leave half of the error that is allowed to the solves with them.
+    constexpr T largest_ratio = Purpose == purpose::keeping ? T{1} / 32 : T{1} / 16;
     const R noise(residual_noise(scope) + storage_error);
     const R floor = inverse_size * R(T{real_traits<scalar_of<part_of<F>>>::smallest_safe});
     mask is_small(true);
@@ -156,14 +157,35 @@ class scaled_factors {
           const R size = magnitude(residual);
           is_small = both(is_small,
                           is_smaller(multiply_add(noise, weight, size) + floor, R(largest_ratio)));
-          if constexpr (Purpose == purpose::keeping) {
+          if constexpr (Purpose != purpose::solving) {
             const R allowed = R(stable_backward_error(scope)) * (weight + constant<R>(1));
             is_small = both(is_small, is_smaller(size, allowed));
           }
           residuals(i) = convert<F>(residual);
           weights(i) = weight;
         });
-    return scope.all(is_small);
+    is_small = scope.all(is_small);
+    if constexpr (Purpose == purpose::determinant) {
+      is_small = both(
+          is_small, is_smaller(determinant_error(scope, z, residuals, weights), R(largest_ratio)));
+    }
+    return is_small;
+  }
+
+  /// If the factors are those of A + E, the determinant's relative error is the trace of A^-1 E.
+  /// The probe sees only the worst direction, and repeated blocks err alike in many.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R determinant_error(const Scope& scope, array_view<F> z,
+                                                       array_view<F> residuals,
+                                                       array_view<R> weights) {
+    const R backward_error = largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
+      return magnitude(residuals(i)) * reciprocal_of_normal(weights(i) + constant<R>(1));
+    });
+    R trace = constant<R>(0);
+    scope.repeat(0, scope.order(), [&](int j) PIVLET_INLINE_LAMBDA {
+      trace = multiply_add(column_sizes(j), magnitude(z(j)), trace);
+    });
+    scope.sync();
+    return trace * larger(backward_error * R(T{0.5}), R(3 * real_traits<T>::unit_roundoff));
   }
 
   /// The condition number after the best scaling is the largest eigenvalue of |A^-1| |A|. This is

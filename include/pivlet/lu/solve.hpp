@@ -168,6 +168,7 @@ class refining_solver {
   PIVLET_HOST_DEVICE PIVLET_INLINE verdict find_corrections(B b, int width) {
     measure_solutions(width);
     const R stable_error(stable_backward_error(scope_));
+    const R harmless = reciprocal_of_power(unit_of(factors_.inverse_size));
     mask is_in_range(true);
     mask is_stable(true);
     find_residuals<true>(
@@ -178,10 +179,14 @@ class refining_solver {
           weights_(i) = larger_magnitude(weights_(i), weight * shrinks_(side));
           is_in_range =
               both(is_in_range, either(!is_zero(shrinks_(side)), is_zero(b.get(i, side))));
-          // An inverse must be accurate in every scaling, which only this backward error shows.
-          if constexpr (IsInverse)
-            is_stable = both(is_stable,
-                             !is_smaller(stable_error * weight, magnitude(residual) * R(T{0.5})));
+          // The correction can lose a small row's residual beside a large row's, so each row is
+          // tested too. An inverse must be accurate in every scaling, and gets no allowance for its
+          // norm.
+          const R allowed = IsInverse
+                                ? stable_error * weight * constant<R>(2)
+                                : stable_error * multiply_add(weight, shrinks_(side), harmless);
+          const R size = IsInverse ? magnitude(residual) : magnitude(residual) * shrinks_(side);
+          is_stable = both(is_stable, !is_smaller(allowed, size));
         });
     factors_.system().solve(scope_, corrections_.view(), width);
 
@@ -202,7 +207,7 @@ class refining_solver {
         refines() ? R(8 * roundoff) : stable_error * larger_magnitude(sensitivity, constant<R>(1));
     mask is_accurate =
         both(is_smaller(error, allowed), is_smaller(error + unseen_error, R(largest_error)));
-    if constexpr (IsInverse) is_accurate = both(is_accurate, scope_.all(is_stable));
+    is_accurate = both(is_accurate, scope_.all(is_stable));
     return {has_hope, both(has_hope, is_accurate)};
   }
 
@@ -243,6 +248,14 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Sco
     // right: an inverse's small entries, or the digits that `F` does not have.
     constexpr double widest_range = sizeof(scalar_of<part_of<F>>) == 4 ? 0x1p48 : 0x1p480;
     usable = both(usable, is_smaller(factors.inverse_size, constant<R>(widest_range)));
+  }
+
+  if constexpr (Scope::is_team) {
+    // All the digits need corrections in which no row's residual can hide behind another's.
+    constexpr auto roundoff = static_cast<R>(real_traits<part_of<F>>::unit_roundoff);
+    if (scope.options().has(option::refine) &&
+        !is_smaller(factors.inverse_size * roundoff, R{0.25}))
+      usable = false;
   }
 
   refining_solver<Scope, F, A, Sides::is_identity> solver(scope, a, factors);

@@ -8,9 +8,16 @@
 #include "pivlet/lu/factor.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/solo_team.hpp"
-#include "pivlet/thread/certificate.hpp"
 
 namespace pivlet::detail::lu {
+
+/// Between 1 and 1.5. A probe's entries differ by these, so that the symmetries of a structured
+/// matrix do not make them cancel. They are hashed, since evenly spaced ones have simple relations.
+template <class T>
+PIVLET_HOST_DEVICE constexpr T irregular_size(int row) {
+  const std::uint32_t mixed = static_cast<std::uint32_t>(row + 1) * 0x9e3779b9U;
+  return T{1} + static_cast<T>(((mixed ^ mixed >> 15) * 0x85ebca6bU) >> 10) / (1 << 23);
+}
 
 /// For a probe, whose right-hand side is made up during the solve: each row adds a source that
 /// points the way its sum already does, so that a small pivot cannot go unnoticed.

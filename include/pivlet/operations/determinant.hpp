@@ -33,7 +33,7 @@ struct pivot_product_operation : operation_defaults {
                     lu::multiply_pivots(scope, found.lu.view(), found.pivots.view()));
       return {usable};
     } else {
-      lu::scaled_factors<Scope, typename Scope::value, lu::purpose::keeping> found(scope);
+      lu::scaled_factors<Scope, typename Scope::value, lu::purpose::determinant> found(scope);
       auto matrix = scope.read_square(0);
       auto certified = found.compute(scope, matrix.view());
       if (!any(certified)) return {certified};

@@ -12,14 +12,6 @@
 
 namespace pivlet::detail {
 
-/// Between 1 and 1.5. A probe's entries differ by these, so that the symmetries of a structured
-/// matrix do not make them cancel.
-template <class T>
-PIVLET_HOST_DEVICE constexpr T irregular_size(int row) {
-  constexpr int golden_turn = 40503;  // 65536 over the golden ratio.
-  return T{1} + static_cast<T>(row * golden_turn % 65536) / 131072;
-}
-
 /// What the probe learns of the factors, over all rows or over one lane's.
 template <class V>
 struct factor_evidence {
@@ -58,9 +50,11 @@ struct probe {
   static constexpr T forward_limit = 64;
   static constexpr T uncancelled_share = std::is_same_v<T, double> ? T{1} / 4 : T{1} / 32;
 
-  /// What step `step` of the forward substitution adds.
+  /// What step `step` of the forward substitution adds. An estimate's sources are irregular, so
+  /// that the symmetries of a structured matrix do not make them cancel.
   PIVLET_HOST_DEVICE static constexpr T source(int step) {
-    return is_bound ? T{1} : irregular_size<T>(step);
+    constexpr int golden_turn = 40503;  // 65536 over the golden ratio.
+    return is_bound ? T{1} : T{1} + static_cast<T>(step * golden_turn % 65536) / 131072;
   }
 
   /// In back substitution, a row's source is what the forward one left there.
