@@ -22,12 +22,13 @@ namespace pivlet::detail::careful {
 /// inverse's size above and for 450 decades of smaller entries below.
 inline constexpr int right_side_peak = 512;
 
-/// What the accuracy options ask for.
+/// What the accuracy options ask for, and what is done already.
 struct requests {
   bool refinement;
   bool condition;
   bool backward_error;
   findings* found;
+  int finished_sides;  ///< The columns before `x`, which a fast path has stored.
 };
 
 /// For callers that take no such options, and so need not compile them.
@@ -51,6 +52,7 @@ class solver {
     if (const status found = analyse(a_); found != status::ok) return found;
     if constexpr (reports) {
       if (asked_.condition) asked_.found->add_condition(best_condition(a_));
+      measure_finished_columns(x);
     }
 
     const error_bounder<Space, A> bounder(a_, double{real_traits<real_for<S>>::unit_roundoff});
@@ -88,6 +90,18 @@ class solver {
     return static_cast<int>(space_.team().largest(peak)) - right_side_peak;
   }
 
+  /// Errors and underflow are judged by the whole result's largest entry, wherever that is.
+  PIVLET_HOST_DEVICE void measure_finished_columns(strided_matrix<S> x) {
+    for (const int i : space_.share()) {
+      PIVLET_ROLLED
+      for (int side = -asked_.finished_sides; side < 0; ++side) {
+        const V stored = x.get(i, side);
+        has_nonzero_ = has_nonzero_ || !is_zero(stored);
+        keep_largest(peak_, exponent_of(widen(stored)));
+      }
+    }
+  }
+
   /// An entry of the solution, as the caller will read it.
   PIVLET_HOST_DEVICE V result_at(int i, int exponent) const {
     const W value =
@@ -123,7 +137,7 @@ class solver {
     constexpr double modest_multiple = 8;
     const double narrowing = is_narrow<S> ? 4 * double{storage_traits<S>::unit_roundoff} : 0;
     return is_finite(error) && error < largest_error &&
-           error < modest_multiple * uncertainty * sensitivity + narrowing;
+           error < modest_multiple * uncertainty * larger(sensitivity, 1.0) + narrowing;
   }
 
   /// The largest entry of a vector of the balanced system, in the caller's scaling.
@@ -188,7 +202,7 @@ PIVLET_HOST_DEVICE status solve_in(const Scope& scope, A a, right_sides<typename
   return solve(scope.members(), scope.remaining_memory(), scope.order(), a, b,
                scope.operand(target).from(0, first),
                requests{options.has(option::refine), options.wants_condition(),
-                        options.has(option::backward_error), &scope.found()});
+                        options.has(option::backward_error), &scope.found(), first});
 }
 
 }  // namespace pivlet::detail::careful
