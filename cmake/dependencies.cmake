@@ -57,6 +57,24 @@ function(pivlet_require_lapack)
   target_link_libraries(pivlet_lapack INTERFACE ${library})
 endfunction()
 
+# Provides LAPACK's generator of test matrices as `pivlet_tmglib`, if it is installed and the
+# LAPACKE that was found has an interface to it.
+function(pivlet_find_tmglib)
+  find_library(PIVLET_TMGLIB_LIBRARY tmglib)
+  if(NOT PIVLET_TMGLIB_LIBRARY OR NOT PIVLET_LAPACKE_LIBRARY)
+    return()
+  endif()
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_LIBRARIES ${PIVLET_LAPACKE_LIBRARY} ${PIVLET_TMGLIB_LIBRARY})
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_cxx_source_compiles(
+    "extern \"C\" int LAPACKE_zlatms(); int main() { return LAPACKE_zlatms(); }" PIVLET_HAS_LATMS)
+  if(PIVLET_HAS_LATMS)
+    add_library(pivlet_tmglib INTERFACE)
+    target_link_libraries(pivlet_tmglib INTERFACE ${PIVLET_TMGLIB_LIBRARY})
+  endif()
+endfunction()
+
 # Sets PIVLET_PYTHON to a Python that has numpy, or to nothing. The first one on the PATH is
 # often a version manager's, which does not see the system's packages.
 function(pivlet_find_python)
@@ -83,6 +101,7 @@ if(PIVLET_BUILD_TESTS)
   pivlet_require_headers(doctest 2.4.8 doctest::doctest
     REPOSITORY https://github.com/doctest/doctest.git TAG v2.4.11 INCLUDE .)
   pivlet_require_lapack()
+  pivlet_find_tmglib()
   pivlet_find_python()
 endif()
 

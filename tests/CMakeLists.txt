@@ -42,6 +42,8 @@ pivlet_add_test_objects(core_objects core/error_test.cpp core/values_test.cpp co
 pivlet_add_test(core_tests LIBRARIES core_objects)
 
 pivlet_add_backend(cpu_backend SOURCES backends/cpu.cpp backends/host_by_value.cpp OPTIONS -O2)
+pivlet_add_backend(cpu_solves SOURCES backends/cpu_solves.cpp OPTIONS -O2)
+target_link_libraries(cpu_backend INTERFACE $<TARGET_OBJECTS:cpu_solves>)
 pivlet_add_test_objects(thread_tests host/threads_test.cpp)
 pivlet_add_test(cpu_tests LIBRARIES ${shared_tests} static_extent_tests thread_tests cpu_backend
   ${CMAKE_DL_LIBS})

@@ -1,4 +1,5 @@
 #include "backends/batch_call.hpp"
+#include "backends/compiled_solves.hpp"
 #include "support/backend.hpp"
 
 namespace pivlet_test {

@@ -1,6 +1,7 @@
 #include "backends/gpu.hpp"
 
 #include "backends/batch_call.hpp"
+#include "backends/compiled_solves.hpp"
 #include "support/cuda_check.hpp"
 
 namespace pivlet_test {

@@ -1,5 +1,7 @@
 pivlet_add_backend(device_memory SOURCES support/device_memory.cu)
 pivlet_add_backend(gpu_backend SOURCES backends/gpu.cu)
+pivlet_add_backend(gpu_solves SOURCES backends/gpu_solves.cu)
+target_link_libraries(gpu_backend INTERFACE $<TARGET_OBJECTS:gpu_solves>)
 pivlet_add_backend(kernel_backend SOURCES backends/kernel_by_value.cu)
 pivlet_add_test_objects(stream_tests device/launches_test.cpp device/streams_test.cpp)
 target_link_libraries(stream_tests PUBLIC CUDA::cudart pivlet_simulator_probe)

@@ -91,6 +91,13 @@ expectation judge::expect(const dense& b, const std::vector<int>& column_exponen
   expectation made{in_callers_units(x), 0};
   const dense moved = in_callers_units(magnitudes(inverse) * (magnitudes(a) * magnitudes(x)));
   if (largest_entry(x) > 0) made.sensitivity = largest_entry(moved) / largest_entry(made.exact);
+  for (int j = 0; j < b.columns; ++j) {
+    const auto size_in = [&](const dense& values) {
+      return largest_entry(tabulate(b.rows, 1, [&](int i, int) { return values(i, j); }));
+    };
+    if (size_in(made.exact) == 0) continue;
+    made.worst_sensitivity = std::max(made.worst_sensitivity, size_in(moved) / size_in(made.exact));
+  }
   return made;
 }
 
@@ -130,7 +137,10 @@ std::string judge::accuracy_fault(long double error, long double kappa, pivlet::
 std::string judge::solution_fault(const dense& x, pivlet::status status, precision u) const {
   std::string fault = status_fault(x, status);
   if (!fault.empty() || !knows_answers()) return fault;
-  const long double kappa = std::max(condition(), solution().sensitivity);
+  // One sensitive column excuses a doubt, but not a larger error in the others.
+  const long double kappa =
+      std::max(condition(), status == pivlet::status::ok ? solution().sensitivity
+                                                         : solution().worst_sensitivity);
   return accuracy_fault(solution().error_of(x), kappa, status, u);
 }
 

@@ -42,7 +42,8 @@ struct precision {
 /// What a solve or an inverse should give, in the caller's units.
 struct expectation {
   dense exact;
-  long double sensitivity = 0;  // || |A^-1||A||x| || / ||x||
+  long double sensitivity = 0;        // || |A^-1||A||x| || / ||x||, of the whole result.
+  long double worst_sensitivity = 0;  // Of one column.
 
   /// Relative to the largest entry.
   long double error_of(const dense& result) const;

@@ -1,0 +1,74 @@
+// Each operation gives the right answers and statuses, in every element type.
+#include <limits>
+
+#include "family/support/checks.hpp"
+
+namespace pivlet_test::family {
+namespace {
+
+TEST_CASE("every operation is right on both sides of each change of kernel") {
+  for (const request& how : every_operation()) {
+    for (const backend& where : backends_for(how)) {
+      for (const int n : orders_around_changes(where)) {
+        if (n > 33) continue;
+        const int columns = n % 2 == 0 ? 1 : by_value_columns;
+        run_and_check(where, how, make_mixed_samples(*where.type, how, {n, columns}, 5));
+      }
+    }
+  }
+}
+
+TEST_CASE("solves take any number of right-hand sides") {
+  for (const operation op : {operation::solve, operation::lu_solve, operation::triangular}) {
+    const request how(op);
+    for (const backend& where : batch_backends_for(how)) {
+      for (const shape size : {shape{2, 1}, {4, 9}, {7, 1}, {8, 33}, {3, 600}, {19, 1}, {35, 70}}) {
+        run_and_check(where, how, make_samples(*where.type, how, size, 2));
+      }
+    }
+  }
+}
+
+TEST_CASE("a NaN is found in every position") {
+  for (const request& how : every_operation()) {
+    for (const backend& where : backends_for(how)) {
+      for (const int n : assorted_orders(where)) {
+        if (n > 8) continue;
+        const sample sound = make_samples(*where.type, how, {n, by_value_columns}, 1).front();
+        std::vector<sample> samples;
+        for (dense item::*operand : {&item::a, &item::b}) {
+          if (operand == &item::b && !takes_b(how.op)) continue;
+          for (std::size_t k = 0; k < (sound.*operand).values.size(); ++k) {
+            if (std::isnan((sound.*operand).values[k].real())) continue;  // It is ignored.
+            sample& added = samples.emplace_back(sound);
+            (added.*operand).values[k] = std::numeric_limits<long double>::quiet_NaN();
+            added.what = kind::non_finite;
+          }
+        }
+        run_and_check(where, how, samples);
+      }
+    }
+  }
+}
+
+TEST_CASE("solves honour each transposition, triangle and diagonal") {
+  for (int variant = 0; variant < 15; ++variant) {
+    request how(variant < 12 ? operation::triangular : operation::lu_solve);
+    how.transpose = every_transposition[variant % 3];
+    how.is_upper = variant < 12 && variant / 3 % 2 == 1;
+    how.has_unit_diagonal = variant / 6 == 1;
+    for (const backend& where : backends_for(how)) {
+      for (const int n : assorted_orders(where)) {
+        const shape size{n, (n + variant) % 4 < 2 ? 1 : by_value_columns};
+        run_and_check(where, how, make_mixed_samples(*where.type, how, size, 5));
+        request unchecked = how;
+        unchecked.options = with::unchecked;
+        if (where.find({how.op, with::unchecked}) == nullptr) continue;
+        run_and_check(where, unchecked, make_mixed_samples(*where.type, unchecked, size, 3));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pivlet_test::family

@@ -1,0 +1,221 @@
+#include "family/support/faults.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace pivlet_test::family {
+namespace {
+
+using numerics::judge;
+using numerics::magnitude;
+using pivlet::status;
+
+constexpr long double infinity = std::numeric_limits<long double>::infinity();
+
+/// The relative residual that a stable elimination, and the rounding of its output, can leave.
+long double stable_residual(const element_type& type, int n) {
+  return 4 * (n + 2) * type.precision().computed + 2 * type.precision().narrow;
+}
+
+bool is_identity(const std::vector<int>& pivots) {
+  std::vector<int> identity(pivots.size());
+  std::iota(identity.begin(), identity.end(), 1);
+  return pivots == identity;
+}
+
+/// Entry by entry, so that it holds in any units.
+std::string factors_fault(const element_type& type, const dense& a, const answer& given) {
+  if (!are_valid_pivots(given.pivots)) return "pivots out of range";
+  const dense lower = lower_factor(given.values);
+  const dense upper = upper_factor(given.values);
+  const dense residual = unpivoted(lower * upper, given.pivots) - a;
+  const dense terms = unpivoted(magnitudes(lower) * magnitudes(upper), given.pivots);
+  const long double underflow =
+      a.rows * (1 + largest_entry(given.values)) *
+      std::max(type.smallest_subnormal(), type.real_type().smallest_normal());
+  const long double allowed = stable_residual(type, a.rows);
+  for (std::size_t i = 0; i < a.values.size(); ++i) {
+    if (!(magnitude(residual.values[i]) <= allowed * terms.values[i].real() + underflow)) {
+      return "the factors do not multiply to A";
+    }
+  }
+  return "";
+}
+
+/// Growth is a reason for `ill_conditioned` factors, however well conditioned A is.
+bool have_grown(const judge& truth, const answer& given) {
+  std::vector<int> exponents = truth.system().rows;
+  for (int& exponent : exponents) exponent = -exponent;
+  const dense terms =
+      unpivoted(magnitudes(lower_factor(given.values)) * magnitudes(upper_factor(given.values)),
+                given.pivots);
+  std::vector<int> columns = truth.system().columns;
+  for (int& exponent : columns) exponent = -exponent;
+  return largest_entry(scaled(terms, exponents, columns)) >
+         4 * given.values.rows * largest_entry(truth.system().core);
+}
+
+std::string factor_fault(const element_type& type, const sample& asked, const answer& given) {
+  const judge& truth = *asked.truth;
+  std::string fault = truth.status_fault(given.values, given.status);
+  if (!fault.empty()) return fault;
+  if (given.status == status::singular && !is_identity(given.pivots)) return "failed with pivots";
+  if (given.status != status::singular) fault = factors_fault(type, asked.a, given);
+  if (!fault.empty() || given.status == status::ok || !truth.knows_answers()) return fault;
+  if (given.status == status::ill_conditioned && have_grown(truth, given)) return "";
+  return truth.accuracy_fault(0, truth.condition(), given.status, type.precision());
+}
+
+std::string determinant_fault(const element_type& type, operation op, const judge& truth,
+                              const answer& given) {
+  std::string fault = truth.status_fault(given.values, given.status);
+  if (!fault.empty() || !truth.knows_answers()) return fault;
+  const long double log = truth.log_determinant();
+  const number sign = truth.inverted_core().sign;
+  const number value = given.values(0, 0);
+  long double error = 0;
+  if (op == operation::determinant) {
+    // Near or beyond the ends of the range a failure is right, but a wrong `ok` is not.
+    const bool is_in_range =
+        log > std::log(2 * type.smallest_normal()) && log < std::log(type.largest() / 2);
+    if (!is_in_range && given.status != status::ok) return "";
+    // Fast math flushes a subnormal part of a complex number whose other part is normal.
+    const number exact = sign * std::exp(log);
+    const auto difference = [&](long double part, long double exact_part) {
+      const bool is_flushed =
+          part == 0 && value != 0.0L && std::abs(exact_part) < type.smallest_normal();
+      return is_flushed ? 0 : part - exact_part;
+    };
+    error = magnitude(
+                {difference(value.real(), exact.real()), difference(value.imag(), exact.imag())}) /
+            magnitude(exact);
+    if (!is_in_range && error <= 16 * type.roundoff()) return "";
+  } else {
+    const long double rounding = 4 * type.real_type().roundoff() * std::abs(log);
+    error =
+        magnitude(value - sign) + std::max(std::abs(given.log_magnitude - log) - rounding, 0.0L);
+    if (given.status == status::ok && std::abs(magnitude(value) - 1) > 8 * type.roundoff()) {
+      return "the sign's modulus is not 1";
+    }
+  }
+  if (std::isnan(error)) error = infinity;
+  return truth.accuracy_fault(error, truth.condition(), given.status, type.precision());
+}
+
+std::string contract_fault(const element_type& type, operation op, const sample& asked,
+                           const answer& given) {
+  const judge& truth = *asked.truth;
+  if (takes_b(op)) return truth.solution_fault(given.values, given.status, type.precision());
+  if (op == operation::inverse) {
+    return truth.inverse_fault(given.values, given.status, type.precision());
+  }
+  if (op == operation::lu_factor) return factor_fault(type, asked, given);
+  return determinant_fault(type, op, truth, given);
+}
+
+/// A well-conditioned matrix needs no reference inverse: a small residual means a small error.
+std::string regular_fault(const element_type& type, operation op, const sample& asked,
+                          const answer& given) {
+  if (given.status != status::ok) return "false alarm";
+  if (!takes_b(op) && op != operation::inverse) return contract_fault(type, op, asked, given);
+  const dense& a = asked.truth->system().core;
+  const dense b = takes_b(op) ? asked.b : numerics::identity(a.rows);
+  const long double allowed =
+      stable_residual(type, a.rows) * infinity_norm(a) * largest_entry(given.values);
+  return is_finite(given.values) && largest_entry(b - a * given.values) <= allowed
+             ? ""
+             : "large residual";
+}
+
+std::string failure_fault(const element_type& type, const request& how, const sample& asked,
+                          const answer& given) {
+  const status expected = asked.what == kind::singular ? status::singular : status::non_finite;
+  if (given.status != expected) return std::string("expected ") + pivlet::to_string(expected);
+  if (how.has(with::condition) && given.condition != infinity) return "a finite condition";
+  if (how.has(with::backward_error) && given.backward_error != infinity) {
+    return "a finite backward error";
+  }
+  if (!are_valid_pivots(given.pivots)) return "pivots out of range";
+
+  // Like LAPACK, these three have an answer for a singular matrix, unless there is a fill.
+  if (how.has(with::unchecked) && !how.has(with::fill)) {
+    if (how.op == operation::lu_factor) return factors_fault(type, asked.a, given);
+    const bool is_zero = largest_entry(given.values) == 0;
+    if (how.op == operation::determinant) return is_zero ? "" : "not 0";
+    if (how.op == operation::slogdet) {
+      return is_zero && given.log_magnitude == -infinity ? "" : "not (0, -infinity)";
+    }
+  }
+  if (!how.has(with::unchecked) && !is_identity(given.pivots)) return "failed with pivots";
+  return is_filled(type, how, given) ? "" : "not filled";
+}
+
+bool is_same(long double left, long double right) {
+  if (std::isnan(left)) return std::isnan(right);
+  return left == right && std::signbit(left) == std::signbit(right);
+}
+
+bool is_same(const answer& left, const answer& right) {
+  const auto& values = left.values.values;
+  return left.status == right.status && left.pivots == right.pivots &&
+         is_same(left.log_magnitude, right.log_magnitude) &&
+         is_same(left.condition, right.condition) &&
+         is_same(left.backward_error, right.backward_error) &&
+         std::equal(values.begin(), values.end(), right.values.values.begin(),
+                    right.values.values.end(), [](number x, number y) {
+                      return is_same(x.real(), y.real()) && is_same(x.imag(), y.imag());
+                    });
+}
+
+}  // namespace
+
+std::string find_fault(const element_type& type, const request& how, const sample& asked,
+                       const answer& given) {
+  std::string fault;
+  if (asked.what == kind::regular) {
+    fault = regular_fault(type, how.op, asked, given);
+  } else if (asked.what == kind::singular || asked.what == kind::non_finite) {
+    fault = failure_fault(type, how, asked, given);
+  } else {
+    fault = contract_fault(type, how.op, asked, given);
+  }
+  return fault.empty() ? "" : fault + " (" + pivlet::to_string(given.status) + ")";
+}
+
+std::string first_fault(const element_type& type, const request& how,
+                        const std::vector<sample>& samples, const std::vector<answer>& answers) {
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const std::string fault = find_fault(type, how, samples[i], answers.at(i));
+    if (!fault.empty()) return "item " + std::to_string(i) + ": " + fault;
+  }
+  return "";
+}
+
+std::string first_difference(const std::vector<answer>& left, const std::vector<answer>& right) {
+  if (left.size() != right.size()) return "the counts differ";
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    if (!is_same(left[i], right[i])) return "item " + std::to_string(i) + " differs";
+  }
+  return "";
+}
+
+bool is_filled(const element_type& type, const request& how, const answer& given) {
+  const bool has_log = how.op == operation::slogdet;
+  if (!how.has(with::fill)) {
+    return is_all_nan(given.values) && (!has_log || std::isnan(given.log_magnitude));
+  }
+  const dense expected(given.values.rows, given.values.columns, type.rounded(chosen_fill));
+  return given.values.values == expected.values &&
+         (!has_log || given.log_magnitude == chosen_fill.real());
+}
+
+bool are_valid_pivots(const std::vector<int>& pivots) {
+  int row = 0;
+  return std::all_of(pivots.begin(), pivots.end(), [&](int pivot) {
+    return pivot >= ++row && pivot <= static_cast<int>(pivots.size());
+  });
+}
+
+}  // namespace pivlet_test::family
