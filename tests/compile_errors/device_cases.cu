@@ -24,7 +24,8 @@ __global__ void by_value([[maybe_unused]] pivlet::matrix<float, 4, 4> m,
 #endif
 }
 
-__global__ void in_team(float* floats, [[maybe_unused]] double* doubles, pivlet::status* status) {
+__global__ void in_team(float* floats, [[maybe_unused]] double* doubles,
+                        [[maybe_unused]] pivlet::status* status) {
   __shared__ pivlet::team_storage<float, 4> storage;
   const pivlet::team team{cooperative_groups::this_thread_block(), storage};
   const auto a = pivlet::device_matrices<4, 4>(floats, 8);

@@ -37,7 +37,8 @@ TEST_CASE_TEMPLATE("the fast path certifies most large Gaussian systems", T, flo
   for (const int n : {33, 64, 128, 256, 512}) {
     const int count = effort() * (runs_on_gpu ? 40000 : 1000000) / (n * n);
     if (count < 5 || (runs_on_gpu && n > 64)) continue;
-    const auto trials = make_trials<T>(family_named("gaussian"), n, count, scaling::rows, right_side::gaussian);
+    const auto trials =
+        make_trials<T>(family_named("gaussian"), n, count, scaling::rows, right_side::gaussian);
     const auto doubtful = count_doubtful(n, scaled_matrices(trials), scaled_right_sides(trials));
     MESSAGE("n = ", n, ": ", doubtful, " of ", count, " are doubtful");
     CHECK(doubtful <= 1 + count * n / 2000);  // The condition number grows with the order.
