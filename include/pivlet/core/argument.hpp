@@ -35,9 +35,17 @@ argument describe(const char* name, const View& view, bool is_output, form shape
   } else if (layout::has_pointers && std::is_same_v<typename layout::item, layout_row_major>) {
     varying = shape == form::square ? own_stride::row : own_stride::none;
   }
-  return {name,         view.data_handle(),          sizeof(element), alignof(element),
-          View::rank(), view_access::geometry(view), is_output,       shape,
-          replaces,     layout::has_pointers,        varying};
+  return {name,
+          static_cast<const void*>(view.data_handle()),
+          sizeof(element),
+          alignof(element),
+          View::rank(),
+          view_access::geometry(view),
+          is_output,
+          shape,
+          replaces,
+          layout::has_pointers,
+          varying};
 }
 
 /// The memory that the view's own pointer leads to: its elements, or its array of pointers.
