@@ -9,6 +9,7 @@ template <class T>
 std::vector<T> cycled(const std::vector<T>& values, std::size_t count, std::size_t first,
                       std::size_t step) {
   std::vector<T> picked;
+  picked.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     picked.push_back(values[(first + i * step) % values.size()]);
   return picked;
@@ -23,6 +24,7 @@ TEST_CASE("a matrix gives the same bits alone, and anywhere among bad neighbours
         const std::vector<item> items =
             to_items(make_mixed_samples(*where.type, how.op, {n, 2}, 5));
         std::vector<answer> alone;
+        alone.reserve(items.size());
         for (const item& each : items) alone.push_back(run_one(where, how, each));
 
         // More than a block's or a SIMD register's worth, and a ragged end.

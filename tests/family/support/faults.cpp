@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "family/support/lapack.hpp"
+
 namespace pivlet_test::family {
 namespace {
 
@@ -57,6 +59,14 @@ bool have_grown(const judge& truth, const answer& given) {
          4 * given.values.rows * largest_entry(truth.system().core);
 }
 
+/// Whether LAPACK's factors of the core grow out of range in the caller's largest units.
+bool may_overflow(const element_type& type, const judge& truth) {
+  const numerics::scaled_system& system = truth.system();
+  const long double growth = largest_entry(lapack::getrf(complex_double_type, system.core).lu) /
+                             largest_entry(system.core);
+  return growth * largest_entry(system.matrix()) > type.largest();
+}
+
 std::string factor_fault(const element_type& type, const sample& asked, const answer& given) {
   const judge& truth = *asked.truth;
   std::string fault = truth.status_fault(given.values, given.status);
@@ -65,6 +75,7 @@ std::string factor_fault(const element_type& type, const sample& asked, const an
   if (given.status != status::singular) fault = factors_fault(type, asked.a, given);
   if (!fault.empty() || given.status == status::ok || !truth.knows_answers()) return fault;
   if (given.status == status::ill_conditioned && have_grown(truth, given)) return "";
+  if (given.status == status::singular && may_overflow(type, truth)) return "";
   return truth.accuracy_fault(0, truth.condition(), given.status, type.precision());
 }
 

@@ -74,7 +74,7 @@ sample make_matrix(const request& how, scaled_system system, kind what, generato
                      [](int exponent) { return -exponent; });
     }
   }
-  return to_sample(how, std::move(system), what);
+  return to_sample(how, system, what);
 }
 
 /// Puts a NaN or an infinity in one part of one entry that the operation reads.
@@ -125,6 +125,7 @@ std::vector<sample> make_samples(const element_type& type, const request& how, s
                                  int count, const std::vector<kind>& kinds) {
   generator random(static_cast<unsigned>(1000 * size.n + 10 * size.columns + count));
   std::vector<sample> samples;
+  samples.reserve(static_cast<std::size_t>(count));
   for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
     samples.push_back(make_sample(type, how, size, kinds[i % kinds.size()], random));
   }
@@ -143,7 +144,7 @@ std::vector<sample> make_mixed_samples(const element_type& type, const request& 
                        if_checked(kind::non_finite), kind::regular, kind::regular});
 }
 
-sample to_sample(const request& how, scaled_system system, kind what) {
+sample to_sample(const request& how, const scaled_system& system, kind what) {
   dense a = oriented(system.matrix(), how.transpose);
   if (how.op == operation::triangular) {
     a = tabulate(a.rows, a.columns, [&](int i, int j) {
@@ -152,7 +153,7 @@ sample to_sample(const request& how, scaled_system system, kind what) {
     });
   }
   const dense b = system.right_side();
-  return {{a, b}, what, std::make_shared<numerics::judge>(std::move(system))};
+  return {{a, b}, what, std::make_shared<numerics::judge>(system)};
 }
 
 dense oriented(const dense& a, transposition transpose) {

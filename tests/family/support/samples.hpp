@@ -47,7 +47,7 @@ std::vector<sample> make_mixed_samples(const element_type& type, const request& 
 
 /// The sample that poses `system`, whose entries the element type must hold. A triangular solve
 /// gets NaN in all that it should ignore. Not for `lu_solve`.
-sample to_sample(const request& how, numerics::scaled_system system, kind what = kind::hard);
+sample to_sample(const request& how, const numerics::scaled_system& system, kind what = kind::hard);
 
 /// A, its transpose or its conjugate transpose.
 dense oriented(const dense& a, transposition transpose);

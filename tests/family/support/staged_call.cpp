@@ -70,8 +70,8 @@ dense take_values(staged_operand& from, int index, const element_type& type) {
 }  // namespace
 
 struct staged_call::operands {
-  staged_operand& add(const std::string& name, operand& described, operand_plan planned) {
-    staged_operand& added = named.try_emplace(name, *space, std::move(planned)).first->second;
+  staged_operand& add(const std::string& name, operand& described, const operand_plan& planned) {
+    staged_operand& added = named.try_emplace(name, *space, planned).first->second;
     described = added.described();
     return added;
   }
@@ -146,7 +146,7 @@ void staged_call::add_outputs(const std::vector<item>& items, int n) {
   const auto add = [&](const char* name, operand& described, role shape, int bytes) {
     operand_plan planned = plan(how_, items, n, shape, bytes);
     if (planned.arrangement == layout::broadcast) planned.arrangement = layout::row_major;
-    operands_->add(name, described, std::move(planned));
+    operands_->add(name, described, planned);
   };
   const operation op = how_.op;
   const bool is_square = op == operation::inverse || op == operation::lu_factor;

@@ -23,7 +23,7 @@ staged_operand::staged_operand(const memory_space& space, operand_plan plan)
     first -= std::min<int64_t>(reach, 0);
     elements += std::abs(reach);
   }
-  buffer_.emplace(space, elements * plan_.element_bytes);
+  buffer_ = std::make_unique<mirrored_buffer>(space, elements * plan_.element_bytes);
   const auto address = [&](int64_t start) { return buffer_->data() + start * plan_.element_bytes; };
   described_ = {address(first), nullptr, count, rows, columns, step};
   for (int64_t i = 0; i < count; ++i) starts_.push_back(first + i * step.batch);
@@ -31,7 +31,7 @@ staged_operand::staged_operand(const memory_space& space, operand_plan plan)
 
   // Out of order, so that no stride leads from one item to the next.
   std::shuffle(starts_.begin(), starts_.end(), std::mt19937(static_cast<unsigned>(elements)));
-  pointers_.emplace(space, starts_.size() * sizeof(void*));
+  pointers_ = std::make_unique<mirrored_buffer>(space, starts_.size() * sizeof(void*));
   for (std::size_t i = 0; i < starts_.size(); ++i) {
     const std::byte* pointer = address(starts_[i]);
     std::memcpy(&pointers_->initial()[i * sizeof pointer], static_cast<void*>(&pointer),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "family/support/call.hpp"
@@ -48,8 +48,8 @@ class staged_operand {
   operand_plan plan_;
   operand described_;
   std::vector<int64_t> starts_;
-  std::optional<mirrored_buffer> buffer_;
-  std::optional<mirrored_buffer> pointers_;
+  std::unique_ptr<mirrored_buffer> buffer_;
+  std::unique_ptr<mirrored_buffer> pointers_;
   std::vector<std::byte> current_;
 };
 
