@@ -56,3 +56,7 @@ else()
   file(CONFIGURE OUTPUT ${as_cpp} CONTENT "#include \"integrate_chemistry.cu\"\n")
   target_sources(integrate_chemistry PRIVATE ${as_cpp})
 endif()
+
+# Four element types are slow to compile at -O3, and the kernels unroll themselves.
+set_source_files_properties(backend/solve_cpu.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2>)

@@ -1,5 +1,8 @@
 # The library's tests. Their logic is compiled once, and linked with each build of the library.
 
+# nvcc optimises device code anyway, and its host code here mostly checks arguments and launches.
+string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+
 # Test logic gains nothing from -O3, and takes twice as long to compile with it.
 function(pivlet_add_test_objects name)
   add_library(${name} OBJECT ${ARGN})

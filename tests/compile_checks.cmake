@@ -22,7 +22,7 @@ function(pivlet_add_compile_errors name cases)
 endfunction()
 
 pivlet_add_compile_errors(compile_errors host_cases.cpp ${check_cxx})
-if(PIVLET_CLANG)
+if(PIVLET_CLANG AND PIVLET_TEST_EVERYTHING)
   pivlet_add_compile_errors(compile_errors_clang host_cases.cpp ${check_clang})
 endif()
 if(PIVLET_HAS_CUDA)

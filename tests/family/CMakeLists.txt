@@ -1,9 +1,6 @@
 # Every operation in every element type. The tests' logic is compiled once, and the library once
 # for each element type and backend.
 
-# Without it, the GPU side has float and complex double, and complex float under fast math.
-option(PIVLET_TEST_EVERY_GPU_TYPE "Test the GPU side in every element type, which is slow" OFF)
-
 pivlet_add_test_objects(family_support
   support/backend.cpp support/checks.cpp support/element_type.cpp support/faults.cpp
   support/hard_systems.cpp support/lapack.cpp support/samples.cpp support/staged_call.cpp
@@ -86,7 +83,7 @@ set(pytorch_flags --expt-relaxed-constexpr -D__CUDA_NO_HALF_OPERATORS__
 # Each static order is the last that stays in one thread's registers. The next is compiled too.
 pivlet_add_family_backend(gpu gpu.cu float float views STATIC_ORDER 8)
 pivlet_add_family_backend(gpu gpu.cu complex_double thrust::complex<double> pointers STATIC_ORDER 4)
-if(PIVLET_TEST_EVERY_GPU_TYPE)
+if(PIVLET_TEST_EVERYTHING)
   pivlet_add_family_backend(gpu gpu.cu double double options STATIC_ORDER 6)
   pivlet_add_family_backend(gpu gpu.cu complex_float cuda::std::complex<float> options
     STATIC_ORDER 6)

@@ -48,9 +48,8 @@ function(pivlet_add_clang_variant name)
   pivlet_add_variant_test(${name} "${ARGN}" SOURCES ${objects} LIBRARIES ${shared_tests})
 endfunction()
 
-pivlet_add_cpu_variant(scalar_no_exceptions -O2 -DPIVLET_NO_SIMD -fno-exceptions -fno-rtti)
-
 set(widest "")
+set(widths "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # cpu_tests has the default width, SSE2.
   set(avx2_options -mavx2 -mfma)
@@ -61,7 +60,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"${${width}_feature}\"); }"
       PIVLET_CPU_HAS_${width})
     if(PIVLET_CPU_HAS_${width})
-      pivlet_add_cpu_variant(${width} ${${width}_options})
+      list(APPEND widths ${width})
       set(widest ${${width}_options})
     else()
       pivlet_skip_test(${width}_tests "this processor lacks it")
@@ -69,9 +68,21 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   endforeach()
 endif()
 
+if(widths AND NOT PIVLET_TEST_EVERYTHING)
+  list(GET widths -1 widths)
+endif()
+foreach(width ${widths})
+  pivlet_add_cpu_variant(${width} -O2 ${${width}_options})
+endforeach()
 pivlet_add_cpu_variant(fast_math -ffast-math ${widest})
-pivlet_add_clang_variant(clang ${widest})
 pivlet_add_clang_variant(clang_fast_math -ffast-math ${widest})
+
+if(NOT PIVLET_TEST_EVERYTHING)
+  return()
+endif()
+
+pivlet_add_cpu_variant(scalar_no_exceptions -O2 -DPIVLET_NO_SIMD -fno-exceptions -fno-rtti)
+pivlet_add_clang_variant(clang ${widest})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   find_program(PIVLET_ARM_COMPILER aarch64-linux-gnu-g++)

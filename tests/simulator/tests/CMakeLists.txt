@@ -9,11 +9,15 @@ pivlet_add_test(simulator_conformance GPU SOURCES
   runtime_test.cu
   warp_test.cu)
 pivlet_add_test(simulator_cub_block GPU SOURCES cub_block_test.cu)
-pivlet_add_test(simulator_cub_device GPU SOURCES cub_device_test.cu)
+if(PIVLET_TEST_EVERYTHING)
+  pivlet_add_test(simulator_cub_device GPU SOURCES cub_device_test.cu)
+endif()
 if(NOT PIVLET_HAS_GPU)
   # The oldest and the newest PTX that the simulator takes; CUB's code differs between them.
   set_target_properties(simulator_cub_block PROPERTIES CUDA_ARCHITECTURES 75-virtual)
-  set_target_properties(simulator_cub_device PROPERTIES CUDA_ARCHITECTURES 90-virtual)
+  if(PIVLET_TEST_EVERYTHING)
+    set_target_properties(simulator_cub_device PROPERTIES CUDA_ARCHITECTURES 90-virtual)
+  endif()
 endif()
 
 # The rest are about the simulator itself, so they never run on a GPU.
