@@ -19,6 +19,22 @@ HEADER_SUFFIXES = {".hpp", ".cuh", ".h"}
 CUDA_FOLDERS = [ROOT / "include/pivlet/device", ROOT / "include/pivlet/group"]
 # The one place with code that a host pass never sees, under `#ifdef __CUDA_ARCH__`.
 DEVICE_PASS = ROOT / "include/pivlet/pivlet.hpp"
+LIBRARY = ROOT / "include"
+# Between them, these instantiate the library in every scope. For other sources it is a system
+# header, which clang-tidy skips: walking the same instantiations each time took minutes.
+LIBRARY_USERS = {
+    ROOT / "tests" / name
+    for name in (
+        "family/backends/cpu.cpp",
+        "family/backends/gpu.cu",
+        "family/backends/by_value.cpp",
+        "backends/cpu_solves.cpp",
+        "backends/gpu_solves.cu",
+        "scopes/team_test.cu",
+        "summary/cpu_test.cpp",
+        "summary/gpu_test.cu",
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -91,11 +107,16 @@ class Linter:
             language = self.cuda_flags("device" if device_pass else "host")
         # -H lists the included files; compiler warnings are the build's business.
         command = [str(CLANG_TIDY), "--quiet", str(file), "--", *language, "-H", "-w"]
+        checks_library = file in LIBRARY_USERS or LIBRARY in file.parents
+        if not checks_library:
+            command.append(f"-isystem{LIBRARY}")
         done = subprocess.run(
             command + self.flags(file), capture_output=True, text=True, check=False
         )
         listing = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
         included = frozenset(Path(name).resolve() for name in listing.findall(done.stderr))
+        if not checks_library:
+            included = frozenset(name for name in included if LIBRARY not in name.parents)
         return Outcome(done.returncode == 0, done.stdout + listing.sub("", done.stderr), included)
 
 

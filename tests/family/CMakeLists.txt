@@ -64,11 +64,13 @@ pivlet_add_family_tests(cpu LIBRARIES)
 pivlet_add_test(family_cpu_tests
   LIBRARIES ${support} ${cpu} family_results family_rest ${cpu_narrow_tests})
 
-pivlet_add_family_backend(cpu_fast_math cpu.cpp complex_float std::complex<float> checked
-  OPTIONS -ffast-math)
-pivlet_add_test(family_fast_math_tests
-  LIBRARIES ${support} ${cpu_fast_math} family_results family_contract)
-target_link_options(family_fast_math_tests PRIVATE -ffast-math)
+if(PIVLET_TEST_EVERYTHING)
+  pivlet_add_family_backend(cpu_fast_math cpu.cpp complex_float std::complex<float> checked
+    OPTIONS -ffast-math)
+  pivlet_add_test(family_fast_math_tests
+    LIBRARIES ${support} ${cpu_fast_math} family_results family_contract)
+  target_link_options(family_fast_math_tests PRIVATE -ffast-math)
+endif()
 
 if(NOT PIVLET_HAS_CUDA)
   pivlet_skip_test(family_gpu_tests "there is no nvcc, or PIVLET_USE_CUDA is off")
@@ -99,10 +101,12 @@ pivlet_add_family_tests(gpu GPU LIBRARIES)
 pivlet_add_test(family_gpu_tests GPU
   LIBRARIES ${support} ${gpu} family_results family_rest family_device ${gpu_narrow_tests})
 
-pivlet_add_family_backend(gpu_fast_math gpu.cu complex_float cuda::std::complex<float> checked
-  OPTIONS --use_fast_math ${pytorch_flags})
-pivlet_add_test(family_gpu_fast_math_tests GPU
-  LIBRARIES ${support} ${gpu_fast_math} device_memory family_results family_contract)
+if(PIVLET_TEST_EVERYTHING)
+  pivlet_add_family_backend(gpu_fast_math gpu.cu complex_float cuda::std::complex<float> checked
+    OPTIONS --use_fast_math ${pytorch_flags})
+  pivlet_add_test(family_gpu_fast_math_tests GPU
+    LIBRARIES ${support} ${gpu_fast_math} device_memory family_results family_contract)
+endif()
 
 # On a small card, matrices need a workspace at orders that are quick to simulate.
 set_tests_properties(family_gpu_tests acceptance_gpu_tests PROPERTIES ENVIRONMENT

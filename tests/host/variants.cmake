@@ -68,19 +68,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   endforeach()
 endif()
 
-if(widths AND NOT PIVLET_TEST_EVERYTHING)
-  list(GET widths -1 widths)
-endif()
-foreach(width ${widths})
-  pivlet_add_cpu_variant(${width} -O2 ${${width}_options})
-endforeach()
 pivlet_add_cpu_variant(fast_math -ffast-math ${widest})
-pivlet_add_clang_variant(clang_fast_math -ffast-math ${widest})
 
 if(NOT PIVLET_TEST_EVERYTHING)
   return()
 endif()
 
+foreach(width ${widths})
+  pivlet_add_cpu_variant(${width} -O2 ${${width}_options})
+endforeach()
+pivlet_add_clang_variant(clang_fast_math -ffast-math ${widest})
 pivlet_add_cpu_variant(scalar_no_exceptions -O2 -DPIVLET_NO_SIMD -fno-exceptions -fno-rtti)
 pivlet_add_clang_variant(clang ${widest})
 

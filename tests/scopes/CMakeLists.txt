@@ -14,11 +14,10 @@ endfunction()
 
 # The offsets' test calls an instance in another source file, and so tests PIVLET_EXTERN too.
 function(pivlet_add_offsets_tests side extension)
-  pivlet_add_scope_objects(${side}_instance instance_${side}.${extension})
   pivlet_add_scope_objects(${side}_offsets offsets_${side}_test.${extension})
-  pivlet_add_test(offsets_${side}_tests ${ARGN} ${side}_offsets ${side}_instance)
+  pivlet_add_test(offsets_${side}_tests ${ARGN} ${side}_offsets ${side}_solves)
   add_test(NAME extern_${side}_tests COMMAND ${CMAKE_COMMAND} -DSIDE=${side} -DNM=${CMAKE_NM}
-    -DCALLER=$<TARGET_OBJECTS:${side}_offsets> -DINSTANCE=$<TARGET_OBJECTS:${side}_instance>
+    -DCALLER=$<TARGET_OBJECTS:${side}_offsets> -DINSTANCE=$<TARGET_OBJECTS:${side}_solves>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/check_extern.cmake)
 endfunction()
 

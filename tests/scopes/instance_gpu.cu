@@ -1,3 +1,0 @@
-#include "pivlet/instantiate.hpp"
-
-PIVLET_INSTANTIATE(gpu, solve, float);
