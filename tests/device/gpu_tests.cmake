@@ -18,7 +18,9 @@ pivlet_add_backend(gpu_fast_math_backend SOURCES backends/gpu.cu backends/kernel
 set(architectures ${CMAKE_CUDA_ARCHITECTURES})
 list(TRANSFORM architectures REPLACE "^80-virtual$" 75-virtual)
 set_target_properties(gpu_fast_math_backend PROPERTIES CUDA_ARCHITECTURES "${architectures}")
-pivlet_add_test(gpu_fast_math_tests GPU LIBRARIES ${gpu_support} gpu_fast_math_backend)
+if(PIVLET_TEST_EVERYTHING)
+  pivlet_add_test(gpu_fast_math_tests GPU LIBRARIES ${gpu_support} gpu_fast_math_backend)
+endif()
 
 # These two run on the real runtime, never on the simulator, and must do without a device.
 pivlet_add_test_objects(no_driver_objects device/no_driver_test.cpp)

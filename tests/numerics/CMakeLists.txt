@@ -14,8 +14,10 @@ target_link_options(contract_fast_math_tests PRIVATE -ffast-math)
 set(backends cpu)
 pivlet_add_backend(fast_path_cpu SOURCES fast_path_cpu.cpp OPTIONS -O2)
 if(PIVLET_HAS_CUDA)
-  list(APPEND backends gpu)
-  pivlet_add_backend(fast_path_gpu SOURCES fast_path_gpu.cu)
+  if(PIVLET_TEST_EVERYTHING)
+    list(APPEND backends gpu)
+    pivlet_add_backend(fast_path_gpu SOURCES fast_path_gpu.cu)
+  endif()
   pivlet_add_test(contract_gpu_tests GPU
     LIBRARIES ${contract} range_objects device_memory gpu_backend)
   pivlet_add_test(contract_gpu_fast_math_tests GPU
