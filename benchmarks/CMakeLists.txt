@@ -1,3 +1,11 @@
+option(PIVLET_QUICK_BENCHMARKS
+  "Build the benchmarks only to check them: few sizes, little optimisation, useless timings" OFF)
+
+add_subdirectory(common)
+if(PIVLET_HAS_CUDA AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
+  add_subdirectory(gpu)
+endif()
+
 add_executable(cpu_benchmarks
   main.cpp ratio_reporter.cpp pivlet_contenders.cpp eigen_contenders.cpp)
 target_link_libraries(cpu_benchmarks PRIVATE pivlet::pivlet Eigen3::Eigen benchmark::benchmark)

@@ -1,0 +1,19 @@
+# Cases, workloads, the result check and the tables, for any backend.
+add_library(pivlet_benchmark_common STATIC
+  check.cpp data_files.cpp table.cpp timings.cpp workload.cpp)
+target_include_directories(pivlet_benchmark_common PUBLIC ${PROJECT_SOURCE_DIR}/benchmarks)
+target_link_libraries(pivlet_benchmark_common PUBLIC pivlet::pivlet benchmark::benchmark)
+pivlet_configure_target(pivlet_benchmark_common)
+# None of it is timed.
+target_compile_options(pivlet_benchmark_common PRIVATE -O1)
+
+if(TARGET pivlet_example_io)
+  target_link_libraries(pivlet_benchmark_common PRIVATE pivlet_example_io)
+else()
+  # The readers that need no third-party library.
+  set(readers fields input_file matrix_market npy npy_header numbers pose_columns pose_rows
+    pose_text text wording)
+  list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/examples/io/\\0.cpp")
+  target_sources(pivlet_benchmark_common PRIVATE ${readers})
+  target_include_directories(pivlet_benchmark_common PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+endif()

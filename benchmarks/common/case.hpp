@@ -1,0 +1,76 @@
+// What a benchmark is asked to do, whoever does it and wherever.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace pivlet_benchmarks {
+
+enum class operation { solve, inverse };
+
+enum class element_type { real_float, real_double, complex_float, complex_double };
+
+enum class data_kind {
+  gaussian,
+  doubtful,  ///< The Gaussian batch, with one matrix in each hundred spoilt.
+  poses,     ///< Camera poses from the data folder; real, of order 4, and without right-hand sides.
+  pele,      ///< The data folder's Pele combustion systems of the case's order; real.
+};
+
+/// Calls `visitor` with a zero of the type.
+template <class Visitor>
+auto with_type(element_type type, const Visitor& visitor) {
+  if (type == element_type::real_float) return visitor(float{});
+  if (type == element_type::real_double) return visitor(double{});
+  if (type == element_type::complex_float) return visitor(std::complex<float>{});
+  return visitor(std::complex<double>{});
+}
+
+inline const char* to_string(operation op) { return op == operation::solve ? "solve" : "inverse"; }
+
+inline const char* to_string(element_type type) {
+  constexpr const char* names[] = {"float", "double", "cfloat", "cdouble"};
+  return names[static_cast<int>(type)];
+}
+
+inline const char* to_string(data_kind data) {
+  constexpr const char* names[] = {"gaussian", "doubtful", "poses", "pele"};
+  return names[static_cast<int>(data)];
+}
+
+/// A batch of packed, row-major matrices. A solve has one right-hand side for each.
+struct benchmark_case {
+  operation op = operation::solve;
+  element_type type = element_type::real_float;
+  int n = 0;
+  data_kind data = data_kind::gaussian;
+  std::int64_t count = 0;
+
+  std::size_t element_bytes() const {
+    return with_type(type, [](auto zero) { return sizeof(zero); });
+  }
+  int output_columns() const { return op == operation::solve ? 1 : n; }
+
+  // Of the whole batch.
+  std::size_t a_bytes() const { return column_bytes() * n; }
+  std::size_t b_bytes() const { return op == operation::solve ? column_bytes() : 0; }
+  std::size_t output_bytes() const { return column_bytes() * output_columns(); }
+  /// What any method must read and write, the statuses aside.
+  std::size_t moved_bytes() const { return a_bytes() + b_bytes() + output_bytes(); }
+
+  /// Such as "solve/float/8".
+  std::string job_name() const {
+    return std::string(to_string(op)) + "/" + to_string(type) + "/" + std::to_string(n);
+  }
+  /// Such as "solve/float/8/gaussian/4096".
+  std::string name() const {
+    return job_name() + "/" + to_string(data) + "/" + std::to_string(count);
+  }
+
+ private:
+  std::size_t column_bytes() const { return element_bytes() * n * count; }
+};
+
+}  // namespace pivlet_benchmarks
