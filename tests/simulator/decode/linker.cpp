@@ -199,6 +199,7 @@ program link_kernel(const ptx_module& module, module_variables& globals, std::st
   kernel.name = demangle(name);
   std::optional<function_syntax> source = module.parse_function(name);
   if (!source) stop("the program's PTX lacks kernel " + kernel.name);
+  kernel.symbol = source->name;
   kernel.max_threads = source->max_threads;
   try {
     linker(kernel, globals).link(std::move(*source), true);

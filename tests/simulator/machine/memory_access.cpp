@@ -230,7 +230,13 @@ void locate(warp& accessor, const memory_access& access, lane_mask active, lane_
   if (in_shared != 0) {
     check.locate_shared(in_shared);
     check.check_shared_races(in_shared);
-    count_wavefronts(addresses, in_shared, access.size, !writes(access.kind), counted);
+    const bank_traffic traffic =
+        count_wavefronts(addresses, in_shared, access.size, !writes(access.kind));
+    instruction_profile& profile = accessor.block->job->profile[accessor.pc];
+    counted.shared_wavefronts += traffic.wavefronts;
+    counted.shared_conflicts += traffic.conflicts;
+    profile.shared_wavefronts += traffic.wavefronts;
+    profile.shared_conflicts += traffic.conflicts;
   }
   if (in_private != 0) check.locate_private(in_private);
   if (in_global != 0) {

@@ -114,6 +114,7 @@ struct instruction_origin {
 struct program {
   const ptx_module* module = nullptr;
   std::string name;
+  std::string_view symbol;  ///< The name as the PTX has it.
   u64 max_threads = 0;
 
   std::vector<instruction> code;

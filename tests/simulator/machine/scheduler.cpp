@@ -75,16 +75,20 @@ class warp_storage {
 void run_group(warp& runner, lane_group group, u32 limit) {
   const instruction* const code = runner.kernel->code.data();
   auto& counts = runner.block->counted.instructions_by_class;
+  instruction_profile* const profile = runner.block->job->profile.data();
   for (u32 pc = group.pc;; ++pc) {
     const instruction& in = code[pc];
     if (in.rank >= limit) return runner.resume(group.lanes, pc);
     const lane_mask active =
         in.guard.is_present ? group.lanes & runner.predicate(in.guard) : group.lanes;
     ++counts[static_cast<std::size_t>(in.category)];
+    ++profile[pc].executions;
     if (active == 0) continue;
     runner.pc = pc;
     in.run(runner, in, active);
-    if (in.flow != control_flow::next) return runner.resume(group.lanes & ~active, pc + 1);
+    if (in.flow == control_flow::next) continue;
+    if (active != group.lanes) ++profile[pc].divergences;
+    return runner.resume(group.lanes & ~active, pc + 1);
   }
 }
 
@@ -135,6 +139,7 @@ class grid_runner {
     storage_.prepare(kernel.register_bytes + std::size_t{kernel.local_bytes} * warp_size);
 
     const u32 shared_bytes = kernel.shared_storage_bytes + job.dynamic_shared_bytes;
+    job.profile.assign(kernel.code.size(), {});
     block_.job = &job;
     block_.first_serial = block_.serial + 1;
     block_.launch_has_fenced = false;

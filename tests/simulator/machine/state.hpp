@@ -20,12 +20,21 @@ constexpr extents coordinates(u64 index, const extents& size) {
           static_cast<u32>(index / size[0] / size[1])};
 }
 
+/// What one instruction did in a launch.
+struct instruction_profile {
+  u64 executions = 0;
+  u64 divergences = 0;  ///< Executions in which some lanes went on to the next, and others did not.
+  u64 shared_wavefronts = 0;
+  u64 shared_conflicts = 0;
+};
+
 struct launch {
   const program* kernel = nullptr;
   extents grid{};
   extents block{};
   u32 dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;
+  std::vector<instruction_profile> profile{};  ///< Of each instruction, after the grid has run.
 };
 
 struct thread_block {

@@ -51,8 +51,8 @@ u32 count_sectors(const per_lane<u64>& addresses, lane_mask lanes) {
   return count;
 }
 
-void count_wavefronts(const per_lane<u64>& addresses, lane_mask lanes, u32 size, bool is_load,
-                      kernel_counters& counted) {
+bank_traffic count_wavefronts(const per_lane<u64>& addresses, lane_mask lanes, u32 size,
+                              bool is_load) {
   // 8-byte accesses are served by half-warps and 16-byte ones by quarters. A load whose lanes
   // share addresses in pairs serves twice as many lanes at once.
   u32 lanes_per_phase = wavefront_size / std::max(size, bank_size);
@@ -60,13 +60,15 @@ void count_wavefronts(const per_lane<u64>& addresses, lane_mask lanes, u32 size,
       (neighbours_agree(addresses, lanes, 1) || neighbours_agree(addresses, lanes, 2))) {
     lanes_per_phase *= 2;
   }
+  bank_traffic traffic;
   for (u32 first = 0; first < warp_size; first += lanes_per_phase) {
     const lane_mask phase = lanes & static_cast<lane_mask>(low_bits(lanes_per_phase) << first);
     if (phase == 0) continue;
     const u32 wavefronts = deepest_bank(addresses, phase);
-    counted.shared_wavefronts += wavefronts;
-    counted.shared_conflicts += wavefronts - 1;
+    traffic.wavefronts += wavefronts;
+    traffic.conflicts += wavefronts - 1;
   }
+  return traffic;
 }
 
 }  // namespace simulator

@@ -1,6 +1,5 @@
 #include "ptx/fatbin.hpp"
 
-#include "support/device_limits.hpp"
 #include "support/stop.hpp"
 
 namespace simulator {
@@ -41,7 +40,7 @@ constexpr const char* advice =
 
 }  // namespace
 
-std::string_view find_ptx(const void* fatbin_wrapper) {
+std::string_view find_ptx(const void* fatbin_wrapper, u32 device_architecture) {
   const auto outer = read_bytes<wrapper>(fatbin_wrapper);
   if (outer.magic != wrapper_magic) stop("the program's device code is in an unknown format");
   const auto container = read_bytes<container_header>(outer.container);
@@ -60,9 +59,9 @@ std::string_view find_ptx(const void* fatbin_wrapper) {
     if (entry.kind != ptx_kind) continue;
     if (entry.compressed_size != 0) {
       obstacle = "the program's PTX is compressed";
-    } else if (entry.architecture > device_limits::architecture) {
+    } else if (entry.architecture > device_architecture) {
       obstacle = text("the program's PTX is for compute_", entry.architecture,
-                      ", and the simulated device is sm_", device_limits::architecture);
+                      ", and the simulated device is sm_", device_architecture);
     } else if (entry.architecture > best_architecture) {
       best = payload;
       best_architecture = entry.architecture;

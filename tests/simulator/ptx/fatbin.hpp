@@ -2,10 +2,12 @@
 
 #include <string_view>
 
+#include "support/bits.hpp"
+
 namespace simulator {
 
 /// The PTX for the newest architecture that the device runs, from what nvcc's start-up code hands
 /// to `__cudaRegisterFatBinary`. Stops with advice when there is none to read.
-std::string_view find_ptx(const void* fatbin_wrapper);
+std::string_view find_ptx(const void* fatbin_wrapper, u32 device_architecture);
 
 }  // namespace simulator

@@ -8,7 +8,10 @@
 
 namespace simulator {
 
-ptx_module::ptx_module(std::string_view source) : source_(source) {
+ptx_module::ptx_module(std::string_view source) {
+  for (auto at = source.find('\n'); at != std::string_view::npos; at = source.find('\n', at + 1)) {
+    line_ends_.push_back(source.data() + at);
+  }
   lexer tokens(source);
   try {
     while (!tokens.at_end()) index_next(tokens);
@@ -72,8 +75,8 @@ std::string_view ptx_module::file_name(u32 file) const {
 }
 
 std::size_t ptx_module::line_of(std::string_view part) const {
-  const auto end = source_.begin() + (part.data() - source_.data());
-  return 1 + static_cast<std::size_t>(std::count(source_.begin(), end, '\n'));
+  const auto end = std::lower_bound(line_ends_.begin(), line_ends_.end(), part.data());
+  return 1 + static_cast<std::size_t>(end - line_ends_.begin());
 }
 
 void ptx_module::stop_at(const lexer& tokens, const char* what) const {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "ptx/lexer.hpp"
 #include "ptx/syntax.hpp"
@@ -28,7 +29,7 @@ class ptx_module {
   void index_next(lexer& tokens);
   [[noreturn]] void stop_at(const lexer& tokens, const char* what) const;
 
-  std::string_view source_;
+  std::vector<const char*> line_ends_;
   u32 architecture_ = 0;
   std::unordered_map<std::string_view, std::string_view> functions_;
   std::unordered_map<std::string_view, variable_syntax> variables_;

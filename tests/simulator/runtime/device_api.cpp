@@ -15,8 +15,8 @@ namespace limits = device_limits;
 int value_of(cudaDeviceAttr attribute) {
   const device_size& size = current_device_size();
   const std::pair<cudaDeviceAttr, u32> table[] = {
-      {cudaDevAttrComputeCapabilityMajor, limits::architecture / 10},
-      {cudaDevAttrComputeCapabilityMinor, limits::architecture % 10},
+      {cudaDevAttrComputeCapabilityMajor, device_architecture() / 10},
+      {cudaDevAttrComputeCapabilityMinor, device_architecture() % 10},
       {cudaDevAttrMultiProcessorCount, size.multiprocessors},
       {cudaDevAttrWarpSize, warp_size},
       {cudaDevAttrMaxThreadsPerBlock, limits::threads_per_block},

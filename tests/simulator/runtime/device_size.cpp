@@ -44,6 +44,12 @@ device_size& chosen_size() {
 
 const device_size& current_device_size() { return chosen_size(); }
 
+u32 device_architecture() {
+  constexpr setting architecture{"PIVLET_SIMULATOR_ARCHITECTURE", 75, device_limits::architecture};
+  static const u32 chosen = architecture.choose(0);
+  return chosen;
+}
+
 extern "C" void pivlet_simulator_set_device_size(int shared_bytes, int multiprocessors) {
   api_call([&] { chosen_size() = choose_size(shared_bytes, multiprocessors); });
 }

@@ -16,4 +16,7 @@ struct device_size {
 
 const device_size& current_device_size();
 
+/// The 90 of `sm_90`. It is fixed for the whole run, because it picks the PTX.
+u32 device_architecture();
+
 }  // namespace simulator

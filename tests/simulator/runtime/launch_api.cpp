@@ -99,7 +99,7 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
     ++call_counts().launches;
 
     auto run = [job = std::move(job), code = kernel.decoded]() mutable {
-      record_launch(code->name, run_grid(job));
+      record_launch(job, run_grid(job));
     };
     auto& streams = global<stream_set>();
     streams.enqueue(streams.find(handle, "cudaLaunchKernel"),
@@ -156,7 +156,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     attributes->maxThreadsPerBlock = static_cast<int>(threads_limit(code));
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(dynamic_shared_limit(kernel));
     attributes->ptxVersion = static_cast<int>(code.module->architecture());
-    attributes->binaryVersion = device_limits::architecture;
+    attributes->binaryVersion = static_cast<int>(device_architecture());
     return cudaSuccess;
   });
 }

@@ -3,6 +3,7 @@
 #include "decode/linker.hpp"
 #include "machine/address_space.hpp"
 #include "ptx/fatbin.hpp"
+#include "runtime/device_size.hpp"
 #include "runtime/streams.hpp"
 
 namespace simulator {
@@ -33,7 +34,8 @@ class loaded_module {
   };
 
   contents& load() {
-    if (!contents_) contents_ = std::make_unique<contents>(find_ptx(fatbin_));
+    if (!contents_)
+      contents_ = std::make_unique<contents>(find_ptx(fatbin_, device_architecture()));
     return *contents_;
   }
 

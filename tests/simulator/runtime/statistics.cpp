@@ -1,4 +1,5 @@
-// The counters, as tests read them and as PIVLET_SIMULATOR_REPORT writes them.
+// The counters, as tests read them and as PIVLET_SIMULATOR_REPORT and PIVLET_SIMULATOR_PROFILE
+// write them.
 
 #include "runtime/statistics.hpp"
 
@@ -57,8 +58,8 @@ std::string quoted(std::string_view name) {
   return json + '"';
 }
 
-std::string kernel_line(const std::string& kernel_name, const kernel_counters& counted) {
-  std::string json = text("{\"kernel\": ", quoted(kernel_name));
+std::string kernel_members(const std::string& kernel_name, const kernel_counters& counted) {
+  std::string json = text("\"kernel\": ", quoted(kernel_name));
   for (const auto& [name, field] : kernel_fields) {
     json += text(", ", quoted(name), ": ", counted.*field);
   }
@@ -67,7 +68,27 @@ std::string kernel_line(const std::string& kernel_name, const kernel_counters& c
     json += text(kind == 0 ? "" : ", ", quoted(class_names[kind]), ": ",
                  counted.instructions_by_class[kind]);
   }
-  return json + "}}\n";
+  return json + "}";
+}
+
+std::string profile_line(const launch& job, const kernel_counters& counted) {
+  const program& kernel = *job.kernel;
+  std::string rows;
+  for (std::size_t pc = 0; pc < job.profile.size(); ++pc) {
+    const instruction_profile& each = job.profile[pc];
+    if (each.executions == 0) continue;
+    rows += rows.empty() ? "[" : ",[";
+    rows += std::to_string(kernel.module->line_of(kernel.origins[pc].ptx));
+    for (const u64 count :
+         {each.executions, each.divergences, each.shared_wavefronts, each.shared_conflicts}) {
+      rows += ',' + std::to_string(count);
+    }
+    rows += ']';
+  }
+  return text("{", kernel_members(kernel.name, counted), ", \"symbol\": ", quoted(kernel.symbol),
+              ", \"blocks\": ", volume(job.grid), ", \"threads\": ", volume(job.block),
+              ", \"dynamic_shared_bytes\": ", job.dynamic_shared_bytes, ", \"lines\": [", rows,
+              "]}\n");
 }
 
 std::string calls_line(const call_counters& calls) {
@@ -78,15 +99,12 @@ std::string calls_line(const call_counters& calls) {
   return "{\"calls\": {" + json + "}}\n";
 }
 
-[[gnu::destructor]] void write_report() {
-  const char* const path = std::getenv("PIVLET_SIMULATOR_REPORT");
-  if (path == nullptr || path[0] == '\0') return;
-  std::string report;
-  for (const auto& [name, counted] : global<statistics>().by_kernel) {
-    report += kernel_line(name, counted);
-  }
-  report += calls_line(global<statistics>().calls);
+const char* path_from(const char* variable) {
+  const char* const path = std::getenv(variable);
+  return path == nullptr || path[0] == '\0' ? nullptr : path;
+}
 
+void append(const char* path, const std::string& report) {
   std::FILE* const file = std::string_view(path) == "-" ? stderr : std::fopen(path, "a");
   if (file == nullptr || std::fputs(report.c_str(), file) < 0 || std::fflush(file) != 0) {
     stop(text("cannot write the report to ", path));
@@ -94,13 +112,27 @@ std::string calls_line(const call_counters& calls) {
   if (file != stderr) std::fclose(file);
 }
 
+[[gnu::destructor]] void write_report() {
+  const char* const path = path_from("PIVLET_SIMULATOR_REPORT");
+  if (path == nullptr) return;
+  std::string report;
+  for (const auto& [name, counted] : global<statistics>().by_kernel) {
+    report += "{" + kernel_members(name, counted) + "}\n";
+  }
+  report += calls_line(global<statistics>().calls);
+  append(path, report);
+}
+
 }  // namespace
 
 call_counters& call_counts() { return global<statistics>().calls; }
 
-void record_launch(const std::string& kernel_name, const kernel_counters& counted) {
+void record_launch(const launch& job, const kernel_counters& counted) {
   add_to(global<statistics>().since_reset, counted);
-  add_to(global<statistics>().by_kernel[kernel_name], counted);
+  add_to(global<statistics>().by_kernel[job.kernel->name], counted);
+  if (const char* const path = path_from("PIVLET_SIMULATOR_PROFILE")) {
+    append(path, profile_line(job, counted));
+  }
 }
 
 extern "C" {

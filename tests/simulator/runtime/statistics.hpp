@@ -1,14 +1,13 @@
 #pragma once
 
-#include <string>
-
+#include "machine/state.hpp"
 #include "simulator/counters.hpp"
 
 namespace simulator {
 
 call_counters& call_counts();
 
-/// Adds one finished launch to the totals and to its kernel's line of the report.
-void record_launch(const std::string& kernel_name, const kernel_counters& counted);
+/// Adds one finished launch to the totals, to its kernel's line of the report, and to the profile.
+void record_launch(const launch& job, const kernel_counters& counted);
 
 }  // namespace simulator

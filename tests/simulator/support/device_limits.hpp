@@ -2,7 +2,7 @@
 
 #include "support/bits.hpp"
 
-/// The simulated device has an H100's limits. runtime/device_size.hpp can lower two of them.
+/// The simulated device has an H100's limits. runtime/device_size.hpp can lower three of them.
 namespace simulator::device_limits {
 
 inline constexpr u32 architecture = 90;
