@@ -1,0 +1,162 @@
+"""Counts what the GPU kernels execute for each matrix, without a GPU.
+
+Batch calls run on the simulator, which counts each line of PTX. Those counts then weigh the machine
+code that ptxas makes of it. The figures are counts from a model, not timings.
+
+With no options it counts inverses up to 4x4, every solve up to order 32, unchecked float solves up
+to order 128, and batches with 1% doubtful matrices. That takes minutes; for one kernel, try:
+
+    scripts/cost-report --arch 90 --type float --mode checked --orders 16 --listing
+
+It needs nvcc. PIVLET_BUILD_DIR names the build folder that holds the simulator. It exits with 1 if
+--check finds a regression, and with 2 if it cannot count or a result is wrong.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import baseline, cases, tables
+from .architectures import ARCHITECTURES
+from .cases import Case
+from .commands import ReportError
+from .measure import Costs, Settings, measure
+from .toolchain import nvcc_version
+
+LARGEST_ORDER = 512
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError
+    return int(text)
+
+
+def order_list(text: str) -> list[int]:
+    orders: list[int] = []
+    for part in text.split(","):
+        first, is_range, last = part.partition("-")
+        smallest, largest = int(first), int(last if is_range else first)
+        if not 1 <= smallest <= largest <= LARGEST_ORDER:
+            raise ValueError
+        orders += range(smallest, largest + 1)
+    return orders
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "scripts/cost-report",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument_group("what to count; the first five may be repeated").add_argument
+    selectors = [
+        add("--arch", action="append", type=int, choices=list(ARCHITECTURES)),
+        add("--type", action="append", choices=cases.PRECISIONS),
+        add("--mode", action="append", choices=cases.MODES),
+        add("--operation", action="append", choices=cases.OPERATIONS),
+        add("--layout", action="append", choices=cases.LAYOUTS),
+        add("--orders", type=order_list, help="such as 8,13-16; compiles only their kernels"),
+        add("--run-time", action="store_true", help="give --orders at run time: slow to compile"),
+        add("--doubtful", action="store_true", help="add 1%% doubtful batches to --orders"),
+        add("--large", action="store_true", help="orders above 32 in every type and mode"),
+        add("--data", type=Path, metavar="DIR", help="add the poses and Pele systems in DIR"),
+        add("--count", type=positive, help="matrices in a batch; it should fill whole blocks"),
+    ]
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--listing", action="store_true", help="also print the machine code, with its counts")
+    add("--markdown", action="store_true", help="print the short tables of docs/performance.md")
+    add("--check", action="store_true", help="fail on a count 5%% worse than the baseline's")
+    add("--update", action="store_true", help="rewrite the baseline")
+    add = parser.add_argument
+    add("--keep", type=Path, metavar="DIR", help="leave the PTX and the cubins there")
+    add("--jobs", type=positive, default=os.cpu_count() or 1, help="architectures at a time")
+
+    options = parser.parse_args()
+    if (options.check or options.update) and any(getattr(options, s.dest) for s in selectors):
+        # A kernel's code can depend on what is compiled with it.
+        parser.error("--check and --update always count the baseline's cases")
+    if options.run_time and not options.orders:
+        parser.error("--run-time needs --orders")
+    return options
+
+
+def choose_cases(options: argparse.Namespace) -> list[Case]:
+    if options.check or options.update:
+        return sorted(cases.guarded())
+    if options.orders:
+        chosen = cases.at_orders(options.orders)
+        if options.doubtful:
+            chosen += list(cases.with_doubtful(chosen))
+        if options.run_time:
+            chosen += cases.at_orders(options.orders, is_static=False, operations=["solve"])
+    else:
+        chosen = cases.everything(options.large)
+        chosen += [case for case in cases.with_doubtful(chosen) if case.is_main]
+    if options.data:
+        chosen += list(cases.with_real_data(chosen))
+    return sorted(
+        case
+        for case in set(chosen)
+        if case.precision in (options.type or cases.PRECISIONS)
+        and case.mode in (options.mode or cases.MODES)
+        and case.operation in (options.operation or cases.OPERATIONS)
+        and case.layout in (options.layout or cases.LAYOUTS)
+    )
+
+
+def count(chosen: Sequence[Case], options: argparse.Namespace) -> dict[int, Costs]:
+    if not chosen:
+        raise ReportError("these options leave nothing to count")
+    architectures = sorted(set(options.arch or ARCHITECTURES))
+    settings = Settings(options.count, options.data, options.listing)
+    with TemporaryDirectory() as folder:
+        try:
+            return measure(chosen, architectures, settings, Path(folder), options.jobs)
+        finally:
+            if options.keep:
+                options.keep.mkdir(parents=True, exist_ok=True)
+                for file in Path(folder).glob("sm_*"):
+                    shutil.copy(file, options.keep)
+
+
+def check(options: argparse.Namespace) -> int:
+    recorded = baseline.from_text(baseline.PATH.read_text())
+    compiler = nvcc_version() if shutil.which("nvcc") else "missing"
+    if compiler != recorded.compiler:
+        print(f"cost check skipped: it needs nvcc {recorded.compiler}, and this one is {compiler}")
+        return 0
+    counted = baseline.from_costs(compiler, count(choose_cases(options), options))
+    if found := list(baseline.regressions(recorded, counted)):
+        print(*found, "cost check failed; if that is meant, run with --update", sep="\n")
+        return 1
+    changed = sum(row != recorded.rows[case] for case, row in counted.rows.items())
+    print(f"cost check passed: {len(counted.rows)} cases, and {changed} differ from the baseline")
+    return 0
+
+
+def main() -> int:
+    options = parse_options()
+    if options.check:
+        return check(options)
+    results = count(choose_cases(options), options)
+    if options.update:
+        baseline.PATH.write_text(baseline.to_text(baseline.from_costs(nvcc_version(), results)))
+    if options.listing:
+        for architecture, costs in results.items():
+            for case, cost in costs.items():
+                print(f"== sm_{architecture} {case}\n{cost.listing}")
+    print((tables.markdown_report if options.markdown else tables.full_report)(results), end="")
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (ReportError, OSError) as failure:
+        print(f"cost-report: {failure}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,74 @@
+"""The recorded costs, and what counts as a regression from them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from .measure import Costs
+from .tables import aligned
+
+PATH = Path(__file__).with_name("baseline.txt")
+TOLERANCE = 0.05
+FIELDS = (
+    "instructions",
+    "doubles",
+    "wavefronts",
+    "conflicts",
+    "traffic",
+    "local_accesses",
+    "spill_bytes",
+    "registers",
+    "resident_warps",
+)
+MORE_IS_BETTER = {"resident_warps"}
+NEVER_MORE = {"conflicts", "local_accesses", "spill_bytes"}
+
+
+@dataclass(frozen=True)
+class Baseline:
+    compiler: str
+    rows: Mapping[str, Mapping[str, float]]
+
+
+def from_costs(compiler: str, results: Mapping[int, Costs]) -> Baseline:
+    rows = {
+        f"sm_{architecture} {case}": {name: float(f"{getattr(cost, name):.5g}") for name in FIELDS}
+        for architecture, costs in results.items()
+        for case, cost in costs.items()
+    }
+    return Baseline(compiler, rows)
+
+
+def to_text(baseline: Baseline) -> str:
+    rows = [["case", ":", *FIELDS, ""]]
+    for case, row in baseline.rows.items():
+        rows.append([case, ":", *(f"{row[name]:g}" for name in FIELDS), ""])
+    heading = f"# Written by scripts/cost-report --update, with nvcc {baseline.compiler}\n"
+    return heading + aligned(rows, labels=2)
+
+
+def from_text(text: str) -> Baseline:
+    heading, header, *lines = text.splitlines()
+    names = header.partition(":")[2].split()
+    rows = {}
+    for line in lines:
+        case, _, numbers = line.partition(":")
+        rows[case.strip()] = dict(zip(names, map(float, numbers.split()), strict=True))
+    return Baseline(heading.split()[-1], rows)
+
+
+def is_worse(name: str, old: float, new: float) -> bool:
+    if name in MORE_IS_BETTER:
+        return new < old * (1 - TOLERANCE)
+    return new > old * (1 if name in NEVER_MORE else 1 + TOLERANCE)
+
+
+def regressions(old: Baseline, new: Baseline) -> Iterator[str]:
+    for case, row in new.rows.items():
+        if case not in old.rows:
+            yield f"{case}: not in the baseline"
+            continue
+        for name, value in row.items():
+            if is_worse(name, old.rows[case][name], value):
+                yield f"{case}: {name} went from {old.rows[case][name]:g} to {value:g}"
+    yield from (f"{case}: no longer counted" for case in old.rows if case not in new.rows)

@@ -1,0 +1,137 @@
+"""Turns cases into costs."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from .architectures import ARCHITECTURES
+from .batches import make_batch
+from .cases import Case
+from .listing import annotate
+from .machine_code import read_kernels
+from .simulation import Launch, prepare_simulator, simulate
+from .toolchain import Program, Resources, assemble, compile_program
+from .weights import FlowModel
+
+SECTOR_BYTES = 32
+DOUBLE_ARITHMETIC = {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX", "DMMA"}
+CONVERSIONS = {"F2F", "F2I", "I2F", "FRND"}
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Counts are for one matrix. If a call launches several kernels, resources are the worst."""
+
+    instructions: float
+    doubles: float
+    ptx_instructions: float
+    local_accesses: float
+    wavefronts: float  # With the shuffles.
+    shuffles: float
+    conflicts: float
+    traffic: float  # The bytes of the global sectors, over the bytes that the job must move.
+    registers: int
+    spill_bytes: int
+    shared_bytes: int
+    threads: int
+    resident_warps: int
+    misfit: float
+    listing: str = ""
+
+
+Costs = Mapping[Case, Cost]
+
+
+@dataclass(frozen=True)
+class Settings:
+    batch_size: int | None = None
+    data_folder: Path | None = None
+    has_listing: bool = False
+
+
+def is_double(mnemonic: str) -> bool:
+    opcode, *modifiers = mnemonic.split(".")
+    return opcode in DOUBLE_ARITHMETIC or (opcode in CONVERSIONS and "F64" in modifiers)
+
+
+class AssembledKernels:
+    def __init__(self, ptx: Path, architecture: int, symbols: set[str]) -> None:
+        listing, resources = assemble(ptx, architecture, symbols)
+        ptx_lines = ptx.read_text().split("\n")
+        self.multiprocessor = ARCHITECTURES[architecture]
+        self.resources: Mapping[str, Resources] = resources
+        self.models = {
+            symbol: FlowModel(blocks, ptx_lines) for symbol, blocks in read_kernels(listing).items()
+        }
+
+    def cost(self, case: Case, count: int, launches: Sequence[Launch], has_listing: bool) -> Cost:
+        executed: dict[str, float] = defaultdict(float)
+        misfit, listing = 0.0, ""
+        for launch in launches:
+            model = self.models[launch.symbol]
+            weights = model.weigh(launch.warps, launch.lines)
+            for block, executions in weights.executions.items():
+                for instruction in model.blocks[block].instructions:
+                    executed[instruction.mnemonic] += executions
+            misfit = max(misfit, weights.misfit)
+            if has_listing:
+                listing += annotate(launch, model.blocks, weights.executions, count)
+
+        def per_matrix(*prefixes: str) -> float:
+            return sum(n for name, n in executed.items() if name.startswith(prefixes)) / count
+
+        used = [(launch, self.resources[launch.symbol]) for launch in launches]
+        resident_warps, threads, shared_bytes = min(
+            (self.multiprocessor.resident_warps(threads, registers, shared), threads, shared)
+            for threads, registers, shared in (
+                (launch.threads, each.registers, each.shared_bytes + launch.dynamic_shared_bytes)
+                for launch, each in used
+            )
+        )
+        sectors = sum(launch.sectors for launch in launches)
+        return Cost(
+            instructions=sum(executed.values()) / count,
+            doubles=sum(n for name, n in executed.items() if is_double(name)) / count,
+            ptx_instructions=sum(launch.ptx_instructions for launch in launches) / count,
+            local_accesses=per_matrix("LDL", "STL"),
+            wavefronts=sum(launch.wavefronts for launch in launches) / count + per_matrix("SHFL"),
+            shuffles=per_matrix("SHFL"),
+            conflicts=sum(launch.conflicts for launch in launches) / count,
+            traffic=sectors * SECTOR_BYTES / (count * case.bytes_to_move),
+            registers=max(each.registers for _, each in used),
+            spill_bytes=max(each.spill_bytes for _, each in used),
+            shared_bytes=shared_bytes,
+            threads=threads,
+            resident_warps=resident_warps,
+            misfit=misfit,
+            listing=listing,
+        )
+
+
+def measure_on(
+    program: Program, cases: Sequence[Case], settings: Settings, architecture: int
+) -> Costs:
+    batches = {
+        case: make_batch(case, settings.batch_size or case.batch_size, settings.data_folder)
+        for case in cases
+    }
+    launches = simulate(program, architecture, batches)
+    symbols = {launch.symbol for made in launches.values() for launch in made}
+    kernels = AssembledKernels(program.ptx[architecture], architecture, symbols)
+    return {
+        case: kernels.cost(case, len(batches[case].a), launches[case], settings.has_listing)
+        for case in cases
+    }
+
+
+def measure(
+    cases: Sequence[Case], architectures: Sequence[int], settings: Settings, folder: Path, jobs: int
+) -> dict[int, Costs]:
+    prepare_simulator()
+    program = compile_program(cases, architectures, folder, jobs)
+    with ProcessPoolExecutor(min(jobs, len(architectures))) as workers:
+        costs = workers.map(partial(measure_on, program, cases, settings), architectures)
+        return dict(zip(architectures, costs, strict=True))

@@ -1,0 +1,111 @@
+"""Runs the cases on the simulator, and reads its profile. See docs/simulator.md."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .architectures import ARCHITECTURES, RESERVED_SHARED_BYTES
+from .batches import Batch, check_results, write_batch
+from .cases import Case
+from .commands import ROOT, ReportError, run
+from .toolchain import Program, call_of
+
+
+@dataclass(frozen=True)
+class LineProfile:
+    """What warps did at one line of PTX."""
+
+    executions: int
+    divergences: int = 0
+    wavefronts: int = 0
+    conflicts: int = 0
+
+
+@dataclass(frozen=True)
+class Launch:
+    name: str
+    symbol: str
+    warps: int
+    threads: int
+    dynamic_shared_bytes: int
+    ptx_instructions: int
+    wavefronts: int
+    conflicts: int
+    sectors: int
+    lines: Mapping[int, LineProfile]
+
+
+def read_launch(text: str) -> Launch:
+    record = json.loads(text)
+    lines: dict[int, LineProfile] = {}
+    for line, *counts in record["lines"]:
+        # Inline assembly may put several instructions on a line.
+        if line not in lines or counts[0] > lines[line].executions:
+            lines[line] = LineProfile(*counts)
+    return Launch(
+        name=record["kernel"],
+        symbol=record["symbol"],
+        warps=record["warps"],
+        threads=record["threads"],
+        dynamic_shared_bytes=record["dynamic_shared_bytes"],
+        ptx_instructions=record["instructions"],
+        wavefronts=record["shared_wavefronts"],
+        conflicts=record["shared_conflicts"],
+        sectors=record["global_load_sectors"] + record["global_store_sectors"],
+        lines=lines,
+    )
+
+
+def simulator_folder() -> Path:
+    return Path(os.environ.get("PIVLET_BUILD_DIR") or ROOT / "build").resolve()
+
+
+def prepare_simulator() -> None:
+    """Builds it if it is missing, before several runs try to at once."""
+    run(ROOT / "scripts/simulate", "true")
+
+
+def profile_program(
+    program: Path, architecture: int, folder: Path, given: str = ""
+) -> tuple[str, list[Launch]]:
+    """Returns what the program printed, and its launches."""
+    profile = folder / "profile.json"
+    shared_bytes = ARCHITECTURES[architecture].shared_bytes - RESERVED_SHARED_BYTES
+    variables = {
+        "PIVLET_BUILD_DIR": str(simulator_folder()),
+        "PIVLET_SIMULATOR_PROFILE": str(profile),
+        "PIVLET_SIMULATOR_ARCHITECTURE": str(architecture),
+        "PIVLET_SIMULATOR_SHARED_BYTES": str(shared_bytes),
+        # So that a small batch fills the device, as a large one fills a real card.
+        "PIVLET_SIMULATOR_MULTIPROCESSORS": "1",
+    }
+    finished = run(
+        ROOT / "scripts/simulate", program, folder=folder, given=given, variables=variables
+    )
+    if not profile.exists():
+        raise ReportError(f"the simulator in {simulator_folder()} wrote no profile; rebuild it")
+    return finished.stdout, [read_launch(line) for line in profile.read_text().splitlines()]
+
+
+def simulate(
+    program: Program, architecture: int, batches: Mapping[Case, Batch]
+) -> dict[Case, list[Launch]]:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        requests = ""
+        for stem, (case, batch) in enumerate(batches.items()):
+            write_batch(case, batch, folder / str(stem))
+            call = program.calls.index(call_of(case))
+            requests += f"{call} {len(batch.a)} {case.order} {case.layout == 'column':d} {stem}\n"
+        counts, launches = profile_program(program.path, architecture, folder, requests)
+        for stem, (case, batch) in enumerate(batches.items()):
+            check_results(case, batch, folder / str(stem))
+    remaining = iter(launches)
+    return {
+        case: list(islice(remaining, int(count)))
+        for case, count in zip(batches, counts.split(), strict=True)
+    }
