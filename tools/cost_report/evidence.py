@@ -20,7 +20,9 @@ ANCHORS = [
         (r"st\.(?!param|local)", "ST STG STS", EFFECT),
         (r"cp\.async\.c[ag]", "LDGSTS", EFFECT),
         (r"(atom|red)\.", "ATOM ATOMG ATOMS RED REDG", EFFECT),
-        (r"(shfl|vote|redux|mma)\.", "SHFL VOTE VOTEU REDUX DMMA HMMA", EFFECT),
+        (r"shfl\.", "SHFL", EFFECT),
+        (r"vote\.", "VOTE", EFFECT),
+        (r"redux\.", "REDUX", EFFECT),
         (r"bar(rier)?\.(sync|red)", "BAR", EFFECT),
         (r"call", "CALL", EFFECT),
     )
