@@ -9,7 +9,8 @@ to order 128, and batches with 1% doubtful matrices. That takes minutes; for one
     scripts/cost-report --arch 90 --type float --mode checked --orders 16 --listing
 
 It needs nvcc. PIVLET_BUILD_DIR names the build folder that holds the simulator. It exits with 1 if
---check finds a regression, and with 2 if it cannot count or a result is wrong.
+--check finds a regression, and with 2 if it cannot count or a result is wrong. With --self-test as
+its first argument, it runs its own tests.
 """
 
 import argparse

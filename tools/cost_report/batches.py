@@ -62,9 +62,7 @@ def read_poses(folder: Path) -> Array:
 def make_batch(case: Case, count: int, data_folder: Path | None) -> Batch:
     n = case.order
     b = gaussian(0, count, n)
-    if case.data == "gaussian":
-        a = gaussian(n, count, n, n)
-    elif case.data == "poses" and data_folder:
+    if case.data == "poses" and data_folder:
         a = np.resize(read_poses(data_folder / "poses"), (count, n, n))
     elif case.data == "pele" and data_folder:
         systems = sorted((data_folder / "matrices" / "pele" / PELE_SYSTEMS[n]).iterdir())
@@ -109,7 +107,7 @@ def check_results(case: Case, batch: Batch, stem: Path) -> None:
 
     tolerance = 32 * case.order * float(np.finfo(element).eps)
     is_accurate = norms(batch.a @ x - sides) <= tolerance * norms(batch.a) * norms(x)
-    may_be_flagged = np.full(len(statuses), case.data == "gaussian")
+    may_be_flagged = np.full(len(statuses), False)
     if case.data == "doubtful":
         may_be_flagged[::DOUBTFUL_SPACING] = True
     is_sound = np.where(statuses == OK, is_accurate, may_be_flagged & (statuses != UNWRITTEN))

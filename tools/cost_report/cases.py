@@ -13,6 +13,8 @@ INVERSE_ORDERS = (2, 3, 4)
 MAIN_ORDERS = (4, 8, 16, 32)
 LARGEST_SMALL_ORDER = MAIN_ORDERS[-1]
 LARGE_ORDERS = (33, 48, 64, 96, 128)
+GUARDED_ORDERS_BETWEEN = (12, 15, 24, 31)
+GUARDED_LARGE_ORDERS = (64, 128)
 # A Pele mechanism's folder, by its order.
 PELE_SYSTEMS = {10: "lidryer", 22: "drm19", 33: "gri12", 54: "dodecane_lu"}
 REAL_DATA = ("poses", "pele")
@@ -26,7 +28,7 @@ class Case:
     order: int
     layout: str = "row"
     is_static: bool = True
-    data: str = "clean"  # Or "doubtful", "gaussian", or one of REAL_DATA.
+    data: str = "clean"  # Or "doubtful", or one of REAL_DATA.
 
     def __str__(self) -> str:
         extent = "static" if self.is_static else "run-time"
@@ -85,9 +87,14 @@ def everything(has_every_large_kind: bool) -> list[Case]:
 
 
 def guarded() -> list[Case]:
-    """The baseline's cases. Compiling takes most of the time, so it holds few kernels."""
+    """The baseline's cases. Compiling takes most of the time, so it cannot hold every kernel."""
     main = at_orders(MAIN_ORDERS)
-    return main + list(with_doubtful(main))
+    return [
+        *main,
+        *with_doubtful(main),
+        *at_orders(GUARDED_ORDERS_BETWEEN),
+        *(Case("float", "solve", "unchecked", order) for order in GUARDED_LARGE_ORDERS),
+    ]
 
 
 def with_doubtful(cases: Iterable[Case]) -> Iterator[Case]:
@@ -101,6 +108,6 @@ def with_real_data(cases: Iterable[Case]) -> Iterator[Case]:
         if case.mode != "checked" or case.layout != "row" or case.data != "clean":
             continue
         if case.operation == "inverse" and case.order == 4:
-            yield from (replace(case, data=data) for data in ("poses", "gaussian"))
+            yield replace(case, data="poses")
         if case.operation == "solve" and case.order in PELE_SYSTEMS:
-            yield from (replace(case, data=data) for data in ("pele", "gaussian"))
+            yield replace(case, data="pele")

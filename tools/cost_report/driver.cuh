@@ -6,10 +6,11 @@
 #include <fstream>
 #include <iostream>
 #include <pivlet/pivlet.hpp>
-#include <simulator/probe.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "../../tests/simulator/include/simulator/probe.hpp"
 
 // A run-time order also compiles the team kernel, which takes longer than all the tuned ones.
 #define COST_WITHOUT_TEAMS(T, chosen_mode)                                                      \

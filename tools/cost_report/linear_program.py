@@ -46,7 +46,7 @@ class LinearProgram:
         model.a_matrix_.index_ = self.variables
         model.a_matrix_.value_ = self.coefficients
 
-        solver = highspy.Highs()
+        solver = highspy.Highs()  # type: ignore[no-untyped-call]
         solver.setOptionValue("output_flag", False)
         solver.setOptionValue("solver", "simplex")
         solver.setOptionValue("threads", 1)

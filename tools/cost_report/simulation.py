@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -66,7 +67,21 @@ def simulator_folder() -> Path:
 
 def prepare_simulator() -> None:
     """Builds it if it is missing, before several runs try to at once."""
-    run(ROOT / "scripts/simulate", "true")
+    if not any(simulator_folder().glob("tests/simulator/lib/libcudart.so.*")):
+        print(f"cost-report: building the simulator in {simulator_folder()}", file=sys.stderr)
+        steps = """
+            source scripts/support/setup.sh
+            install_packages "${tool_packages[@]}" "${example_packages[@]}"
+            configure_only EXAMPLES
+            build_targets pivlet_simulator
+        """
+        run(
+            "bash",
+            "-ec",
+            steps,
+            folder=ROOT,
+            variables={"PIVLET_BUILD_DIR": str(simulator_folder())},
+        )
 
 
 def profile_program(

@@ -64,7 +64,7 @@ def ratio(case: Case, costs: Costs) -> Ratio | None:
     if case.data == "doubtful":
         kind, other, limit = "doubtful", replace(case, data="clean"), 3.0
     elif case.data in REAL_DATA:
-        kind, other, limit = "real", replace(case, data="gaussian"), 1.3
+        kind, other, limit = "real", replace(case, data="clean"), 1.3
     elif case.data != "clean" or next_main is None:
         return None
     elif case.order != next_main:

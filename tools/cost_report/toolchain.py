@@ -66,7 +66,7 @@ def compile_program(
     """One program for everything, so that the headers and the host code are compiled once."""
     calls = sorted({call_of(case) for case in cases})
     (folder / "calls.cu").write_text(source_for(cases, calls))
-    includes = (ROOT / "include", ROOT / "tests/simulator/include", Path(__file__).parent)
+    includes = (ROOT / "include", Path(__file__).parent)
     run(
         "nvcc",
         *("-std=c++17", "-cudart=shared", "--no-compress", "--no-device-link", "--keep"),

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from .evidence import PLAIN, Witness, find_witnesses
+from .evidence import EFFECT, Witness, find_witnesses
 from .linear_program import INFINITY, LinearProgram
 from .machine_code import Block
 from .simulation import LineProfile
@@ -25,7 +25,7 @@ UNSEEN_DIVERGENCE_PRICE = 4
 @dataclass(frozen=True)
 class Weights:
     executions: dict[int, float]  # By block, for those that ran.
-    misfit: float  # The share of the anchoring lines' executions that the flow contradicts.
+    misfit: float  # The share of stores, calls and collectives that the flow contradicts.
 
 
 def reachable_blocks(blocks: Sequence[Block], enters: Callable[[int], bool]) -> list[int]:
@@ -129,7 +129,7 @@ def add_witnesses(
 def misfit(executions: Mapping[int, float], seen: Sequence[tuple[Witness, int]]) -> float:
     contradicted = total = 0.0
     for witness, count in seen:
-        if witness.trust != PLAIN:
+        if witness.trust == EFFECT:
             excess = sum(executions.get(block, 0) * n for block, n in witness.copies) - count
             contradicted += max(-excess, 0) if witness.is_lower_bound else abs(excess)
             total += count

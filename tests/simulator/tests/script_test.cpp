@@ -66,6 +66,20 @@ TEST_CASE("the environment can make the device smaller, within bounds") {
   check_stopped(simulate("plain", "size", "0", count, "two"), {count, "must be a number"});
 }
 
+TEST_CASE("an older architecture takes no newer PTX") {
+  const char* const architecture = "PIVLET_SIMULATOR_ARCHITECTURE";
+  CHECK(simulate("plain", "3", "0", architecture, "80").output == "42\n");
+  check_stopped(simulate("plain", "3", "0", architecture, "75"), {"compute_80", "is sm_75"});
+  check_stopped(simulate("plain", "3", "0", architecture, "100"), {"from 75 to 90"});
+}
+
+TEST_CASE("the profile has a line of JSON for each launch") {
+  check_contains(simulate("plain", "3", "0", "PIVLET_SIMULATOR_PROFILE", "-").output,
+                 {R"json({"kernel": "store(int*, int)", "launches": 1, "warps": 1, )json",
+                  R"("symbol": "_Z5storePii", "blocks": 1, "threads": 1, )",
+                  R"("dynamic_shared_bytes": 0, "lines": [[)", ",1,0,0,0],["});
+}
+
 TEST_CASE("the report has a line of JSON for each kernel and one for the host's calls") {
   check_contains(simulate("plain", "3", "0", "PIVLET_SIMULATOR_REPORT", "-").output,
                  {R"json({"kernel": "store(int*, int)", "launches": 1, "warps": 1, )json",

@@ -1,0 +1,117 @@
+"""The baseline, the targets, the occupancy and the check of results."""
+
+import unittest
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from cost_report import baseline, batches, tables, targets
+from cost_report.architectures import ARCHITECTURES
+from cost_report.cases import Case
+from cost_report.commands import ReportError
+from cost_report.measure import Cost
+
+CASE = Case("float", "solve", "checked", 16)
+COST = Cost(
+    instructions=400,
+    doubles=0,
+    ptx_instructions=500,
+    local_accesses=0,
+    wavefronts=100 / 3,
+    shuffles=10,
+    conflicts=0,
+    traffic=1.01,
+    registers=100,
+    spill_bytes=100,
+    shared_bytes=1024,
+    threads=64,
+    resident_warps=16,
+    misfit=0,
+)
+
+
+def regressions(costs):
+    recorded = baseline.to_text(baseline.from_costs("1.0", {90: {CASE: COST}}))
+    counted = baseline.from_costs("1.0", {90: costs})
+    return list(baseline.regressions(baseline.from_text(recorded), counted))
+
+
+class Baseline(unittest.TestCase):
+    def test_it_is_read_as_it_was_written(self):
+        written = baseline.from_costs("13.0.88", {80: {CASE: COST}, 90: {CASE: COST}})
+        self.assertEqual(baseline.from_text(baseline.to_text(written)), written)
+
+    def test_gains_and_small_losses_pass(self):
+        for change in ({}, {"instructions": 419}, {"instructions": 9}, {"resident_warps": 32}):
+            self.assertEqual(regressions({CASE: replace(COST, **change)}), [])
+
+    def test_a_loss_over_five_percent_and_any_new_spill_or_conflict_fail(self):
+        worse = {
+            "instructions": 421,
+            "doubles": 1,
+            "wavefronts": 35.1,
+            "conflicts": 0.001,
+            "traffic": 1.07,
+            "local_accesses": 0.001,
+            "spill_bytes": 104,
+            "registers": 106,
+            "resident_warps": 15,
+        }
+        for name, value in worse.items():
+            [message] = regressions({CASE: replace(COST, **{name: value})})
+            self.assertIn(f"sm_90 {CASE}: {name} went from", message)
+
+    def test_a_changed_list_of_cases_fails(self):
+        added, dropped = regressions({replace(CASE, order=8): COST})
+        self.assertIn("not in the baseline", added)
+        self.assertIn("no longer counted", dropped)
+
+
+class Targets(unittest.TestCase):
+    def test_each_ratio_is_held_to_its_own_limit(self):
+        static = replace(CASE, mode="unchecked", order=32)
+        for kind, change, limit in (
+            ("cliff", {"order": 17}, 1.15),
+            ("run-time", {"is_static": False}, 1.3),
+            ("doubtful", {"data": "doubtful"}, 3),
+        ):
+            case = replace(static, **change)
+            for factor, expected in ((0.99, []), (1.01, [kind])):
+                costs = {static: COST, case: replace(COST, instructions=400 * limit * factor)}
+                self.assertEqual(targets.misses(case, costs), expected)
+
+    def test_misses_are_marked_in_both_reports(self):
+        results = {90: {CASE: replace(COST, instructions=451, resident_warps=11)}}
+        self.assertTrue(tables.full_report(results).endswith(" instructions warps\n"))
+        self.assertIn("| 356 | 2,061 | 450 | **451** |", tables.markdown_report(results))
+
+    def test_the_scarcest_resource_limits_the_resident_warps(self):
+        for architecture, threads, registers, shared_bytes, warps in (
+            (90, 256, 32, 0, 64),
+            (89, 256, 32, 0, 48),
+            (89, 32, 32, 0, 24),
+            (90, 64, 168, 0, 12),
+            (90, 64, 169, 0, 8),
+            (80, 128, 32, 40 * 1024, 16),
+            (80, 128, 32, 40 * 1024 + 1, 12),
+        ):
+            multiprocessor = ARCHITECTURES[architecture]
+            self.assertEqual(multiprocessor.resident_warps(threads, registers, shared_bytes), warps)
+
+
+class Results(unittest.TestCase):
+    def check(self, error=0.0, status=0):
+        batch = batches.make_batch(CASE, 4, None)
+        x = np.linalg.solve(batch.a, batch.b[:, :, None]).astype(np.float32)
+        x[2, 0] += error
+        with TemporaryDirectory() as folder:
+            x.tofile(f"{folder}/0.results")
+            Path(folder, "0.statuses").write_bytes(bytes([0, 0, status, 0]))
+            batches.check_results(CASE, batch, Path(folder, "0"))
+
+    def test_only_right_results_are_counted(self):
+        self.check()
+        for fault in ({"error": 0.01}, {"error": np.nan}, {"status": 1}, {"status": 255}):
+            with self.assertRaisesRegex(ReportError, "1 of 4 results are wrong.*matrix 2"):
+                self.check(**fault)

@@ -1,0 +1,47 @@
+"""The whole chain, from nvcc to a cost, on known_kernel.cu."""
+
+import shutil
+import unittest
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cost_report.cases import Case
+from cost_report.commands import run
+from cost_report.measure import AssembledKernels
+from cost_report.simulation import prepare_simulator, profile_program
+
+WARPS, ROUNDS, STEPS = 2, 7, 45
+
+
+@unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
+class KnownKernel(unittest.TestCase):
+    def test_the_counts_are_those_of_the_source(self):
+        prepare_simulator()
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            source = Path(__file__).with_name("known_kernel.cu")
+            flags = ("-arch=compute_80", "-cudart=shared", "--no-compress", "--no-device-link")
+            run("nvcc", *flags, "--keep", source, "-o", "known", folder=folder)
+            _, launches = profile_program(folder / "known", 80, folder)
+            for architecture in (80, 90):
+                with self.subTest(architecture):
+                    symbols = {launches[0].symbol}
+                    kernels = AssembledKernels(folder / "known_kernel.ptx", architecture, symbols)
+                    case = Case("float", "solve", "checked", 1)
+                    self.check(kernels.cost(case, 1, launches, has_listing=True))
+
+    def check(self, cost):
+        histogram = cost.listing.partition("by opcode:\n")[2].splitlines()
+        executed = {opcode: float(count) for count, _, opcode in map(str.split, histogram)}
+        self.assertAlmostEqual(executed["FFMA"], WARPS * ROUNDS * STEPS, places=1)
+        self.assertEqual(executed["RET"], ROUNDS)  # Only the first warp calls.
+        self.assertEqual(executed["BAR"], WARPS)
+        self.assertEqual(cost.doubles, 3 * ROUNDS)  # A product and two conversions.
+        self.assertEqual(cost.shuffles, WARPS * ROUNDS)
+        # Each warp's store and load hit every other bank twice.
+        self.assertEqual(cost.conflicts, WARPS * 2)
+        self.assertEqual(cost.wavefronts, WARPS * 4 + cost.shuffles)
+        self.assertEqual((cost.threads, cost.shared_bytes, cost.resident_warps), (64, 512, 64))
+        self.assertEqual((cost.local_accesses, cost.misfit), (0, 0))
+        # The loop is unrolled at least four times, so it adds less than its arithmetic.
+        self.assertLess(cost.instructions, 2 * executed["FFMA"])
