@@ -1,6 +1,7 @@
-"""The whole chain, from nvcc to a cost, on known_kernel.cu."""
+"""The whole chain, from nvcc to a cost."""
 
 import shutil
+import sys
 import unittest
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,3 +46,12 @@ class KnownKernel(unittest.TestCase):
         self.assertEqual((cost.local_accesses, cost.misfit), (0, 0))
         # The loop is unrolled at least four times, so it adds less than its arithmetic.
         self.assertLess(cost.instructions, 2 * executed["FFMA"])
+
+
+@unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
+class CommandLine(unittest.TestCase):
+    def test_one_kernel_can_be_counted_alone(self):
+        options = "--arch 89 --type float --mode unchecked --operation inverse --orders 2 --listing"
+        report = run(sys.executable, "-m", "cost_report", *options.split()).stdout
+        self.assertIn("by opcode:", report)
+        self.assertRegex(report, r"\nfloat inverse unchecked 2 row static +\d")

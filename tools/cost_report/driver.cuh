@@ -55,6 +55,8 @@ struct batch {
   }
 };
 
+using call = pivlet::error (*)(const batch&);
+
 template <class T, int Order, class... Options>
 pivlet::error solve(const batch& given) {
   return pivlet::solve(pivlet::gpu{}, given.matrices<Order>(static_cast<const T*>(given.a)),
@@ -108,11 +110,11 @@ class device_file {
 
 /// Each line of the input is "CALL COUNT ORDER IS_COLUMN_MAJOR STEM", and the files STEM.* hold the
 /// arrays. Prints how many kernels each call launched.
-inline int serve(const std::vector<pivlet::error (*)(const batch&)>& calls) try {
-  std::size_t call = 0;
+inline int serve(const std::vector<call>& calls) try {
+  std::size_t index = 0;
   batch given;
   std::string stem;
-  while (std::cin >> call >> given.count >> given.order >> given.is_column_major >> stem) {
+  while (std::cin >> index >> given.count >> given.order >> given.is_column_major >> stem) {
     const device_file a(stem + ".a");
     const device_file b(stem + ".b");
     device_file results(stem + ".results");
@@ -123,7 +125,7 @@ inline int serve(const std::vector<pivlet::error (*)(const batch&)>& calls) try 
     given.statuses = static_cast<pivlet::status*>(statuses.data());
 
     simulator::reset_counters();
-    calls.at(call)(given).throw_if_failed();
+    calls.at(index)(given).throw_if_failed();
     std::cout << simulator::read_counters().kernels.launches << '\n';
     results.write_back();
     statuses.write_back();

@@ -54,7 +54,7 @@ def source_for(cases: Sequence[Case], calls: Iterable[str]) -> str:
         '#include "driver.cuh"',
         *(f"COST_WITHOUT_TEAMS({kind}, {mode})" for kind, mode in sorted(at_run_time - large)),
         "int main() { return cost::serve({",
-        *(f"  {call}," for call in calls),
+        *(f"  static_cast<cost::call>({call})," for call in calls),
         "}); }\n",
     ]
     return "\n".join(lines)
