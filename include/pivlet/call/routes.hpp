@@ -51,13 +51,35 @@ inline constexpr order_range tuned_orders<void>{1, 0};
 template <class Tuned, int Order>
 inline constexpr bool is_tuned_for = tuned_orders<Tuned>.holds(Order);
 
+/// The orders of a batch's tuned route: on any card, or on one with enough shared memory.
+template <class Tuned, class Where>
+constexpr order_range tuned_batch_orders([[maybe_unused]] bool on_any_card) {
+  if constexpr (std::is_void_v<Tuned> || std::is_same_v<Where, cpu>) {
+    return tuned_orders<Tuned>;
+  } else {
+    return {Tuned::smallest_order, on_any_card ? device::largest_assured_order<Tuned>()
+                                               : device::largest_order_in(Tuned::tuning_table())};
+  }
+}
+
+template <class Tuned, class Where>
+bool has_room_for([[maybe_unused]] int order) {
+#if defined(__CUDACC__)
+  if constexpr (std::is_same_v<Where, gpu>) return device::has_room<Tuned>(order);
+#endif
+  return true;
+}
+
 /// The orders that each route takes, when the types say `Order`.
 template <class Routine, class Where, int Order>
 struct route_map {
   using S = typename Routine::stored;
   static constexpr order_range possible =
       Order == dynamic_extent ? order_range{1, largest_order} : order_range{Order, Order};
-  static constexpr order_range tuned = possible.within(tuned_orders<tuned_for<Routine>>);
+  static constexpr order_range tuned =
+      possible.within(tuned_batch_orders<tuned_for<Routine>, Where>(false));
+  static constexpr order_range always_tuned =
+      possible.within(tuned_batch_orders<tuned_for<Routine>, Where>(true));
 
   static constexpr bool is_unrolled =
       Order != dynamic_extent && Order <= largest_order_in_registers<S>;
@@ -113,19 +135,20 @@ error run_job(Where where, const job<typename Routine::stored>& batch, workspace
 
   if constexpr (!needs_team && may_suit_tuned && !map::tuned.is_empty()) {
     constexpr order_range orders = map::tuned;
-    if (orders.holds(batch.order) && (suits_tuned || batch.columns == 1)) {
+    if (orders.holds(batch.order) && (suits_tuned || batch.columns == 1) &&
+        has_room_for<tuned_for<Routine>, Where>(batch.order)) {
       return run_route<Routine, route::tuned, Order>(where, batch, given);
     }
   }
   if constexpr (!needs_team && !map::lanes.is_empty() &&
-                !(suits_tuned && map::tuned.covers(map::lanes))) {
+                !(suits_tuned && map::always_tuned.covers(map::lanes))) {
     if (batch.order <= map::lanes.largest) {
       constexpr int unrolled_order = map::is_unrolled ? Order : dynamic_extent;
       return run_route<Routine, route::lanes, unrolled_order>(where, batch, given);
     }
   }
   if constexpr (needs_team || !(map::lanes.covers(map::possible) ||
-                                (suits_tuned && map::tuned.covers(map::possible)))) {
+                                (suits_tuned && map::always_tuned.covers(map::possible)))) {
     return run_route<Routine, route::teams, dynamic_extent>(where, batch, given);
   } else {
     return {};  // Not reached.

@@ -35,6 +35,39 @@ __device__ PIVLET_INLINE unsigned short to_half(float value) {
   return bits;
 }
 
+/// An address in shared memory, which the compiler would otherwise work out again at every use.
+template <class T>
+__device__ PIVLET_INLINE T* computed_once(T* shared) {
+  auto address = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  asm volatile("" : "+r"(address));
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
+/// Stores 4, 8 or 16 bytes in shared memory. Around several such stores, the compiler would branch.
+template <std::size_t Count, class T>
+__device__ PIVLET_INLINE void store_if(bool wanted, void* shared, const T (&values)[Count]) {
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  const int flag = wanted ? 1 : 0;
+#define PIVLET_STORE_IF(type, operands, ...)                                               \
+  asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p st.shared" type " [%1], " operands \
+               ";}" ::"r"(flag),                                                           \
+               "r"(to), __VA_ARGS__                                                        \
+               : "memory")
+  if constexpr (sizeof(T) == 8 && Count == 1) {
+    PIVLET_STORE_IF(".f64", "%2", "d"(values[0]));
+  } else if constexpr (sizeof(T) == 8) {
+    PIVLET_STORE_IF(".v2.f64", "{%2, %3}", "d"(values[0]), "d"(values[1]));
+  } else if constexpr (Count == 1) {
+    PIVLET_STORE_IF(".f32", "%2", "f"(values[0]));
+  } else if constexpr (Count == 2) {
+    PIVLET_STORE_IF(".v2.f32", "{%2, %3}", "f"(values[0]), "f"(values[1]));
+  } else {
+    PIVLET_STORE_IF(".v4.f32", "{%2, %3, %4, %5}", "f"(values[0]), "f"(values[1]), "f"(values[2]),
+                    "f"(values[3]));
+  }
+#undef PIVLET_STORE_IF
+}
+
 /// Starts copying an object of 4, 8 or 16 bytes from global to shared memory. From sm_80 on, it
 /// passes through no register, so any number of copies can be in flight.
 template <class Object>

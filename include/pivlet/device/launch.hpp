@@ -12,6 +12,7 @@
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/error.hpp"
+#include "pivlet/device/tuning.hpp"
 
 // Lets out-of-line functions refer to the kernel's parameter, with no copy in local memory.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700 || !defined(__grid_constant__)
@@ -23,8 +24,6 @@
 namespace pivlet::detail::device {
 
 inline constexpr std::int64_t most_blocks = INT32_MAX;
-/// What a block may use on any device, without asking.
-inline constexpr std::size_t assured_shared_bytes = std::size_t{48} * 1024;
 
 constexpr std::int64_t groups_of(std::int64_t size, std::int64_t count) {
   return count / size + (count % size == 0 ? 0 : 1);
@@ -56,6 +55,15 @@ template <class Kernel>
 PIVLET_HIDDEN error allow_all_shared_memory(Kernel* kernel, const device_facts& device) {
   return checked(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                       device.most_shared_bytes));
+}
+
+/// What the version of a kernel that the current device would run was compiled for.
+template <class Kernel>
+PIVLET_HIDDEN error read_architecture(Kernel* kernel, int& architecture) {
+  cudaFuncAttributes attributes{};
+  const error e = checked(cudaFuncGetAttributes(&attributes, kernel));
+  architecture = attributes.ptxVersion;
+  return e;
 }
 
 struct grid_shape {

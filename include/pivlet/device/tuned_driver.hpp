@@ -1,30 +1,137 @@
 // Launches a tuned routine over a batch on the GPU.
 #pragma once
 
+#include <cstddef>
+
+#include "pivlet/device/kernel_plan.hpp"
+#include "pivlet/device/launch.hpp"
+#include "pivlet/group/block_solve.hpp"
+
+namespace pivlet::detail::device {
+
+/// The largest order at which a tuned routine's shared memory fits on any card.
+template <class Tuned>
+constexpr int largest_assured_order() {
+  int order = largest_order_in(Tuned::tuning_table());
+  while (group::block_memory<typename Tuned::value_type>{order}.bytes() > assured_shared_bytes)
+    --order;
+  return order;
+}
+
+}  // namespace pivlet::detail::device
+
 #if defined(__CUDACC__)
 
 #include <cstdint>
+#include <cstdlib>
 
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/tuned_job.hpp"
-#include "pivlet/device/launch.hpp"
-#include "pivlet/device/tuned_kernel.hpp"
-#include "pivlet/device/tuning.hpp"
+#include "pivlet/device/block_kernel.hpp"
+#include "pivlet/device/warp_kernel.hpp"
 
 namespace pivlet::detail::device {
 
-template <class Tuned, class Kernel>
-error launch_tuned(gpu where, job_for<Tuned> job) {
-  constexpr std::int64_t per_block = std::int64_t{warps_per_block} * Kernel::matrices_per_warp;
-  constexpr std::int64_t per_launch = per_block * most_blocks;
+/// Whether the current card has the shared memory for that order. If it cannot be asked, the next
+/// route reports why.
+template <class Tuned>
+bool has_room(int order) {
+  constexpr int assured = largest_assured_order<Tuned>();
+  if (order <= assured) return true;
+  device_facts device;
+  return !device.read() && group::block_memory<typename Tuned::value_type>{order}.bytes() <=
+                               static_cast<std::size_t>(device.most_shared_bytes);
+}
 
-  for (std::int64_t left = job.count;; job.skip(per_launch)) {
-    job.count = left < per_launch ? left : per_launch;
-    const grid_shape grid{groups_of(per_block, job.count), warps_per_block * group::warp_size, 0};
-    if (error e = launch(tuned_kernel<Tuned, Kernel>, grid, where, job)) return e;
+/// What the host must know of a kernel's shape.
+struct launch_shape {
+  int matrices_per_warp;
+  int warps;
+
+  template <class Kernel>
+  static constexpr launch_shape of() {
+    return {Kernel::matrices_per_warp, Kernel::warps};
+  }
+};
+
+template <class Plan, class Kernel>
+error find_shape([[maybe_unused]] Kernel* kernel, launch_shape& shape) {
+  int architecture = 0;
+  if constexpr (Plan::depends_on_card) {
+    if (error e = read_architecture(kernel, architecture)) return e;
+  }
+  constexpr launch_shape shapes[] = {launch_shape::of<typename Plan::template on<card::consumer>>(),
+                                     launch_shape::of<typename Plan::template on<card::a100>>(),
+                                     launch_shape::of<typename Plan::template on<card::h100>>()};
+  shape = shapes[static_cast<int>(card_for(architecture))];
+  return {};
+}
+
+/// The kernels stage a matrix along its shorter stride, and `item_packing` tells them which it is.
+inline void choose_staging(operand& batch) {
+  if (batch.item_packing == packing::none &&
+      std::llabs(batch.row_stride) < std::llabs(batch.column_stride)) {
+    batch.item_packing = packing::by_columns;
+  }
+}
+
+/// Calls `launch_part(job)` for parts of the batch of at most `limit` matrices.
+template <class Job, class Launch>
+error launch_in_parts(Job job, std::int64_t limit, Launch launch_part) {
+  for (operand& input : job.inputs) choose_staging(input);
+  choose_staging(job.output);
+  for (std::int64_t left = job.count;; job.skip(limit)) {
+    job.count = least(left, limit);
+    if (error e = launch_part(job)) return e;
     left -= job.count;
     if (left == 0) return {};
+  }
+}
+
+template <class Tuned, class Plan>
+error launch_warps(gpu where, const job_for<Tuned>& job) {
+  launch_shape shape{};
+  if (error e = find_shape<Plan>(warp_kernel<Tuned, Plan>, shape)) return e;
+  bool is_plain =
+      job.output.is_one_aligned_run && (job.statuses.data == nullptr || job.statuses.stride == 1);
+  for (const operand& input : job.inputs) is_plain = is_plain && input.is_one_aligned_run;
+
+  // A warp's number fits in 32 bits, and each part starts as aligned as the batch.
+  constexpr std::int64_t most_warps = std::int64_t{1} << 30;
+  return launch_in_parts(job, most_warps * shape.matrices_per_warp, [&](const auto& part) {
+    const grid_shape grid{groups_of(shape.warps, groups_of(shape.matrices_per_warp, part.count)),
+                          shape.warps * group::warp_size, 0};
+    const auto plain_warps =
+        static_cast<unsigned>(is_plain ? part.count / shape.matrices_per_warp : 0);
+    return launch(warp_kernel<Tuned, Plan>, grid, where, part, plain_warps);
+  });
+}
+
+template <class Tuned, class Plan>
+error launch_blocks(gpu where, const job_for<Tuned>& job) {
+  launch_shape shape{};
+  if (error e = find_shape<Plan>(block_kernel<Tuned, Plan>, shape)) return e;
+  const std::size_t shared_bytes =
+      group::block_memory<typename Tuned::value_type>{job.order}.bytes();
+  if (shared_bytes > assured_shared_bytes) {
+    device_facts device;
+    if (error e = device.read()) return e;
+    if (error e = allow_all_shared_memory(block_kernel<Tuned, Plan>, device)) return e;
+  }
+  const int warps = least(shape.warps, static_cast<int>(groups_of(group::warp_size, job.order)));
+  return launch_in_parts(job, most_blocks, [&](const auto& part) {
+    return launch(block_kernel<Tuned, Plan>, {part.count, warps * group::warp_size, shared_bytes},
+                  where, part);
+  });
+}
+
+template <class Tuned, class Plan>
+error launch_tuned(gpu where, const job_for<Tuned>& job) {
+  if constexpr (Plan::takes_block) {
+    return launch_blocks<Tuned, Plan>(where, job);
+  } else {
+    return launch_warps<Tuned, Plan>(where, job);
   }
 }
 
@@ -32,12 +139,12 @@ error launch_tuned(gpu where, job_for<Tuned> job) {
 /// orders are instantiated.
 template <class Tuned, int Smallest, int Largest>
 error run_tuned(gpu where, const job_for<Tuned>& job) {
-  using kernel = typename Tuned::template kernel_shape<Smallest>;
-  if constexpr (kernel::capacity < Largest) {
-    if (job.order > kernel::capacity)
-      return run_tuned<Tuned, kernel::capacity + 1, Largest>(where, job);
+  using plan = plan_for<Tuned, Smallest, Smallest == Largest>;
+  if constexpr (plan::largest_order < Largest) {
+    if (job.order > plan::largest_order)
+      return run_tuned<Tuned, plan::largest_order + 1, Largest>(where, job);
   }
-  return launch_tuned<Tuned, kernel>(where, job);
+  return launch_tuned<Tuned, plan>(where, job);
 }
 
 }  // namespace pivlet::detail::device

@@ -1,62 +1,111 @@
-// Which kernel shape serves which order. These numbers come from instruction and register counts.
+// Which kernel shape serves which order, on which card. These numbers come from the counts of
+// scripts/cost-report; on a real GPU, the sweep of scripts/gpu-report prints better ones.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "pivlet/core/element.hpp"
 
 namespace pivlet::detail::device {
 
-/// One kernel: it serves orders `Smallest` to `Lanes * RowsPerLane`, with `Lanes` lanes a matrix.
-template <int Smallest, int Lanes, int RowsPerLane>
-struct kernel_shape {
-  static constexpr int smallest_order = Smallest;
-  static constexpr int lanes = Lanes;
-  static constexpr int rows_per_lane = RowsPerLane;
-  static constexpr int capacity = Lanes * RowsPerLane;
-  static constexpr int matrices_per_warp = 32 / Lanes;
+/// A multiprocessor's shared memory, for 12 warps, is 8 kB a warp on consumer cards, 13 kB on the
+/// A100 and 18 kB on the H100. Consumer cards also run doubles at 1/64 of the rate, so there a
+/// double kernel is better off with fewer lanes, which repeat less work, than with more warps.
+enum class card : std::uint8_t { consumer, a100, h100 };
+
+/// `architecture` is what the kernel was compiled for, as in 89 for compute capability 8.9.
+constexpr card card_for(int architecture) {
+  return architecture == 80                         ? card::a100
+         : architecture >= 90 && architecture < 110 ? card::h100
+                                                    : card::consumer;
+}
+
+/// What a block may use on any card, without asking.
+inline constexpr std::size_t assured_shared_bytes = std::size_t{48} * 1024;
+
+struct tuning {
+  int lanes;  // For each matrix.
+  int rows_per_lane;
+  int warps;  // In a block.
 };
 
-template <int Order>
-using thread_per_matrix = kernel_shape<Order, 1, Order>;
+/// A thread holds the whole matrix, so each order gets a kernel of its own.
+inline constexpr tuning in_thread{1, 0, 2};
 
-template <class T, bool Checked, int Order>
-constexpr auto solve_shape() {
-  // The check keeps a copy of the matrix, and two double 7x7s overflow a thread's registers.
-  constexpr int largest_in_thread = Checked && std::is_same_v<T, double> ? 6 : 8;
-  if constexpr (Order <= largest_in_thread) {
-    return thread_per_matrix<Order>{};
-  } else if constexpr (Order <= 8) {
-    return kernel_shape<largest_in_thread + 1, 4, 2>{};
-  } else if constexpr (Order <= 12) {
-    return kernel_shape<9, 4, 3>{};
-  } else if constexpr (Order <= 16) {
-    return kernel_shape<13, 8, 2>{};
-  } else if constexpr (Order <= 24) {
-    return kernel_shape<17, 8, 3>{};
-  } else if constexpr (std::is_same_v<T, float>) {
-    return kernel_shape<25, 16, 2>{};
+/// Serves the orders above the row before.
+struct tuning_row {
+  int largest_order;
+  tuning on[3];  // By `card`.
+};
+
+// clang-format off
+inline constexpr tuning_row inverses[] = {
+    //     consumer     a100         h100
+    {  4, {in_thread,   in_thread,   in_thread}}};
+
+inline constexpr tuning_row checked_float_solves[] = {
+    {  7, {in_thread,   in_thread,   in_thread}},
+    {  8, {{4, 2, 2},   in_thread,   in_thread}},
+    { 12, {{4, 3, 2},   {4, 3, 2},   {4, 3, 2}}},
+    { 16, {{16, 1, 2},  {8, 2, 2},   {8, 2, 2}}},
+    { 32, {{32, 1, 2},  {16, 2, 2},  {16, 2, 2}}}};
+
+inline constexpr tuning_row unchecked_float_solves[] = {
+    {  7, {in_thread,   in_thread,   in_thread}},
+    {  8, {{4, 2, 2},   in_thread,   in_thread}},
+    { 12, {{4, 3, 2},   {4, 3, 2},   {4, 3, 2}}},
+    { 16, {{8, 2, 2},   {8, 2, 2},   {8, 2, 2}}},
+    { 24, {{32, 1, 2},  {8, 3, 2},   {8, 3, 2}}},
+    { 32, {{32, 1, 2},  {16, 2, 2},  {16, 2, 2}}},
+    { 64, {{32, 2, 1},  {32, 2, 1},  {32, 2, 1}}},
+    {128, {{128, 1, 4}, {128, 1, 4}, {128, 1, 4}}}};
+
+inline constexpr tuning_row checked_double_solves[] = {
+    {  6, {in_thread,   in_thread,   in_thread}},
+    {  8, {{4, 2, 2},   {4, 2, 2},   {4, 2, 2}}},
+    { 16, {{8, 2, 2},   {16, 1, 2},  {8, 2, 2}}},
+    { 32, {{32, 1, 2},  {32, 1, 2},  {32, 1, 2}}}};
+
+inline constexpr tuning_row unchecked_double_solves[] = {
+    {  7, {in_thread,   in_thread,   in_thread}},
+    {  8, {in_thread,   {2, 4, 2},   {2, 4, 2}}},
+    { 12, {{4, 3, 2},   {4, 3, 2},   {4, 3, 2}}},
+    { 16, {{8, 2, 2},   {8, 2, 2},   {8, 2, 2}}},
+    { 32, {{16, 2, 2},  {32, 1, 2},  {16, 2, 2}}},
+    { 64, {{64, 1, 2},  {64, 1, 2},  {64, 1, 2}}}};
+// clang-format on
+
+template <class T, bool Checked>
+constexpr const auto& solve_table() {
+  if constexpr (std::is_same_v<T, float>) {
+    if constexpr (Checked) return checked_float_solves;
+    if constexpr (!Checked) return unchecked_float_solves;
   } else {
-    return kernel_shape<25, 32, 1>{};
+    if constexpr (Checked) return checked_double_solves;
+    if constexpr (!Checked) return unchecked_double_solves;
   }
 }
+
+/// The warps that must fit on a multiprocessor, which caps each thread's registers. Left to itself,
+/// the assembler spills a few registers to fit more.
+constexpr int resident_warps_for(int matrix_registers, int lanes) {
+  if (matrix_registers >= 128 && lanes == 1) return 8;
+  return matrix_registers <= 16 ? 20 : matrix_registers <= 32 ? 16 : 12;
+}
+
+// The rest is for the kernels that take any routine.
 
 /// Warps never wait for each other, so blocks are small, and a slow warp holds up little memory.
 inline constexpr int warps_per_block = 2;
 
-/// The blocks that must fit on a multiprocessor, which caps each thread's registers. Left to
-/// itself, the assembler spills a few registers to fit more.
-template <class T, class Kernel>
-inline constexpr int resident_blocks = [] {
-  const auto matrix_registers = sizeof(T) / 4 * Kernel::rows_per_lane * Kernel::capacity;
-  return matrix_registers <= 16 ? 10 : matrix_registers <= 32 ? 8 : matrix_registers < 128 ? 6 : 4;
-}();
-
-/// With a run-time order, every other routine gets a thread for each matrix up to this order. Each
-/// order is compiled apart.
+/// With a run-time order, a routine gets a thread for each matrix up to this order. Each order is
+/// compiled apart.
 inline constexpr int largest_run_time_order_in_thread = 4;
 
-/// As `resident_blocks`, for those kernels. Their checks keep the matrix beside its factors.
+/// The blocks of those kernels on a multiprocessor. Their checks keep the matrix beside its
+/// factors.
 template <class S, int Order>
 inline constexpr int resident_thread_blocks = sizeof(computed_as<S>) / 4 * Order* Order <= 32 ? 8
                                                                                               : 4;

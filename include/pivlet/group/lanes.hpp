@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/scalar.hpp"
 
 namespace pivlet::detail::group {
 
@@ -27,9 +28,25 @@ template <int Lanes>
 struct lanes {
   static_assert(warp_size % Lanes == 0);
 
+  /// The mask of the warp's first group.
+  static constexpr unsigned first_members = whole_warp >> (warp_size - Lanes);
+
   __device__ PIVLET_INLINE static int rank() { return static_cast<int>(threadIdx.x % Lanes); }
   __device__ PIVLET_INLINE static int index_in_warp() {
     return static_cast<int>(threadIdx.x % warp_size / Lanes);
+  }
+
+  /// The largest magnitude, or a NaN. A double's is rounded to its high word, up or down, but not
+  /// to zero, so that one integer maximum finds it.
+  template <bool RoundsUp, class T>
+  __device__ PIVLET_INLINE static T largest_magnitude(T value) {
+    if constexpr (std::is_same_v<T, float>) {
+      return bit_cast<float>(largest(static_cast<unsigned>(magnitude_bits(value))));
+    } else {
+      const auto high = static_cast<unsigned>(magnitude_bits(value) >> 32);
+      const unsigned found = largest(most(high, value != 0 ? 1U : 0U));
+      return __hiloint2double(static_cast<int>(found), RoundsUp ? -1 : 0);
+    }
   }
 
   template <class Value>
@@ -47,9 +64,14 @@ struct lanes {
   }
 
   __device__ PIVLET_INLINE static bool all(bool condition) {
-    constexpr unsigned members = whole_warp >> (warp_size - Lanes);
     const unsigned dissent = __ballot_sync(whole_warp, !condition);
-    return (dissent >> (index_in_warp() * Lanes) & members) == 0;
+    return (dissent >> (index_in_warp() * Lanes) & first_members) == 0;
+  }
+
+  /// The value of the member with that rank.
+  template <class Value>
+  __device__ PIVLET_INLINE static Value from(int owner, Value value) {
+    return __shfl_sync(whole_warp, value, owner, Lanes);
   }
 };
 
@@ -69,27 +91,36 @@ inline constexpr int piece_dividing = Size % widest_piece<T> == 0 ? widest_piece
                                       : Size % 2 == 0             ? 2
                                                                   : 1;
 
-/// Copies the pieces that cover elements `first` to `last`, exclusive, from memory to registers.
-/// Both bounds must be constants once inlined.
+/// `start` must be a constant once inlined, here and below.
 template <int Count, class T>
-__device__ PIVLET_INLINE void read_pieces(const T* memory, T* registers, int first, int last) {
+__device__ PIVLET_INLINE piece<T, Count> piece_at(const T* registers, int start) {
+  piece<T, Count> moved;
 #pragma unroll
-  for (int start = first / Count * Count; start < last; start += Count) {
-    const auto moved = *reinterpret_cast<const piece<T, Count>*>(memory + start);
-#pragma unroll
-    for (int i = 0; i < Count; ++i) registers[start + i] = moved.values[i];
-  }
+  for (int i = 0; i < Count; ++i) moved.values[i] = registers[start + i];
+  return moved;
 }
 
-template <int Count, class T>
-__device__ PIVLET_INLINE void write_pieces(T* memory, const T* registers, int first, int last) {
+template <class T, int Count>
+__device__ PIVLET_INLINE void set_piece_at(T* registers, int start, const piece<T, Count> moved) {
 #pragma unroll
-  for (int start = first / Count * Count; start < last; start += Count) {
-    piece<T, Count> moved;
+  for (int i = 0; i < Count; ++i) registers[start + i] = moved.values[i];
+}
+
+/// Copies `Size` elements from memory to registers, in the longest pieces that divide them.
+template <int Size, class T>
+__device__ PIVLET_INLINE void read_pieces(const T* memory, T* registers) {
+  constexpr int count = piece_dividing<T, Size>;
 #pragma unroll
-    for (int i = 0; i < Count; ++i) moved.values[i] = registers[start + i];
-    *reinterpret_cast<piece<T, Count>*>(memory + start) = moved;
-  }
+  for (int start = 0; start < Size; start += count)
+    set_piece_at(registers, start, *reinterpret_cast<const piece<T, count>*>(memory + start));
+}
+
+template <int Size, class T>
+__device__ PIVLET_INLINE void write_pieces(T* memory, const T* registers) {
+  constexpr int count = piece_dividing<T, Size>;
+#pragma unroll
+  for (int start = 0; start < Size; start += count)
+    *reinterpret_cast<piece<T, count>*>(memory + start) = piece_at<count>(registers, start);
 }
 
 }  // namespace pivlet::detail::group

@@ -50,8 +50,7 @@ struct tuned_inverse {
                           careful::right_sides<T>::identity(order), x, careful::no_requests{});
   }
 
-  template <int Order>
-  using kernel_shape = device::thread_per_matrix<Order>;
+  static constexpr const auto& tuning_table() { return device::inverses; }
 };
 
 }  // namespace pivlet::detail

@@ -44,8 +44,8 @@ struct tuned_solve {
                           careful::no_requests{});
   }
 
-  template <int Order>
-  using kernel_shape = decltype(device::solve_shape<T, Checked, Order>());
+  /// On the GPU, this may reach past `largest_order`.
+  static constexpr const auto& tuning_table() { return device::solve_table<T, Checked>(); }
 
 #if defined(__CUDACC__)
   template <class Kernel>

@@ -1,0 +1,137 @@
+// Stages matrices that fill a kernel's capacity. Gaps between them let both the copy and the lanes
+// move 16 bytes at a time, without a bank conflict.
+#pragma once
+
+#if defined(__CUDACC__)
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/ptx.hpp"
+#include "pivlet/core/tile.hpp"
+#include "pivlet/core/tuned_job.hpp"
+#include "pivlet/device/stage_layout.hpp"
+#include "pivlet/group/lanes.hpp"
+
+namespace pivlet::detail::device {
+
+template <class T, class Kernel, class Shape>
+class full_stage {
+  static constexpr int capacity = Kernel::capacity;
+  static constexpr int lane_rows = Kernel::rows_per_lane;
+  static constexpr int columns = columns_for<Shape, fixed_extent<capacity>>::capacity;
+  static constexpr int share_size = lane_rows * columns;
+  using members = group::lanes<Kernel::lanes>;
+  using wide_piece = group::piece<T, group::widest_piece<T>>;
+
+  // A thread reads its matrix as it lies, and transposes it in registers.
+  static constexpr bool has_column_layout = Kernel::lanes > 1 && columns > 1;
+  using by_rows = share_layout<T, share_size>;
+  using by_columns = std::conditional_t<has_column_layout, column_layout<T, Kernel>, by_rows>;
+  static constexpr unsigned last_piece = by_rows::piece_count - 1;
+  static_assert(columns == 1 || columns == capacity);
+  static_assert(share_layout<T, lane_rows>::offset(Kernel::lanes - 1) + lane_rows == capacity,
+                "a column may have no gap");
+
+ public:
+  using lane_tile = tile<T, fixed_extent<lane_rows>, fixed_extent<columns>>;
+
+  /// The row of the matrix that `read` gives as this lane's row `r`.
+  __device__ PIVLET_INLINE static int input_row(int r) { return members::rank() * lane_rows + r; }
+
+  /// Starts copying in a whole warp's matrices, which are one aligned run.
+  __device__ PIVLET_INLINE void start_load_run(const strided_batch<const T>& batch,
+                                               warp_slice slice) {
+    const wide_piece* source = lane_piece<const wide_piece>(batch, slice);
+    const auto copy = [&](wide_piece& staged, unsigned start) {
+      ptx::start_copy(&staged, source + start);
+    };
+    if (has_column_layout && is_staged_by_columns(batch)) {
+      for_each_piece<by_columns>(copy);
+    } else {
+      for_each_piece<by_rows>(copy);
+    }
+  }
+
+  __device__ PIVLET_INLINE void store_run(const strided_batch<T>& batch, warp_slice slice) {
+    wide_piece* target = lane_piece<wide_piece>(batch, slice);
+    for_each_piece<by_rows>(
+        [&](const wide_piece& staged, unsigned start) { target[start] = staged; });
+  }
+
+  /// Calls `move(staged, element)` for this lane's share of its matrix.
+  template <class Element, class Move>
+  __device__ PIVLET_INLINE void for_each_element(const strided_batch<Element>& batch,
+                                                 warp_slice slice, Move move) {
+    const auto first_lane = static_cast<unsigned>(members::index_in_warp() * Kernel::lanes);
+    const bool has_shares = !has_column_layout || !is_staged_by_columns(batch);
+    slice.order = capacity;
+    for_each_line<Kernel, Shape>(batch, slice, move, [&](int index) {
+      const auto line = static_cast<unsigned>(index);
+      return elements() + (has_shares ? by_rows::offset(first_lane + line / lane_rows) +
+                                            line % lane_rows * columns
+                                      : by_columns::offset(first_lane) + line * capacity);
+    });
+  }
+
+  /// This lane's rows.
+  __device__ PIVLET_INLINE lane_tile read(const strided_batch<const T>& batch,
+                                          warp_slice /*slice*/) {
+    lane_tile values({}, {});
+    const auto lane = static_cast<unsigned>(group::lane_in_warp());
+    if (has_column_layout && is_staged_by_columns(batch)) {
+#pragma unroll
+      for (int j = 0; j < columns; ++j) {
+        T column[std::size_t{lane_rows}];
+        group::read_pieces<lane_rows>(elements() + by_columns::offset(lane) + j * capacity, column);
+#pragma unroll
+        for (int r = 0; r < lane_rows; ++r) values(r, j) = column[r];
+      }
+    } else {
+      group::read_pieces<share_size>(elements() + by_rows::offset(lane), values.elements);
+      if (Kernel::lanes == 1 && is_staged_by_columns(batch)) transpose_square(values);
+    }
+    return values;
+  }
+
+  /// Sets this lane's rows, for a store.
+  __device__ PIVLET_INLINE void write(lane_tile values, const strided_batch<T>& batch,
+                                      warp_slice /*slice*/) {
+    static_assert(!has_column_layout);
+    if (is_staged_by_columns(batch)) transpose_square(values);
+    const auto lane = static_cast<unsigned>(group::lane_in_warp());
+    group::write_pieces<share_size>(elements() + by_rows::offset(lane), values.elements);
+  }
+
+ private:
+  __device__ PIVLET_INLINE T* elements() { return reinterpret_cast<T*>(pieces_); }
+
+  template <class Piece, class Element>
+  __device__ PIVLET_INLINE static Piece* lane_piece(const strided_batch<Element>& batch,
+                                                    warp_slice slice) {
+    return reinterpret_cast<Piece*>(batch.elements() + slice.first * (capacity * columns)) +
+           group::lane_in_warp();
+  }
+
+  /// Neighbouring lanes take neighbouring pieces, so that global accesses coalesce.
+  template <class Layout, class Move>
+  __device__ PIVLET_INLINE void for_each_piece(Move move) {
+    const auto lane = static_cast<unsigned>(group::lane_in_warp());
+#pragma unroll
+    for (unsigned start = 0; start <= last_piece; start += group::warp_size) {
+      if (start + group::warp_size - 1 > last_piece && start + lane > last_piece) continue;
+      wide_piece* staged = has_regular_places<Layout>
+                               ? pieces_ + Layout::place(lane) + Layout::place(start)
+                               : pieces_ + Layout::place(start + lane);
+      move(*staged, start);
+    }
+  }
+
+  wide_piece pieces_[most(by_rows::place(last_piece), by_columns::place(last_piece)) + 1];
+};
+
+}  // namespace pivlet::detail::device
+
+#endif

@@ -1,0 +1,45 @@
+// Ranks the candidates for a pivot, so that one integer maximum over the lanes finds it.
+#pragma once
+
+#if defined(__CUDACC__)
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/scalar.hpp"
+
+namespace pivlet::detail::group {
+
+/// Orders the open rows by magnitude, to 13 bits or more, and then by index, all above the closed
+/// ones. So exactly one row has the largest key, even among zeros or NaNs.
+template <unsigned Rows>
+struct pivot_keys {
+  static_assert((Rows & (Rows - 1)) == 0 && Rows <= 128);
+
+  static constexpr unsigned closed_tag = 0;
+
+  __device__ PIVLET_INLINE static unsigned open_tag(int row) {
+    return open_flag | (Rows - 1 - static_cast<unsigned>(row));
+  }
+
+  /// Unlike `closed_tag`, this keeps the keys of closed rows distinct too.
+  __device__ PIVLET_INLINE static unsigned closed(unsigned tag) { return tag & ~open_flag; }
+  __device__ PIVLET_INLINE static bool is_open(unsigned tag) { return tag >= open_flag; }
+
+  template <class T>
+  __device__ PIVLET_INLINE static unsigned of(T entry, unsigned tag) {
+    const auto high_word = static_cast<unsigned>(bits_of(entry) >> (8 * sizeof(T) - 32));
+    return (high_word & (open_flag - Rows)) | tag;
+  }
+
+  /// The same, but even the smallest subnormal number beats a zero.
+  template <class T>
+  __device__ PIVLET_INLINE static unsigned of_any_size(T entry, unsigned tag) {
+    return of(entry, entry != 0 ? tag | Rows : tag);
+  }
+
+ private:
+  static constexpr unsigned open_flag = 0x80000000;
+};
+
+}  // namespace pivlet::detail::group
+
+#endif
