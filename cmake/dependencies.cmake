@@ -19,7 +19,7 @@ function(pivlet_require_headers package minimum_version target)
 endfunction()
 
 function(pivlet_require_google_benchmark)
-  find_package(benchmark 1.6 CONFIG QUIET)
+  find_package(benchmark 1.7 CONFIG QUIET)
   if(benchmark_FOUND)
     return()
   endif()
@@ -55,6 +55,20 @@ function(pivlet_require_lapack)
   add_dependencies(pivlet_lapack pivlet_openblas)
   target_include_directories(pivlet_lapack SYSTEM INTERFACE ${prefix}/include/openblas)
   target_link_libraries(pivlet_lapack INTERFACE ${library})
+endfunction()
+
+# Provides OpenBLAS as `pivlet_openblas_peer`, if it is installed or the scripts have unpacked it.
+# Debian's threaded build is preferred to its serial one, which is not thread-safe.
+function(pivlet_find_openblas)
+  set(threaded usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-pthread)
+  find_library(PIVLET_OPENBLAS_LIBRARY NAMES libopenblas.so.0 openblas
+    HINTS ${PROJECT_BINARY_DIR}/_deps/debian-openblas/${threaded} /${threaded})
+  if(NOT PIVLET_OPENBLAS_LIBRARY)
+    message(STATUS "pivlet: no OpenBLAS; the benchmarks leave LAPACK out")
+    return()
+  endif()
+  add_library(pivlet_openblas_peer INTERFACE)
+  target_link_libraries(pivlet_openblas_peer INTERFACE ${PIVLET_OPENBLAS_LIBRARY})
 endfunction()
 
 # Provides LAPACK's generator of test matrices as `pivlet_tmglib`, if it is installed and the
@@ -108,5 +122,8 @@ endif()
 if(PIVLET_BUILD_BENCHMARKS)
   pivlet_require_headers(Eigen3 3.4 Eigen3::Eigen
     REPOSITORY https://gitlab.com/libeigen/eigen.git TAG 3.4.0 INCLUDE .)
+  pivlet_require_headers(glm 0.9.9 glm::glm
+    REPOSITORY https://github.com/g-truc/glm.git TAG 1.0.1 INCLUDE .)
+  pivlet_find_openblas()
   pivlet_require_google_benchmark()
 endif()

@@ -17,3 +17,8 @@ else()
   target_sources(pivlet_benchmark_common PRIVATE ${readers})
   target_include_directories(pivlet_benchmark_common PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 endif()
+
+if(PIVLET_BUILD_TESTS)
+  pivlet_add_test(benchmark_check_tests SOURCES check_test.cpp LIBRARIES pivlet_benchmark_common)
+  target_compile_options(benchmark_check_tests PRIVATE -O0)
+endif()

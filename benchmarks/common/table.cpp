@@ -18,7 +18,7 @@ std::string formatted(const char* format, double value) {
 /// Such as "4.21 (>=5)!", where the mark says that the target is missed.
 std::string text_of(const table::cell& cell) {
   const double value = cell.value;
-  std::string text = formatted(value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%.0f", value);
+  std::string text = formatted(value < 100 ? "%#.3g" : "%.0f", value);
   if (!cell.goal) return text;
   text += formatted(cell.goal->is_upper_limit ? " (<=%g)" : " (>=%g)", cell.goal->value);
   return text + (cell.goal->is_met_by(value) ? " " : "!");

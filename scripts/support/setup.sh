@@ -12,7 +12,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
   tool_packages=(g++:c++ cmake:cmake ninja-build:ninja)
   example_packages=(libcli11-dev nlohmann-json3-dev)
   test_packages=(doctest-dev liblapacke-dev libtmglib-dev python3-numpy)
-  benchmark_packages=(libbenchmark-dev libeigen3-dev)
+  benchmark_packages=(libbenchmark-dev libeigen3-dev libglm-dev libgfortran5)
 }
 
 say() { printf 'pivlet: %s\n' "$*" >&2; }
@@ -50,6 +50,24 @@ install_packages() {
     fail "could not install: ${missing[*]}"
 }
 
+# Puts Debian's OpenBLAS into the build folder, for the benchmarks alone. Installing it would make it
+# the whole system's LAPACK, and so the tests' reference. Its serial build is not thread-safe.
+unpack_openblas() {
+  local package=libopenblas0-pthread folder=$build/_deps/debian-openblas download
+  if ! has_command apt-get || is_present $package || [[ -d $folder ]]; then
+    return 0
+  fi
+  say "unpacking $package into $folder"
+  mkdir -p "$build/_deps"
+  download=$(mktemp -d "$folder.XXXXXX")
+  if (cd "$download" && apt-get download -qq $package 2>/dev/null && dpkg-deb -x ./*.deb files); then
+    mv "$download/files" "$folder"
+  else
+    say "could not download $package; apt-get update may help"
+  fi
+  rm -rf "$download"
+}
+
 # configure [CMAKE_OPTIONS]: shows only what pivlet found or skipped, unless CMake fails.
 configure() {
   has_command cmake || fail "CMake 3.22 or later is needed"
@@ -64,20 +82,21 @@ configure() {
   sed -n 's/^-- pivlet:/pivlet:/p' <<<"$log" >&2
 }
 
-# configure_only PART: turns one part on. In a new build folder, the other parts start off.
+# configure_only PART [CMAKE_OPTIONS]: turns one part on. In a new folder, the others start off.
 configure_only() {
   local options=()
   if [[ ! -f $build/CMakeCache.txt ]]; then
     options=(-DPIVLET_BUILD_{TESTS,EXAMPLES,BENCHMARKS}"=OFF")
   fi
-  configure ${options[@]+"${options[@]}"} "-DPIVLET_BUILD_$1=ON"
+  configure ${options[@]+"${options[@]}"} "-DPIVLET_BUILD_$1=ON" "${@:2}"
 }
 
-# configure_everything [CMAKE_OPTIONS]
+# configure_everything [CMAKE_OPTIONS]: the benchmarks are built to be checked, not timed.
 configure_everything() {
   install_packages "${tool_packages[@]}" "${example_packages[@]}" "${test_packages[@]}" \
     "${benchmark_packages[@]}"
-  configure -DPIVLET_BUILD_{TESTS,EXAMPLES,BENCHMARKS}"=ON" "$@"
+  unpack_openblas
+  configure -DPIVLET_BUILD_{TESTS,EXAMPLES,BENCHMARKS}"=ON" -DPIVLET_QUICK_BENCHMARKS=ON "$@"
 }
 
 build_targets() {

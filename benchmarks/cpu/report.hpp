@@ -1,0 +1,14 @@
+// Turns timings into ratios, and holds the targets.
+#pragma once
+
+#include <vector>
+
+#include "common/table.hpp"
+#include "common/timings.hpp"
+#include "cpu/plan.hpp"
+
+namespace pivlet_benchmarks {
+
+std::vector<table> make_tables(const std::vector<trial>& plan, const best_timings& timings);
+
+}  // namespace pivlet_benchmarks
