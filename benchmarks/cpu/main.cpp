@@ -19,7 +19,7 @@ constexpr const char* usage = R"(Options:
   --rounds=N                turns that each contender takes; its best one counts (default 9)
   --json=FILE, --csv=FILE   also write every figure of the tables there
   --benchmark_filter=REGEX  selects by name: SECTION/OPERATION/TYPE/N/DATA/COUNT/CONTENDER/threads:T
-                            SECTION is in_cache, out_of_cache, threads, doubtful, real_data or scaling
+                            SECTION: in_cache, out_of_cache, threads, doubtful, real_data, scaling
 The exit code is 1 if a contender's results are wrong, and 2 on any other error.
 
 Google Benchmark's options:

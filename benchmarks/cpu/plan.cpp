@@ -23,11 +23,18 @@ std::int64_t matrices_in(std::int64_t bytes, benchmark_case job) {
   return bytes / static_cast<std::int64_t>(job.a_bytes());
 }
 
-/// The smallest orders stay in a second-level cache and the rest in the third, except that the
-/// largest in float get enough matrices for a doubtful one to occur.
+/// About how many Gaussian float matrices it takes to meet a doubtful one. Double systems have too
+/// few for any batch to show.
+std::int64_t count_with_doubtful(const benchmark_case& job) {
+  if (job.op == inverse && job.n <= 4) return 8192;
+  return job.n <= 16 ? 4096 : job.n <= 129 ? 600 : 100;
+}
+
+/// The matrices take at most 8 MiB, unless float needs more of them. That is from order 64 up,
+/// where the arithmetic far outweighs the reading.
 std::int64_t count_in_cache(const benchmark_case& job) {
-  const std::int64_t fewest = job.type == real_float ? 32 : 4;
-  return std::clamp<std::int64_t>(matrices_in(8 * megabyte, job), fewest, 4096);
+  const std::int64_t count = std::min<std::int64_t>(matrices_in(8 * megabyte, job), 4096);
+  return std::max<std::int64_t>(count, job.type == real_float ? count_with_doubtful(job) : 4);
 }
 
 std::int64_t bytes_out_of_cache() {

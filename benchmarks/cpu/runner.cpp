@@ -5,6 +5,7 @@
 #include <deque>
 #include <iostream>
 #include <list>
+#include <stdexcept>
 #include <thread>
 
 #include "common/workload.hpp"
@@ -197,8 +198,9 @@ std::vector<std::string> run_plan(const std::vector<trial>& plan, const std::str
     }
     registered.splice(registered.end(), entries);
   }
-  benchmark::RunSpecifiedBenchmarks(&timings);
+  const std::size_t selected = benchmark::RunSpecifiedBenchmarks(&timings);
   benchmark::ClearRegisteredBenchmarks();
+  if (selected == 0) throw std::runtime_error("the filter selects no benchmark");
 
   std::vector<std::string> faults;
   for (const entry& item : registered) {
