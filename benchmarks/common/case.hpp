@@ -51,12 +51,15 @@ struct benchmark_case {
   std::size_t element_bytes() const {
     return with_type(type, [](auto zero) { return sizeof(zero); });
   }
+  std::size_t bytes_of(std::int64_t elements) const {
+    return element_bytes() * static_cast<std::size_t>(elements);
+  }
   int output_columns() const { return op == operation::solve ? 1 : n; }
 
   // Of the whole batch.
-  std::size_t a_bytes() const { return column_bytes() * n; }
-  std::size_t b_bytes() const { return op == operation::solve ? column_bytes() : 0; }
-  std::size_t output_bytes() const { return column_bytes() * output_columns(); }
+  std::size_t a_bytes() const { return bytes_of(count * n * n); }
+  std::size_t b_bytes() const { return op == operation::solve ? bytes_of(count * n) : 0; }
+  std::size_t output_bytes() const { return bytes_of(count * n * output_columns()); }
   /// What any method must read and write, the statuses aside.
   std::size_t moved_bytes() const { return a_bytes() + b_bytes() + output_bytes(); }
 
@@ -68,9 +71,6 @@ struct benchmark_case {
   std::string name() const {
     return job_name() + "/" + to_string(data) + "/" + std::to_string(count);
   }
-
- private:
-  std::size_t column_bytes() const { return element_bytes() * n * count; }
 };
 
 }  // namespace pivlet_benchmarks

@@ -52,7 +52,7 @@ bool is_solved(const workload& work, const void* output, std::int64_t index) {
     const auto* x = item(output, index, columns);
     // A repeated matrix's first copy has been judged already.
     const std::int64_t first = index % work.distinct();
-    const std::size_t bytes = sizeof(zero) * job.n * columns;
+    const std::size_t bytes = job.bytes_of(job.n * columns);
     if (first != index && std::memcmp(x, item(output, first, columns), bytes) == 0) return true;
     const auto* b = job.op == operation::solve ? item(work.b(), index, 1) : nullptr;
     return has_small_residual(item(work.a(), index, job.n), b, x, job.n);

@@ -47,7 +47,7 @@ TEST_CASE("one wrong or missing entry fails the check, even in a repeat of a mat
   }
 }
 
-TEST_CASE("one matrix in a hundred is flawed, and a singular or NaN one may not be ok") {
+TEST_CASE("one matrix in a hundred is flawed, and a singular or NaN one needs its own status") {
   answers given(data_kind::doubtful, 600);
   REQUIRE(given.pass());
   int flawed = 0;
@@ -55,9 +55,12 @@ TEST_CASE("one matrix in a hundred is flawed, and a singular or NaN one may not 
     const flaw kind = given.work.flaw_of(i);
     if (kind != flaw::none) ++flawed;
     if (kind != flaw::singular && kind != flaw::not_a_number) continue;
-    answers changed(data_kind::doubtful, 600);
-    changed.statuses[i] = status::ok;
-    CHECK_FALSE(changed.pass());
+    const status other_failure = kind == flaw::singular ? status::non_finite : status::singular;
+    for (const status wrong : {status::ok, other_failure}) {
+      answers changed(data_kind::doubtful, 600);
+      changed.statuses[static_cast<std::size_t>(i)] = wrong;
+      CHECK_FALSE(changed.pass());
+    }
   }
   CHECK(flawed == 6);
 }

@@ -26,7 +26,8 @@ std::string text_of(const table::cell& cell) {
 
 /// Adds the name if it is new.
 std::size_t place_of(const std::string& name, std::vector<std::string>& names) {
-  const std::size_t place = std::find(names.begin(), names.end(), name) - names.begin();
+  const auto found = std::find(names.begin(), names.end(), name);
+  const auto place = static_cast<std::size_t>(found - names.begin());
   if (place == names.size()) names.push_back(name);
   return place;
 }

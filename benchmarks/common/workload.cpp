@@ -24,7 +24,7 @@ std::int64_t distinct_gaussians(int n) {
 template <class T>
 void fill_gaussian(T* values, std::int64_t count, int seed) {
   using real = decltype(std::real(T{}));
-  std::mt19937_64 random(seed);
+  std::mt19937_64 random(static_cast<std::uint64_t>(seed));
   std::normal_distribution<real> normal;
   real* const parts = reinterpret_cast<real*>(values);
   std::generate_n(parts, std::is_same_v<T, real> ? count : 2 * count,
@@ -83,8 +83,8 @@ workload::workload(const benchmark_case& job, const std::string& data_folder)
       std::transform(data.b.begin(), data.b.begin() + distinct_ * b_length, b, round);
     }
   });
-  repeat_to_fill(a_, job.element_bytes() * distinct_ * n * n);
-  repeat_to_fill(b_, job.element_bytes() * distinct_ * b_length);
+  repeat_to_fill(a_, job.bytes_of(distinct_ * n * n));
+  repeat_to_fill(b_, job.bytes_of(distinct_ * b_length));
 }
 
 flaw workload::flaw_of(std::int64_t index) const {

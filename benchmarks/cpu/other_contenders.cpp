@@ -74,8 +74,8 @@ template <class T, gesv_routine& Gesv>
 void solve_by_lapack(const batch& data) {
   const int n = data.n;
   const int sides = 1;
-  std::vector<T> factors(n * n);
-  std::vector<int> pivots(n);
+  std::vector<T> factors(static_cast<std::size_t>(n * n));
+  std::vector<int> pivots(static_cast<std::size_t>(n));
   for (std::int64_t i = 0; i < data.count; ++i) {
     T* const x = static_cast<T*>(data.output) + i * n;
     std::copy_n(static_cast<const T*>(data.a) + i * n * n, n * n, factors.data());
@@ -90,8 +90,8 @@ void invert_by_lapack(const batch& data) {
   constexpr int block_size = 64;  // getri's own.
   const int n = data.n;
   const int work_length = n * block_size;
-  std::vector<T> work(work_length);
-  std::vector<int> pivots(n);
+  std::vector<T> work(static_cast<std::size_t>(work_length));
+  std::vector<int> pivots(static_cast<std::size_t>(n));
   for (std::int64_t i = 0; i < data.count; ++i) {
     T* const inverse = static_cast<T*>(data.output) + i * n * n;
     std::copy_n(static_cast<const T*>(data.a) + i * n * n, n * n, inverse);

@@ -42,7 +42,9 @@ buffer transposed_matrices(const workload& work) {
 class loaded_case {
  public:
   loaded_case(const benchmark_case& job, const std::string& data_folder)
-      : work_(job, data_folder), output_(job.moved_bytes() / 2), statuses_(job.count) {}
+      : work_(job, data_folder),
+        output_(job.moved_bytes() / 2),
+        statuses_(static_cast<std::size_t>(job.count)) {}
 
   /// Like pivlet, a peer starts its second thread in each call.
   void run(const contender& who, int threads) {
