@@ -48,8 +48,8 @@ pivlet_add_test(core_tests LIBRARIES core_objects)
 pivlet_add_backend(cpu_backend SOURCES backends/cpu.cpp backends/host_by_value.cpp OPTIONS -O2)
 pivlet_add_backend(cpu_solves SOURCES backends/cpu_solves.cpp OPTIONS -O2)
 target_link_libraries(cpu_backend INTERFACE $<TARGET_OBJECTS:cpu_solves>)
-pivlet_add_test_objects(thread_tests host/threads_test.cpp)
-pivlet_add_test(cpu_tests LIBRARIES ${shared_tests} static_extent_tests thread_tests cpu_backend
+pivlet_add_test_objects(host_tests host/eliminations_test.cpp host/threads_test.cpp)
+pivlet_add_test(cpu_tests LIBRARIES ${shared_tests} static_extent_tests host_tests cpu_backend
   ${CMAKE_DL_LIBS})
 
 find_program(PIVLET_CLANG clang++)

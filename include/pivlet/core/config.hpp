@@ -57,3 +57,10 @@
 #else
 #define PIVLET_ROLLED
 #endif
+
+// The same for the host's compiler, in code that only it compiles.
+#if defined(__GNUC__) && !defined(__NVCC__)
+#define PIVLET_ROLLED_ON_HOST PIVLET_PRAGMA(GCC unroll 1)
+#else
+#define PIVLET_ROLLED_ON_HOST
+#endif

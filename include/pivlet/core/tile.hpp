@@ -64,6 +64,18 @@ struct tile {
   PIVLET_HOST_DEVICE PIVLET_INLINE array_view<V> view() { return {elements, columns, 1}; }
 };
 
+/// An element at a time, so that a tile with fixed extents can stay in registers.
+template <class V, class Rows, class Columns>
+PIVLET_INLINE void copy_tile(const tile<V, Rows, Columns>& from, tile<V, Rows, Columns>& to) {
+  const int rows = from.rows;
+  const int columns = from.columns;
+  PIVLET_UNROLL(Rows)
+  for (int i = 0; i < rows; ++i) {
+    PIVLET_UNROLL(Columns)
+    for (int j = 0; j < columns; ++j) to(i, j) = from(i, j);
+  }
+}
+
 /// Does nothing to a tile that is not square: those are never packed by columns.
 template <class V, class Rows, class Columns>
 PIVLET_HOST_DEVICE PIVLET_INLINE void transpose_square(tile<V, Rows, Columns>& square) {

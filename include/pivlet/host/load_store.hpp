@@ -4,20 +4,47 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/tile.hpp"
 #include "pivlet/core/tuned_job.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/transpose.hpp"
 
 namespace pivlet::detail::host {
 
-/// Any layout, an element at a time. Spare lanes repeat the last matrix, so that they hold
-/// ordinary numbers.
+/// Calls `move(offset)` for runs of `Length` that cover `size`. The last may overlap the one
+/// before.
+template <int Length, class Move>
+PIVLET_INLINE void for_each_piece(int size, Move move) {
+  for (int offset = 0; offset + Length < size; offset += Length) move(offset);
+  move(size - Length);
+}
+
+template <class V>
+void transpose_packs(V* packs, int n) {
+  for (int i = 1; i < n; ++i) {
+    for (int j = 0; j < i; ++j) std::swap(packs[i * n + j], packs[j * n + i]);
+  }
+}
+
+/// Any layout. Spare lanes repeat the last matrix, so that they hold ordinary numbers.
 template <class V, class T>
 PIVLET_OUT_OF_LINE void gather(const strided_batch<const T>& batch, std::int64_t first, int count,
                                int rows, int columns, V* packs) {
+#if PIVLET_SIMD_BYTES != 0
+  using transposer = piece_transposer<T>;
+  if (count == lane_traits<V>::lanes && batch.item_packing != packing::none &&
+      rows * columns >= transposer::length) {
+    const std::int64_t stride = batch.batch_stride;
+    const T* source = batch.elements() + first * stride;
+    for_each_piece<transposer::length>(rows * columns, [&](int offset) PIVLET_INLINE_LAMBDA {
+      transposer::load(source + offset, stride, packs + offset);
+    });
+    if (batch.item_packing == packing::by_columns) transpose_packs(packs, columns);
+    return;
+  }
+#endif
   if (count == lane_traits<V>::lanes && batch.batch_stride == 1 && !batch.has_pointers) {
     const strided_matrix<const T> interleaved_items = batch[first];
     for (int i = 0; i < rows; ++i) {
@@ -45,62 +72,32 @@ PIVLET_OUT_OF_LINE void scatter_lane(const V* packs, int lane, int rows, int col
   }
 }
 
+/// Stores every lane, in any layout. May transpose `packs`.
+template <class V, class T>
+PIVLET_OUT_OF_LINE void scatter(V* packs, int rows, int columns, const strided_batch<T>& batch,
+                                std::int64_t first) {
 #if PIVLET_SIMD_BYTES != 0
-/// Calls `move(offset)` for pieces that cover a tile. The last may overlap the one before.
-template <class T, class Tile, class Move>
-PIVLET_INLINE void for_each_piece(const Tile& values, Move move) {
-  constexpr int length = piece_transposer<T>::length;
-  const int size = values.rows * values.columns;
-  using extent [[maybe_unused]] = decltype(values.rows);
-  PIVLET_UNROLL(extent)
-  for (int offset = 0; offset + length < size; offset += length) move(offset);
-  move(size - length);
-}
-
-template <class Tile, class T>
-PIVLET_INLINE bool moves_in_pieces(const Tile& values, const strided_batch<T>& batch) {
-  return batch.item_packing != packing::none &&
-         values.rows * values.columns >= piece_transposer<std::remove_const_t<T>>::length;
-}
-#endif
-
-/// Loads `count` matrices, at most one for each lane.
-template <class V, class Shape, class Order, class T>
-PIVLET_INLINE tile_for<V, Shape, Order> load(const strided_batch<const T>& batch,
-                                             std::int64_t first, int count, Order n) {
-  tile_for<V, Shape, Order> values(n, Shape::columns(n));
-#if PIVLET_SIMD_BYTES != 0
-  if (count == lane_traits<V>::lanes && moves_in_pieces(values, batch)) {
-    const T* source = batch.elements() + first * batch.batch_stride;
-    for_each_piece<T>(
-        values, [&](int offset) __attribute__((always_inline)) {
-          piece_transposer<T>::load(source + offset, batch.batch_stride, values.elements + offset);
-        });
-    if (batch.item_packing == packing::by_columns) transpose_square(values);
-    return values;
-  }
-#endif
-  gather(batch, first, count, values.rows, values.columns, values.elements);
-  return values;
-}
-
-/// Stores every lane. May transpose `values`.
-template <class Tile, class T>
-PIVLET_INLINE void store(Tile& values, const strided_batch<T>& batch, std::int64_t first) {
-#if PIVLET_SIMD_BYTES != 0
-  if (moves_in_pieces(values, batch)) {
-    if (batch.item_packing == packing::by_columns) transpose_square(values);
-    T* target = batch.elements() + first * batch.batch_stride;
+  using transposer = piece_transposer<T>;
+  if (batch.item_packing != packing::none && rows * columns >= transposer::length) {
+    if (batch.item_packing == packing::by_columns) transpose_packs(packs, columns);
     const std::int64_t stride = batch.batch_stride;
-    for_each_piece<T>(
-        values, [&](int offset) __attribute__((always_inline)) {
-          piece_transposer<T>::store(target + offset, stride, values.elements + offset);
-        });
+    T* target = batch.elements() + first * stride;
+    for_each_piece<transposer::length>(rows * columns, [&](int offset) PIVLET_INLINE_LAMBDA {
+      transposer::store(target + offset, stride, packs + offset);
+    });
     return;
   }
 #endif
-  for (int lane = 0; lane < lane_traits<typename Tile::value_type>::lanes; ++lane) {
-    scatter_lane(values.elements, lane, values.rows, values.columns, batch[first + lane]);
+  if (batch.batch_stride == 1 && !batch.has_pointers) {
+    const strided_matrix<T> interleaved_items = batch[first];
+    for (int i = 0; i < rows; ++i) {
+      for (int j = 0; j < columns; ++j, ++packs)
+        std::memcpy(&interleaved_items(i, j), static_cast<const void*>(packs), sizeof(V));
+    }
+    return;
+  }
+  for (int lane = 0; lane < lane_traits<V>::lanes; ++lane) {
+    scatter_lane(packs, lane, rows, columns, batch[first + lane]);
   }
 }
 

@@ -32,8 +32,15 @@ template <class T>
 using widest_pack = T;
 
 inline bool is_set(bool mask, int /*lane*/) { return mask; }
+inline bool all(bool mask) { return mask; }
 
 #else
+
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr int simd_registers = 32;
+#else
+inline constexpr int simd_registers = 16;
+#endif
 
 template <class T, int Bytes>
 struct simd_register {
@@ -67,6 +74,10 @@ struct pack_mask {
   friend PIVLET_INLINE bool is_set(pack_mask mask, int lane) { return mask.lanes[lane] != 0; }
 
   friend PIVLET_INLINE bool any(pack_mask mask) {
+#if PIVLET_SIMD_BYTES == 32
+    using octet = typename simd_register<float, 32>::type;
+    return __builtin_ia32_movmskps256(octet(mask.lanes)) != 0;
+#else
     using piece = typename simd_register<std::uint64_t, 16>::type;
     piece folded{};
     for (std::size_t offset = 0; offset < sizeof(native); offset += sizeof(piece)) {
@@ -75,6 +86,15 @@ struct pack_mask {
       folded |= next;
     }
     return (folded[0] | folded[1]) != 0;
+#endif
+  }
+  friend PIVLET_INLINE bool all(pack_mask mask) {
+#if PIVLET_SIMD_BYTES == 32
+    using octet = typename simd_register<float, 32>::type;
+    return __builtin_ia32_movmskps256(octet(mask.lanes)) == 0xff;
+#else
+    return !any(!mask);
+#endif
   }
 };
 
@@ -102,6 +122,24 @@ struct pack {
   friend PIVLET_INLINE pack multiply_add(pack a, pack b, pack c) {
     return pack(fused(a.lanes, b.lanes, c.lanes));
   }
+  friend PIVLET_INLINE pack multiply_subtract(pack a, pack b, pack c) {
+#if PIVLET_SIMD_BYTES == 32 && defined(__FMA__) && !defined(__clang__) && __GNUC__ >= 9
+    // Given a negation with several uses, GCC spends an instruction and a register on it.
+    if constexpr (sizeof(T) == 4) {
+      return pack(__builtin_ia32_vfnmaddps256(a.lanes, b.lanes, c.lanes));
+    } else {
+      return pack(__builtin_ia32_vfnmaddpd256(a.lanes, b.lanes, c.lanes));
+    }
+#else
+    return multiply_add(-a, b, c);
+#endif
+  }
+  friend PIVLET_INLINE pack computed_here(pack value) {
+#if defined(__x86_64__) && !defined(__clang__)
+    __asm__ volatile("" : "+v"(value.lanes));
+#endif
+    return value;
+  }
   friend PIVLET_INLINE pack magnitude(pack value) {
     return from_bits(value.to_bits() & traits::magnitude_mask);
   }
@@ -112,7 +150,14 @@ struct pack {
     return pack(a.lanes > b.lanes ? a.lanes : b.lanes);
   }
   friend PIVLET_INLINE pack select(mask choice, pack if_set, pack if_clear) {
-#if defined(__SSE4_2__)
+#if PIVLET_SIMD_BYTES == 32
+    // A compiler would test again any mask that it had not just seen come from a comparison.
+    if constexpr (sizeof(T) == 4) {
+      return pack(__builtin_ia32_blendvps256(if_clear.lanes, if_set.lanes, native(choice.lanes)));
+    } else {
+      return pack(__builtin_ia32_blendvpd256(if_clear.lanes, if_set.lanes, native(choice.lanes)));
+    }
+#elif defined(__SSE4_2__)
     return pack(choice.lanes ? if_set.lanes : if_clear.lanes);
 #else
     // Without a blend instruction, GCC would take the line above apart into scalars.

@@ -16,6 +16,21 @@
 
 namespace pivlet::detail::host {
 
+/// The elements at `Source`, counting through `a` and then `b`.
+template <class T, int... Source, class Native>
+PIVLET_INLINE Native pick_elements(Native a, Native b) {
+#if defined(__clang__) && defined(__NVCC__)
+  // nvcc cannot expand a parameter pack in __builtin_shufflevector.
+  constexpr int lanes = sizeof...(Source);
+  return Native{(Source < lanes ? a : b)[Source % lanes]...};
+#elif defined(__clang__)
+  return __builtin_shufflevector(a, b, Source...);
+#else
+  const typename widest_pack<T>::bits sources{Source...};
+  return __builtin_shuffle(a, b, sources);
+#endif
+}
+
 template <class T>
 class piece_transposer {
   using V = widest_pack<T>;
@@ -43,6 +58,7 @@ class piece_transposer {
     PIVLET_UNROLL(piece_extent)
     for (int i = 0; i < length; ++i) rows[i] = packs[i].lanes;
     transpose_pieces(rows);
+    __asm__("" : "+r"(first));  // Or GCC would shuffle adjacent pieces into wider stores.
     PIVLET_UNROLL(piece_extent)
     for (int piece = 0; piece < lanes / length; ++piece) {
       PIVLET_UNROLL(piece_extent)
@@ -55,8 +71,37 @@ class piece_transposer {
     }
   }
 
+  /// For items of `Size` elements, fewer than a piece, that follow each other without gaps.
+  template <int Size>
+  static PIVLET_INLINE void load_short(const T* first, V* packs) {
+    PIVLET_UNROLL(piece_extent)
+    for (int i = 0; i < Size; ++i) {
+      packs[i].lanes = every_nth<Size>(first + i, std::make_integer_sequence<int, lanes>{});
+    }
+  }
+
+  template <int Size>
+  static PIVLET_INLINE void store_short(T* first, const V* packs) {
+    PIVLET_UNROLL(piece_extent)
+    for (int i = 0; i < Size; ++i) {
+      set_every_nth<Size>(first + i, packs[i].lanes, std::make_integer_sequence<int, lanes>{});
+    }
+  }
+
  private:
   using piece_extent = fixed_extent<length>;
+
+  template <int Step, int... Lane>
+  static PIVLET_INLINE native every_nth(const T* first,
+                                        std::integer_sequence<int, Lane...> /*lanes*/) {
+    return native{first[std::ptrdiff_t{Lane} * Step]...};
+  }
+
+  template <int Step, int... Lane>
+  static PIVLET_INLINE void set_every_nth(T* first, native values,
+                                          std::integer_sequence<int, Lane...> /*lanes*/) {
+    ((first[std::ptrdiff_t{Lane} * Step] = values[Lane]), ...);
+  }
 
   static PIVLET_INLINE quad load_piece(const T* source) {
     quad piece;
@@ -105,16 +150,7 @@ class piece_transposer {
   template <int Half, int... Lane>
   static PIVLET_INLINE native interleave(native a, native b,
                                          std::integer_sequence<int, Lane...> /*lanes*/) {
-#if defined(__clang__) && defined(__NVCC__)
-    // nvcc cannot expand a parameter pack in __builtin_shufflevector.
-    return native{(Lane % 2 == 0 ? a : b)[interleave_source(Half, Lane) % lanes]...};
-#elif defined(__clang__)
-    return __builtin_shufflevector(a, b, interleave_source(Half, Lane)...);
-#else
-    const typename V::bits sources{
-        std::integral_constant<int, interleave_source(Half, Lane)>::value...};
-    return __builtin_shuffle(a, b, sources);
-#endif
+    return pick_elements<T, interleave_source(Half, Lane)...>(a, b);
   }
 
   /// Transposes the square that each piece forms with the same piece of the other rows.

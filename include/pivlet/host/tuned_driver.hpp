@@ -14,16 +14,10 @@
 #include "pivlet/host/load_store.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/threads.hpp"
+#include "pivlet/host/tile_mover.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
 namespace pivlet::detail::host {
-
-template <class Tuned, class V, class Order, class Output, std::size_t... Input, class... Shapes>
-PIVLET_INLINE mask_of<V> load_and_compute(
-    const job_for<Tuned>& job, std::int64_t first, int count, Order n, Output& output,
-    indexed_shapes<std::index_sequence<Input...>, Shapes...> /*inputs*/) {
-  return Tuned::in_thread(output, load<V, Shapes>(job.inputs[Input], first, count, n)...);
-}
 
 /// Finishes a pack that is short, or has a matrix that was not accepted. Such a matrix's output is
 /// left unwritten until it is recovered, because it may be the input.
@@ -44,23 +38,41 @@ PIVLET_OUT_OF_LINE void finish_lane_by_lane(const job_for<Tuned>& job, std::int6
 }
 
 /// Short packs run the same instructions as full ones, so a matrix's place changes no bit.
-template <class Tuned, class V, class Order>
-void run_range(const void* erased_job, int /*worker*/, std::int64_t first, std::int64_t last) {
+template <class Tuned, class V, class Order, class... Sources>
+PIVLET_INLINE void run_packs_from(const job_for<Tuned>& job, Order n, std::int64_t first,
+                                  std::int64_t last, const Sources... sources) {
   constexpr int lanes = lane_traits<V>::lanes;
-  const auto& job = *static_cast<const job_for<Tuned>*>(erased_job);
-  const Order n = Order::of(job.order);
+  const tile_mover<V, typename Tuned::output, Order, scalar_of<V>> target(job.output, n, last);
+  const status_sink statuses = job.statuses;
   for (; first < last; first += lanes) {
     const int count = last - first < lanes ? static_cast<int>(last - first) : lanes;
-    tile_for<V, typename Tuned::output, Order> output(n, Tuned::output::columns(n));
-    const mask_of<V> accepted =
-        load_and_compute<Tuned, V>(job, first, count, n, output, typename Tuned::inputs{});
-    if (PIVLET_UNLIKELY(count < lanes || any(!accepted))) {
-      finish_lane_by_lane<Tuned, Order::capacity>(job, first, count, output.elements, accepted);
+    auto output = target.make_tile();
+    const mask_of<V> accepted = Tuned::in_thread(output, sources.load(first, count)...);
+    if (PIVLET_UNLIKELY(count < lanes || !all(accepted))) {
+      with_elements_in_memory(output, [&](const V* packs) PIVLET_INLINE_LAMBDA {
+        finish_lane_by_lane<Tuned, Order::capacity>(job, first, count, packs, mask_of<V>(accepted));
+      });
     } else {
-      store(output, job.output, first);
-      write_ok<lanes>(job.statuses, first);
+      target.store(first, output);
+      write_ok<lanes>(statuses, first);
     }
   }
+}
+
+template <class Tuned, class V, class Order, std::size_t... Input, class... Shapes>
+PIVLET_INLINE void run_with_inputs(
+    const job_for<Tuned>& job, std::int64_t first, std::int64_t last,
+    indexed_shapes<std::index_sequence<Input...>, Shapes...> /*inputs*/) {
+  const Order n = Order::of(job.order);
+  run_packs_from<Tuned, V>(
+      job, n, first, last,
+      tile_mover<V, Shapes, Order, const scalar_of<V>>(job.inputs[Input], n, last)...);
+}
+
+template <class Tuned, class V, class Order>
+void run_range(const void* erased_job, int /*worker*/, std::int64_t first, std::int64_t last) {
+  run_with_inputs<Tuned, V, Order>(*static_cast<const job_for<Tuned>*>(erased_job), first, last,
+                                   typename Tuned::inputs{});
 }
 
 /// The routine for `order`, among those for `Smallest` to `Largest`.

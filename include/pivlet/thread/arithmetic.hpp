@@ -40,6 +40,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> multiply_add(T a, T b, T c) {
 #endif
 }
 
+/// For a pack, puts the value in a register at this point of the program. GCC would otherwise put
+/// off computing it until its use, and hold its inputs meanwhile, or load it again for each use.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> computed_here(T value) {
+  return value;
+}
+
 template <class T>
 PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> magnitude(T value) {
   return std::fabs(value);

@@ -9,6 +9,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/thread/arithmetic.hpp"
+#include "pivlet/thread/complex.hpp"
 
 namespace pivlet::detail {
 
@@ -66,7 +67,8 @@ struct probe {
   /// Moves a solved entry, times its coefficient, into another row's sum.
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static V substitute(V sum, V coefficient, V solved) {
-    return multiply_add(is_bound ? magnitude(coefficient) : -coefficient, solved, sum);
+    return is_bound ? multiply_add(magnitude(coefficient), solved, sum)
+                    : multiply_subtract(coefficient, solved, sum);
   }
 
   /// Ends a row's sum in back substitution. `growth` is the sum of its terms' magnitudes.
@@ -103,7 +105,7 @@ struct row_residual {
   V weight = V(scalar_of<V>{0});
 
   PIVLET_HOST_DEVICE PIVLET_INLINE void subtract(V coefficient, V unknown) {
-    residual = multiply_add(-coefficient, unknown, residual);
+    residual = multiply_subtract(coefficient, unknown, residual);
     weight = multiply_add(magnitude(coefficient), magnitude(unknown), weight);
   }
 };

@@ -8,6 +8,7 @@
 #include "pivlet/core/tile.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/certificate.hpp"
+#include "pivlet/thread/complex.hpp"
 
 namespace pivlet::detail::thread {
 
@@ -20,11 +21,23 @@ class elimination {
   static constexpr int extra_columns = RightSides + (Checked ? 1 : 0);
 
  public:
-  PIVLET_HOST_DEVICE PIVLET_INLINE explicit elimination(Order order) : order_(order) {}
+  /// Takes only the order from `source`.
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE explicit elimination(const A& source) : order_(source.rows) {}
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE int order() const { return order_; }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE V& a(int row, int column) { return rows_[row][column]; }
   PIVLET_HOST_DEVICE PIVLET_INLINE V& b(int row, int side) { return rows_[row][order_ + side]; }
   PIVLET_HOST_DEVICE PIVLET_INLINE V& probe_entry(int row) { return b(row, RightSides); }
+
+  /// For the passes over A before and after the elimination.
+  template <class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_row(Visit visit) const {
+    const int n = order_;
+    PIVLET_UNROLL(Order)
+    for (int i = 0; i < n; ++i) visit(i);
+  }
 
   /// Leaves the pivots' reciprocals on the diagonal. Returns whether every pivot was usable.
   PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> triangulate() {
@@ -54,7 +67,7 @@ class elimination {
       for (int i = n - 1; i >= 0; --i) {
         V sum = b(i, side);
         PIVLET_UNROLL(Order)
-        for (int j = n - 1; j > i; --j) sum = multiply_add(-a(i, j), x(j, side), sum);
+        for (int j = n - 1; j > i; --j) sum = multiply_subtract(a(i, j), x(j, side), sum);
         x(i, side) = sum * a(i, i);
       }
     }
@@ -116,7 +129,7 @@ class elimination {
       const V multiplier = a(i, k) * a(k, k);
       PIVLET_UNROLL(Order)
       for (int j = k + 1; j < n + RightSides; ++j) {
-        rows_[i][j] = multiply_add(-multiplier, rows_[k][j], rows_[i][j]);
+        rows_[i][j] = multiply_subtract(multiplier, rows_[k][j], rows_[i][j]);
       }
       if constexpr (Checked) {
         probe_entry(i) = prober::substitute(probe_entry(i), multiplier, probe_entry(k));

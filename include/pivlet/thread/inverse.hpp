@@ -9,6 +9,7 @@
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/thread/arithmetic.hpp"
+#include "pivlet/thread/complex.hpp"
 
 namespace pivlet::detail::thread {
 
@@ -24,43 +25,51 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V minor_2x2(const square<V, N>& a, int r, int s
   return multiply_add(a(r, p), a(s, q), -(a(r, q) * a(s, p)));
 }
 
-/// The determinant of `a` without one row and one column.
+/// The determinant of `a` without one row and one column, with its sign. That goes into the fused
+/// operations, where it costs nothing.
 template <class V, int N>
-PIVLET_HOST_DEVICE PIVLET_INLINE V minor_without(const square<V, N>& a, int row, int column) {
+PIVLET_HOST_DEVICE PIVLET_INLINE V cofactor(const square<V, N>& a, int row, int column) {
+  const bool is_negated = (row + column) % 2 != 0;
   const int p = skipping(column, 0);
   [[maybe_unused]] const int q = skipping(column, 1);
   if constexpr (N == 2) {
-    return a(1 - row, p);
+    return is_negated ? -a(1 - row, p) : a(1 - row, p);
   } else if constexpr (N == 3) {
-    return minor_2x2(a, skipping(row, 0), skipping(row, 1), p, q);
+    const int r = skipping(row, 0);
+    const int s = skipping(row, 1);
+    return is_negated ? multiply_subtract(a(r, p), a(s, q), a(r, q) * a(s, p))
+                      : minor_2x2(a, r, s, p, q);
   } else {
     // Expand along the row's partner, so that only rows 0, 1 and rows 2, 3 need 2x2 minors.
     const int partner = row ^ 1;
     const int pair = row < 2 ? 2 : 0;
     const int r = skipping(column, 2);
-    V sum = a(partner, p) * minor_2x2(a, pair, pair + 1, q, r);
-    sum = multiply_add(-a(partner, q), minor_2x2(a, pair, pair + 1, p, r), sum);
-    return multiply_add(a(partner, r), minor_2x2(a, pair, pair + 1, p, q), sum);
+    const V first = a(partner, p) * minor_2x2(a, pair, pair + 1, q, r);
+    const V second = minor_2x2(a, pair, pair + 1, p, r);
+    const V third = minor_2x2(a, pair, pair + 1, p, q);
+    return is_negated ? multiply_subtract(a(partner, r), third,
+                                          multiply_add(a(partner, q), second, -first))
+                      : multiply_add(a(partner, r), third,
+                                     multiply_subtract(a(partner, q), second, first));
   }
 }
 
-/// Fills `adjugate` with the transposed cofactors, and returns the determinant.
+/// Sets the adjugate's column `row` to the cofactors of that row.
 template <class V, int N>
-PIVLET_HOST_DEVICE PIVLET_INLINE V find_adjugate(const square<V, N>& a, square<V, N>& adjugate) {
+PIVLET_HOST_DEVICE PIVLET_INLINE void find_cofactors(const square<V, N>& a, int row,
+                                                     square<V, N>& adjugate) {
   PIVLET_UNROLL(fixed_extent<N>)
-  for (int i = 0; i < N; ++i) {
-    PIVLET_UNROLL(fixed_extent<N>)
-    for (int j = 0; j < N; ++j) {
-      const V minor = minor_without(a, i, j);
-      adjugate(j, i) = (i + j) % 2 == 0 ? minor : -minor;
-    }
-  }
-  // Along the last row, so that an affine matrix's determinant is exactly its last cofactor.
-  V determinant = a(N - 1, 0) * adjugate(0, N - 1);
+  for (int j = 0; j < N; ++j) adjugate(j, row) = computed_here(cofactor(a, row, j));
+}
+
+/// Along the last row, so that an affine matrix's determinant is exactly its last cofactor.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE V expand_last_row(const square<V, N>& a,
+                                                   const square<V, N>& adjugate) {
+  V sum = a(N - 1, 0) * adjugate(0, N - 1);
   PIVLET_UNROLL(fixed_extent<N>)
-  for (int j = 1; j < N; ++j)
-    determinant = multiply_add(a(N - 1, j), adjugate(j, N - 1), determinant);
-  return determinant;
+  for (int j = 1; j < N; ++j) sum = multiply_add(a(N - 1, j), adjugate(j, N - 1), sum);
+  return sum;
 }
 
 template <class V, int N>
@@ -73,6 +82,32 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void divide_adjugate(square<V, N>& x, V determi
   }
   // A number times its reciprocal can miss 1, and an affine inverse's corner should not.
   x(N - 1, N - 1) = select(corner == determinant, V(scalar_of<V>{1}), x(N - 1, N - 1));
+}
+
+template <class V>
+struct adjugate_sums {
+  V condition;  // Times |det|: the sum of |a_ij| |x_ji|, which no scaling changes.
+  V magnitudes;
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE adjugate_sums operator+(const adjugate_sums& other) const {
+    return {computed_here(condition + other.condition),
+            computed_here(magnitudes + other.magnitudes)};
+  }
+};
+
+/// Over one row's cofactors. A CPU would stall on a single chain of sums through all the rows.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE adjugate_sums<V> sum_cofactors(const square<V, N>& a, int row,
+                                                                const square<V, N>& adjugate) {
+  const V first = magnitude(adjugate(0, row));
+  adjugate_sums<V> sums{computed_here(magnitude(a(row, 0))) * first, first};
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int j = 1; j < N; ++j) {
+    const V size = magnitude(adjugate(j, row));
+    sums = {multiply_add(computed_here(magnitude(a(row, j))), size, sums.condition),
+            sums.magnitudes + size};
+  }
+  return sums;
 }
 
 /// Rounding errors in a determinant are proportional to the sum of its terms' magnitudes, which
@@ -119,11 +154,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE term_sums<V> sum_terms(const square<V, N>& a) {
     }
     return sums;
   } else {
+    V upper_cofactors = zero;
     const V lower[] = {row[2][0] + row[3][0], row[2][1] + row[3][1], row[2][2] + row[3][2],
                        row[2][3] + row[3][3]};
     term_sums<V> sums{zero, zero,
-                      ((upper[0] + upper[1]) + (upper[2] + upper[3])) +
-                          ((lower[0] + lower[1]) + (lower[2] + lower[3]))};
+                      computed_here(((upper[0] + upper[1]) + (upper[2] + upper[3])) +
+                                    ((lower[0] + lower[1]) + (lower[2] + lower[3])))};
     PIVLET_UNROLL(fixed_extent<N>)
     for (int p = 0; p < 3; ++p) {
       PIVLET_UNROLL(fixed_extent<N>)
@@ -132,18 +168,22 @@ PIVLET_HOST_DEVICE PIVLET_INLINE term_sums<V> sum_terms(const square<V, N>& a) {
         const int s = skipping(q, skipping(p, 1));
         const V above = permanent_2x2(row[0], row[1], p, q);
         const V below = permanent_2x2(row[2], row[3], r, s);
-        sums.determinant = multiply_add(above, below, sums.determinant);
-        sums.cofactors = multiply_add(above, lower[r] + lower[s], sums.cofactors);
-        sums.cofactors = multiply_add(below, upper[p] + upper[q], sums.cofactors);
+        const auto add_term = [is_first = q == 1](V& sum, V left, V right) PIVLET_INLINE_LAMBDA {
+          sum = computed_here(is_first ? left * right : multiply_add(left, right, sum));
+        };
+        add_term(sums.determinant, above, below);
+        add_term(sums.cofactors, above, lower[r] + lower[s]);
+        add_term(upper_cofactors, below, upper[p] + upper[q]);
       }
     }
+    sums.cofactors = sums.cofactors + upper_cofactors;
     return sums;
   }
 }
 
-template <class V, int N>
-PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const square<V, N>& a,
-                                                                  const square<V, N>& adjugate,
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const term_sums<V>& terms,
+                                                                  const adjugate_sums<V>& sums,
                                                                   V determinant) {
   using T = scalar_of<V>;
   // A determinant errs by at most 9 roundings of its terms, and a cofactor by 5. At this limit,
@@ -152,27 +192,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const square<V
   // When two singular values are small, cofactors cancel more than the conditioning excuses.
   const V excusable_cancellation(T{4});
 
-  V condition(T{0});  // Times |det|: the sum of |a_ij| |x_ji|, which no scaling changes.
-  V adjugate_sum(T{0});
-  PIVLET_UNROLL(fixed_extent<N>)
-  for (int i = 0; i < N; ++i) {
-    PIVLET_UNROLL(fixed_extent<N>)
-    for (int j = 0; j < N; ++j) {
-      condition = multiply_add(magnitude(a(i, j)), magnitude(adjugate(j, i)), condition);
-      adjugate_sum = adjugate_sum + magnitude(adjugate(j, i));
-    }
-  }
-
-  const term_sums<V> terms = sum_terms(a);
   const V size = magnitude(determinant);
   const auto keeps_digits = both(terms.determinant < cancellation_limit * size,
-                                 terms.cofactors < cancellation_limit * adjugate_sum);
-  const auto is_stable = terms.determinant < excusable_cancellation * condition;
+                                 terms.cofactors < cancellation_limit * sums.magnitudes);
+  const auto is_stable = terms.determinant < excusable_cancellation * sums.condition;
 
   // A product that underflowed may then have been multiplied by two more entries.
   const V reach = terms.entries + V(T{1});
   const auto no_underflow = size > opaque(V(real_traits<T>::smallest_safe) * reach) * reach;
-  const V largest_result = opaque(adjugate_sum) * reciprocal_of_power(power_of_two_below(size));
+  const V largest_result = opaque(sums.magnitudes) * reciprocal_of_power(power_of_two_below(size));
   const auto no_overflow =
       is_far_from_overflow(largest_result + terms.determinant + terms.cofactors + reach);
   return both(both(keeps_digits, is_stable), both(no_underflow, no_overflow));
@@ -182,17 +210,31 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const square<V
 template <class V, int N>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_unchecked(const square<V, N>& a,
                                                              square<V, N>& x) {
-  const V determinant = find_adjugate(a, x);
-  divide_adjugate(x, determinant, reciprocal(determinant));
+  find_cofactors(a, N - 1, x);
+  const V determinant = expand_last_row(a, x);
+  const V scale = computed_here(reciprocal(determinant));  // Early, because it is slow.
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int i = N - 2; i >= 0; --i) find_cofactors(a, i, x);
+  divide_adjugate(x, determinant, scale);
   return is_usable_divisor(determinant);
 }
 
 /// Returns whether the result is certified; if not, it may be anything.
 template <class V, int N>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_checked(const square<V, N>& a, square<V, N>& x) {
-  const V determinant = find_adjugate(a, x);
-  const mask_of<V> certified = is_certified_adjugate(a, x, determinant);
-  divide_adjugate(x, determinant, reciprocal_of_normal(determinant));
+  // Two rows at a time, since they share their minors.
+  find_cofactors(a, N - 1, x);
+  find_cofactors(a, N - 2, x);
+  const V determinant = expand_last_row(a, x);
+  const V scale = computed_here(reciprocal_of_normal(determinant));
+  adjugate_sums<V> sums = sum_cofactors(a, N - 1, x);
+  sums = sums + sum_cofactors(a, N - 2, x);
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int i = N - 3; i >= 0; --i) find_cofactors(a, i, x);
+  PIVLET_UNROLL(fixed_extent<N>)
+  for (int i = N - 3; i >= 0; --i) sums = sums + sum_cofactors(a, i, x);
+  const mask_of<V> certified = is_certified_adjugate(sum_terms(a), sums, determinant);
+  divide_adjugate(x, determinant, scale);
   return certified;
 }
 

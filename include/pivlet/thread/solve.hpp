@@ -12,12 +12,12 @@
 namespace pivlet::detail::thread {
 
 /// LAPACK's `gesv`. Returns whether every pivot was usable.
-template <class V, class Order, int RightSides>
+template <class Elimination, class A, class V, class Order, int RightSides>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_unchecked(
-    const tile<V, Order, Order>& a, const tile<V, Order, fixed_extent<RightSides>>& b,
+    const A& a, const tile<V, Order, fixed_extent<RightSides>>& b,
     tile<V, Order, fixed_extent<RightSides>>& x) {
   const int n = a.rows;
-  elimination<V, Order, RightSides, false> system(a.rows);
+  Elimination system(a);
   PIVLET_UNROLL(Order)
   for (int i = 0; i < n; ++i) {
     PIVLET_UNROLL(Order)
@@ -41,9 +41,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V largest_in_column(const tile<V, Order, Column
 
 /// Solves with the rows scaled, so that their units do not choose the pivots. Returns whether the
 /// result is certified; if not, it may be anything.
-template <class V, class Order, int RightSides>
+template <class Elimination, class A, class V, class Order, int RightSides>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
-    const tile<V, Order, Order>& a, const tile<V, Order, fixed_extent<RightSides>>& b,
+    const A& a, const tile<V, Order, fixed_extent<RightSides>>& b,
     tile<V, Order, fixed_extent<RightSides>>& x) {
   using T = scalar_of<V>;
   const int n = a.rows;
@@ -54,14 +54,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
     largest_b[side] = largest_in_column(b, side);
     unit[side] = unit_for(largest_b[side]);
   }
-  const auto lifted_b = [&](int i, int side) {
+  const auto lifted_b = [&](int i, int side) PIVLET_INLINE_LAMBDA {
     return opaque(b(i, side) * reciprocal_of_power(unit[side]));
   };
 
-  elimination<V, Order, RightSides, true> system(a.rows);
+  Elimination system(a);
   V row_scale[std::size_t{Order::capacity}];
-  PIVLET_UNROLL(Order)
-  for (int i = 0; i < n; ++i) {
+  system.for_each_row([&](int i) PIVLET_INLINE_LAMBDA {
     V sum = magnitude(a(i, 0));
     PIVLET_UNROLL(Order)
     for (int j = 1; j < n; ++j) sum = sum + magnitude(a(i, j));
@@ -71,7 +70,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
     for (int side = 0; side < RightSides; ++side)
       system.b(i, side) = lifted_b(i, side) * row_scale[i];
     system.probe_entry(i) = V(T{0});
-  }
+  });
 
   system.triangulate();
   system.substitute_back(x);
@@ -80,13 +79,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
   mask_of<V> certified(true);
   for (int side = 0; side < RightSides; ++side) {
     residual_evidence<V> rows(n);
-    PIVLET_UNROLL(Order)
-    for (int i = 0; i < n; ++i) {
+    system.for_each_row([&](int i) PIVLET_INLINE_LAMBDA {
       row_residual<V> row{lifted_b(i, side)};
       PIVLET_UNROLL(Order)
       for (int j = 0; j < n; ++j) row.subtract(a(i, j), x(j, side));
       rows.add_row(row, row_scale[i]);
-    }
+    });
     certified =
         both(certified, is_certified<Order::capacity>(factors, rows, largest_in_column(x, side),
                                                       largest_b[side], unit[side]));

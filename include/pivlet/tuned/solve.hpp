@@ -9,6 +9,7 @@
 #include "pivlet/core/tile.hpp"
 #include "pivlet/device/tuning.hpp"
 #include "pivlet/group/solve.hpp"
+#include "pivlet/host/elimination.hpp"
 #include "pivlet/thread/solve.hpp"
 
 namespace pivlet::detail {
@@ -25,10 +26,11 @@ struct tuned_solve {
 
   template <class A, class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE static auto in_thread(B& x, const A& a, const B& b) {
+    using system = host::elimination_for<A, RightSides, Checked>;
     if constexpr (Checked) {
-      return thread::solve_checked(a, b, x);
+      return thread::solve_checked<system>(a, b, x);
     } else {
-      return thread::solve_unchecked(a, b, x);
+      return thread::solve_unchecked<system>(a, b, x);
     }
   }
 
