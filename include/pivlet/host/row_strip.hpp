@@ -1,6 +1,6 @@
 // Several rows of one matrix, a row in each SIMD lane. It does what `single_row` does, with the
 // same roundings, for sums along rows: residuals, norms, and a triangular solve with one right-hand
-// side.
+// side. It serves the orders and layouts that host/kernels.hpp does not.
 #pragma once
 
 #include <cstddef>

@@ -16,7 +16,12 @@
 
 namespace pivlet::detail::host {
 
-inline constexpr int largest_order_on_stack = 32;
+inline constexpr int largest_order_on_stack = largest_compact_order;
+
+template <class Routine>
+scratch_size team_scratch(const job<typename Routine::stored>& batch) {
+  return scratch_for<Routine>(batch.order, batch.columns, is_padded<team>(batch.order));
+}
 
 template <class Routine>
 struct team_task {
@@ -31,7 +36,7 @@ struct team_task {
         task.workspace == nullptr
             ? stack.memory()
             : scratch_memory::at(task.workspace + static_cast<std::size_t>(worker) * task.stride,
-                                 scratch_for<Routine>(task.batch.order, task.batch.columns));
+                                 team_scratch<Routine>(task.batch));
     for (std::int64_t index = first; index < last; ++index) {
       run_batch_item<Routine>(team{}, memory, task.batch, index);
     }
@@ -48,9 +53,8 @@ error run_in_teams([[maybe_unused]] cpu where,
 #if !defined(__CUDA_ARCH__)  // Spares the device pass from compiling what it would never run.
   const std::int64_t chunk = team_chunk_for(batch.order);
   std::int64_t workers = workers_for(where.threads, batch.count, chunk);
-  const worker_memory slots(batch.order > largest_order_on_stack
-                                ? scratch_for<Routine>(batch.order, batch.columns).total()
-                                : 0);
+  const worker_memory slots(
+      batch.order > largest_order_on_stack ? team_scratch<Routine>(batch).total() : 0);
   if (given.is_query()) return given.answer(slots.bytes_for(workers));
 
   std::unique_ptr<void, void (*)(void*)> allocated(nullptr,

@@ -10,36 +10,66 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/lu/substitute.hpp"
+#include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 
 namespace pivlet::detail::lu {
 
-/// The signs get irregular magnitudes. `sizes`, unless null, says how much each unknown counts.
+template <class Scope, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE void clear(const Scope& scope, array_view<V> x) {
+  scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA { x(i) = constant<V>(0); });
+}
+
+/// They get irregular magnitudes. After an overflow they mean nothing, so it is passed on, and
+/// spoils the estimate.
+template <class Scope, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE void keep_signs(const Scope& scope, array_view<V> x) {
+  scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+    x(i) =
+        select(is_far_from_overflow(larger_part(x(i))),
+               conjugate(direction(x(i))) * constant<part_of<V>>(irregular_size<float>(i)), x(i));
+  });
+}
+
+/// `sizes`, unless null, says how much each unknown counts.
 template <class Scope, class System, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void find_worst_signs(const Scope& scope, const System& system,
                                                        array_view<V> signs,
                                                        const part_of<V>* sizes) {
-  scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA { signs(i) = constant<V>(0); });
+  clear(scope, signs);
   system.solve_transposed(scope, signs, {true, sizes});
-  scope.for_each(0, scope.order(),
-                 [&](int i) PIVLET_INLINE_LAMBDA {  // After an overflow the signs mean nothing, so
-                                                    // it is passed on, and spoils the estimate.
-                   signs(i) = select(is_far_from_overflow(larger_part(signs(i))),
-                                     conjugate(direction(signs(i))) *
-                                         constant<part_of<V>>(irregular_size<float>(i)),
-                                     signs(i));
-                 });
+  keep_signs(scope, signs);
 }
 
-/// Leaves the solution in `probe`, and returns its largest magnitude.
-template <class Scope, class System, class V, class R>
+/// The same, and if `rider` is not null, the signs without sizes there, in the same pass.
+template <class Scope, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE void find_worst_signs(const Scope& scope,
+                                                       const factored_matrix<V, R>& system,
+                                                       array_view<V> signs, const part_of<V>* sizes,
+                                                       [[maybe_unused]] V* rider) {
+  if constexpr (has_kernels<Scope, V>) {
+    if (rider != nullptr) {
+      const array_view<V> plain_signs{rider, 1, 1};
+      clear(scope, signs);
+      clear(scope, plain_signs);
+      kernels_of<Scope, V>::probe_pair(system, scope.order(), signs.data, sizes, rider);
+      keep_signs(scope, signs);
+      return keep_signs(scope, plain_signs);
+    }
+  }
+  find_worst_signs(scope, system, signs, sizes);
+}
+
+/// Leaves the solution in `probe`, and returns its largest magnitude. Any `rider` goes to the
+/// solve.
+template <class Scope, class System, class V, class R, class... Rider>
 PIVLET_HOST_DEVICE PIVLET_INLINE R estimate_amplified(const Scope& scope, const System& system,
                                                       array_view<V> signs, array_view<R> weights,
-                                                      array_view<V> probe) {
+                                                      array_view<V> probe, Rider... rider) {
   scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
     probe(i) = signs(i) * convert<part_of<V>>(weights(i));
   });
-  system.solve(scope, probe, 1);
+  system.solve(scope, probe, 1, rider...);
   return convert<R>(
       largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(probe(i)); }));
 }

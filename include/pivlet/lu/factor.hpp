@@ -6,6 +6,7 @@
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
+#include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
 #include "pivlet/scope/solo_team.hpp"
@@ -166,6 +167,14 @@ template <class Scope, class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE void factor(const Scope& scope, array_view<V> a,
                                              array_view<R> pivots) {
   compiled_once<Scope>([=]() PIVLET_INLINE_LAMBDA {
+    if constexpr (has_kernels<Scope, V>) {
+      if (is_padded<Scope>(scope.order())) {
+        scope.sync();
+        kernels_of<Scope, V>::factor(a, scope.order(), pivots.data,
+                                     Scope(scope).template panel<V>().data);
+        return scope.sync();
+      }
+    }
     if constexpr (Scope::is_team) {
       blocked_factorisation<Scope, V, R>(scope, a, pivots).run();
     } else {
@@ -201,8 +210,10 @@ class plain_factors {
   PIVLET_HOST_DEVICE PIVLET_INLINE typename Scope::mask compute(const Scope& scope, int position) {
     auto stored = scope.read_square(position);
     const auto a = stored.view();
-    scope.for_each_of(a, scope.order(), scope.order(),
-                      [&](int i, int j) PIVLET_INLINE_LAMBDA { lu(i, j) = a.get(i, j); });
+    if (!copy_by_kernel(scope, a, nullptr, lu.view())) {
+      scope.for_each_of(a, scope.order(), scope.order(),
+                        [&](int i, int j) PIVLET_INLINE_LAMBDA { lu(i, j) = a.get(i, j); });
+    }
     scope.sync();
     factor(scope, lu.view(), pivots.view());
     return has_nonzero_diagonal(scope, lu.view());

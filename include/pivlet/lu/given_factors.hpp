@@ -10,6 +10,7 @@
 #include "pivlet/lu/factor.hpp"
 #include "pivlet/lu/sides.hpp"
 #include "pivlet/lu/substitute.hpp"
+#include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
 
@@ -180,18 +181,24 @@ class substitution {
   PIVLET_HOST_DEVICE PIVLET_INLINE void find_weights(R floor) {
     const int n = scope_.order();
     scope_.sync();
+    const bool has_upper_terms = terms_by_kernel<false>(true, unknowns_.view(), sizes_.view());
     scope_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
       R sum = diagonal_term(system_.upper, i, unknowns_(i));
-      if (system_.upper != stage::absent) {
+      if (has_upper_terms) {
+        sum = sum + sizes_(i);
+      } else if (system_.upper != stage::absent) {
         scope_.repeat(i + 1, n,
                       [&](int j) PIVLET_INLINE_LAMBDA { sum = sum + term(i, j, unknowns_(j)); });
       }
       sizes_(i) = sum;
     });
     scope_.sync();
+    const bool has_lower_terms = terms_by_kernel<HasPivots>(false, sizes_.view(), weights_.view());
     scope_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
       R sum = diagonal_term(system_.lower, i, sizes_(i));
-      if (system_.lower != stage::absent) {
+      if (has_lower_terms) {
+        sum = HasPivots ? larger_magnitude(sum, weights_(i)) : sum + weights_(i);
+      } else if (system_.lower != stage::absent) {
         // |L| |U| is hundreds of times |A| at large orders, though the roundings that it stands for
         // are independent. So the second of two triangles counts by its largest term.
         scope_.repeat(0, i, [&](int k) PIVLET_INLINE_LAMBDA {
@@ -201,6 +208,21 @@ class substitution {
       }
       weights_(i) = sum + floor;
     });
+  }
+
+  /// Returns whether a kernel has combined each row's terms in one triangle, off the diagonal.
+  template <bool Largest>
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool terms_by_kernel(
+      [[maybe_unused]] bool is_upper, [[maybe_unused]] array_view<R> sizes,
+      [[maybe_unused]] array_view<R> totals) const {
+    if constexpr (has_kernels<Scope, entry_of<Matrix>>) {
+      return is_padded<Scope>(scope_.order()) &&
+             (is_upper ? system_.upper : system_.lower) != stage::absent &&
+             kernels_of<Scope, R>::template find_terms<Largest>(
+                 read_only(system_.entries), scope_.order(), is_upper, sizes.data, totals.data);
+    } else {
+      return false;
+    }
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE R term(int i, int j, R size) const {

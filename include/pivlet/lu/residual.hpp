@@ -8,6 +8,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/tile.hpp"
+#include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/solo_team.hpp"
 #include "pivlet/thread/accumulator.hpp"
@@ -85,9 +86,17 @@ template <bool SeveralSides, class Scope, class A, class X, class Start, class F
 PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(const Scope& scope, A a,
                                                      array_view<typename Scope::real> row_scales,
                                                      X x, int width, Start start, Finish finish) {
+  using R = typename Scope::real;
+  if constexpr (has_kernels<Scope, entry_of<A>>) {
+    // The kernel sums in double, which is not twice the precision of a double.
+    if (is_padded<Scope>(scope.order()) && (sizeof(R) == 4 || !sums_precisely(scope)) &&
+        kernels_of<Scope, R>::find_residuals(read_only(a), scope.order(), row_scales.data, x, width,
+                                             start, finish))
+      return;
+  }
   const auto sum_all = [&](auto precisely) PIVLET_INLINE_LAMBDA {
     constexpr bool is_precise = decltype(precisely)::value;
-    constexpr bool may_strip = !is_precise || std::is_same_v<typename Scope::real, float>;
+    constexpr bool may_strip = !is_precise || std::is_same_v<R, float>;
     for_each_row<may_strip>(scope, a, [&](const auto& rows) PIVLET_INLINE_LAMBDA {
       int side = 0;
       if constexpr (SeveralSides && Scope::is_team) {

@@ -9,6 +9,7 @@
 #include "pivlet/lu/factor.hpp"
 #include "pivlet/lu/residual.hpp"
 #include "pivlet/lu/substitute.hpp"
+#include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
 
@@ -26,9 +27,17 @@ template <class V, class F>
 PIVLET_HOST_DEVICE constexpr scratch_size scaled_factors_scratch(scratch_shapes shapes,
                                                                  scratch_size afterwards = {}) {
   const scratch_size probing = shapes.column<F>(3) + shapes.column<part_of<V>>();
+  const scratch_size own = shapes.panel<F>() | probing;
   return shapes.square<F>() + shapes.column<part_of<V>>(2) + shapes.column<part_of<F>>() +
-         (shapes.panel<F>() | probing | afterwards);
+         (shapes.is_padded ? own + afterwards : own | afterwards);  // Riders need both at once.
 }
+
+/// Columns of a later step that share the passes of the test for regularity, or nulls.
+template <class F>
+struct riders {
+  F* signs = nullptr;  // Gets the worst signs.
+  F* side = nullptr;   // Is solved for.
+};
 
 /// `F` is the type of the factors, which is narrower than the scope's in a mixed-precision solve.
 template <class Scope, class F, purpose Purpose>
@@ -61,11 +70,18 @@ class scaled_factors {
   /// error that the factors are yet to suffer.
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Scope& scope, A a, T storage_error = 0) {
+    return compute(scope, a, storage_error, []() PIVLET_INLINE_LAMBDA { return riders<F>{}; });
+  }
+
+  /// `board()` gives the `riders`, once the rows' scales are known.
+  template <class A, class Board>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Scope& scope, A a, T storage_error,
+                                                Board board) {
     scale_rows(scope, a);
     const mask is_in_range = is_far_from_overflow(largest_row_sum);
     if (!any(is_in_range)) return is_in_range;
     factor(scope, lu.view(), pivots.view());
-    mask certified = both(is_in_range, is_regular(scope, a, storage_error));
+    mask certified = both(is_in_range, is_regular(scope, a, storage_error, board()));
     if constexpr (Purpose != purpose::solving)
       certified = both(certified, has_modest_growth(scope));
     return certified;
@@ -75,14 +91,12 @@ class scaled_factors {
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE void scale_rows(const Scope& scope, A a) {
     const int n = scope.order();
-    largest_row_sum = constant<R>(0);
-    combine_along_rows(
-        scope, a, [](auto sum, auto size) PIVLET_INLINE_LAMBDA { return sum + size; },
-        [&](int i, R sum) PIVLET_INLINE_LAMBDA {
-          row_scales(i) = reciprocal_of_power(unit_of(sum));
-          largest_row_sum = larger_magnitude(largest_row_sum, sum);
-        });
-    largest_row_sum = scope.largest_of(largest_row_sum);
+    running_largest<R> largest_sum;
+    sum_magnitudes(scope, a, [&](int i, R sum) PIVLET_INLINE_LAMBDA {
+      row_scales(i) = reciprocal_of_power(unit_of(sum));
+      largest_sum.add(sum);
+    });
+    largest_row_sum = scope.largest_of(largest_sum.value());
     largest_scale =
         largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return row_scales(i); });
     if constexpr (Purpose != purpose::solving) {
@@ -94,26 +108,28 @@ class scaled_factors {
       });
       scope.sync();
     }
-    scope.for_each_of(a, n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      lu(i, j) = convert<F>(opaque(a.get(i, j) * row_scales(i)));
-    });
+    if (!copy_by_kernel(scope, a, row_scales.view().data, lu.view())) {
+      scope.for_each_of(a, n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+        lu(i, j) = convert<F>(opaque(a.get(i, j) * row_scales(i)));
+      });
+    }
     scope.sync();
-    combine_along_rows(
-        scope, lu.view().transposed(),
-        [](auto largest, auto size) PIVLET_INLINE_LAMBDA { return larger(largest, size); },
-        [&](int j, part_of<F> size) PIVLET_INLINE_LAMBDA { column_sizes(j) = size; });
+    measure_columns<false>(scope, lu.view(), [&](int j, part_of<F> size) PIVLET_INLINE_LAMBDA {
+      column_sizes(j) = size;
+    });
     scope.sync();
   }
 
   /// If y^T A = 0, then y^T (p - A z) = y^T p for any z. So when p has the signs of y, no solve can
   /// leave a residual much smaller than p. The same ratio is what each round of refinement gains.
   template <class A>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_regular(Scope scope, A a, T storage_error) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_regular(Scope scope, A a, T storage_error,
+                                                   riders<F> along) {
     auto p = scope.template column<F>();
     auto z = scope.template column<F>();
     auto residuals = scope.template column<F>();
     auto weights = scope.template column<R>();
-    find_worst_signs(scope, system(), p.view(), &column_sizes(0));
+    find_worst_signs(scope, system(), p.view(), &column_sizes(0), along.signs);
     scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
       residuals(i) = p(i);
       z(i) = constant<F>(0);
@@ -125,7 +141,7 @@ class scaled_factors {
     mask certified(false);
     PIVLET_ROLLED
     for (int round = 0; round < most_rounds && !any(certified); ++round) {
-      system().solve(scope, residuals.view(), 1);
+      system().solve(scope, residuals.view(), 1, round == 0 ? along.side : nullptr);
       inverse_size = convert<R>(largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
         z(i) = z(i) + residuals(i);
         return magnitude(z(i));
@@ -202,9 +218,7 @@ class scaled_factors {
   PIVLET_HOST_DEVICE PIVLET_INLINE mask has_modest_growth(const Scope& scope) {
     const R limit = constant<R>(modest_growth(scope.order()));
     mask is_modest(true);
-    scope.for_each(0, scope.order(), [&](int j) PIVLET_INLINE_LAMBDA {
-      const R size = largest_in_turn(
-          scope, j + 1, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(lu(i, j)); });
+    measure_columns<true>(scope, lu.view(), [&](int j, R size) PIVLET_INLINE_LAMBDA {
       is_modest = both(is_modest, is_smaller(size, limit * column_sizes(j)));
     });
     return scope.all(is_modest);

@@ -69,7 +69,16 @@ class refining_solver {
         signs_(scope.template column<F>()),
         probe_(scope.template column<F>()),
         weights_(scope.template column<R>()),
-        shrinks_(scope.template per_side<R>()) {
+        shrinks_(scope.template per_side<R>()) {}
+
+  /// Where `takes_riders`, this replaces `find_signs` and the first solve.
+  template <class B>
+  PIVLET_HOST_DEVICE PIVLET_INLINE riders<F> board(B b) {
+    take_sides(b, 1);
+    return {&signs_(0), &corrections_(0, 0)};
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE void find_signs() {
     find_worst_signs(scope_, factors_.system(), signs_.view(), nullptr);
   }
 
@@ -82,7 +91,11 @@ class refining_solver {
     const int most_rounds = is_mixed || refines() ? 16 : 4;
     // An inverse's columns must share their errors, or X A is far from I. Half-refined ones do not.
     const bool corrects = !IsInverse || refines();
-    start(b, width);
+    if (!takes_riders<F>(scope_)) {
+      take_sides(b, width);
+      factors_.system().solve(scope_, corrections_.view(), width);
+    }
+    correct(width, mask(true));
     mask certified(false);
     mask pending = wanted;
     PIVLET_ROLLED
@@ -120,7 +133,7 @@ class refining_solver {
   }
 
   template <class B>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void start(B b, int width) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE void take_sides(B b, int width) {
     scope_.for_each(0, width, [&](int side) PIVLET_INLINE_LAMBDA {
       shrinks_(side) = reciprocal_of_power(
           unit_of(largest_in_turn(scope_, scope_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
@@ -132,8 +145,6 @@ class refining_solver {
       x_(i, side) = constant<V>(0);
       corrections_(i, side) = convert<F>(scaled_side(b, i, side) * shrink_of(side));
     });
-    factors_.system().solve(scope_, corrections_.view(), width);
-    correct(width, mask(true));
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE void correct(int width, mask wanted) {
@@ -188,17 +199,18 @@ class refining_solver {
           const R size = IsInverse ? magnitude(residual) : magnitude(residual) * shrinks_(side);
           is_stable = both(is_stable, !is_smaller(allowed, size));
         });
-    factors_.system().solve(scope_, corrections_.view(), width);
 
-    // Both are relative to each solution's largest entry, the first to within a factor of 2.
+    // Both are relative to each solution's largest entry, the error to within a factor of 2.
+    F* const rider = takes_riders<F>(scope_) ? &corrections_(0, 0) : nullptr;
+    if (rider == nullptr) factors_.system().solve(scope_, corrections_.view(), width);
+    const R sensitivity = estimate_amplified(scope_, factors_.system(), signs_.view(),
+                                             weights_.view(), probe_.view(), rider);
     const R error =
         constant<R>(2) * convert<R>(largest_over_rows(scope_, [&](int i) PIVLET_INLINE_LAMBDA {
           return largest_in_turn(scope_, width, [&](int side) PIVLET_INLINE_LAMBDA {
             return magnitude(corrections_(i, side));
           });
         }));
-    const R sensitivity = estimate_amplified(scope_, factors_.system(), signs_.view(),
-                                             weights_.view(), probe_.view());
 
     constexpr T largest_error = T{1} / 16;
     const R unseen_error = R(residual_noise(scope_)) * sensitivity;
@@ -241,7 +253,16 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Sco
                                                                              int first = 0) {
   using R = typename Scope::real;
   scaled_factors<Scope, F, purpose::solving> factors(scope);
-  auto usable = factors.compute(scope, a);
+  const Scope before_solver = scope;  // Without riders, the two use the same memory in turn.
+  refining_solver<Scope, F, A, Sides::is_identity> solver(scope, a, factors);
+  const bool has_riders = takes_riders<F>(scope);
+  auto usable =
+      factors.compute(has_riders ? scope : before_solver, a, 0, [&]() PIVLET_INLINE_LAMBDA {
+        if constexpr (has_kernels<Scope, F>) {
+          if (has_riders) return solver.board(Sides::read(scope, 0).view());
+        }
+        return riders<F>{};
+      });
   if (!any(usable)) return {usable, constant<R>(first)};
   if constexpr (Sides::is_identity || !std::is_same_v<F, typename Scope::value>) {
     // Columns of wildly different sizes let an underflow in the factors spoil what these must get
@@ -258,7 +279,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Sco
       usable = false;
   }
 
-  refining_solver<Scope, F, A, Sides::is_identity> solver(scope, a, factors);
+  if (!has_riders) solver.find_signs();
   return solve_sides<Sides>(
       scope, first, usable, target,
       [&](auto b, int width, auto wanted)

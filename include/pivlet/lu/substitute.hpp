@@ -2,10 +2,14 @@
 // a lower one read backwards, and a transpose exchanges the strides.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/layout.hpp"
 #include "pivlet/lu/factor.hpp"
+#include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
@@ -14,9 +18,28 @@ namespace pivlet::detail::lu {
 /// Between 1 and 1.5. A probe's entries differ by these, so that the symmetries of a structured
 /// matrix do not make them cancel. They are hashed, since evenly spaced ones have simple relations.
 template <class T>
-PIVLET_HOST_DEVICE constexpr T irregular_size(int row) {
+PIVLET_HOST_DEVICE constexpr T hashed_size(int row) {
   const std::uint32_t mixed = static_cast<std::uint32_t>(row + 1) * 0x9e3779b9U;
   return T{1} + static_cast<T>(((mixed ^ mixed >> 15) * 0x85ebca6bU) >> 10) / (1 << 23);
+}
+
+/// A float holds each exactly.
+struct hashed_sizes {
+  float of_row[std::size_t{largest_order}] = {};
+
+  constexpr hashed_sizes() {
+    for (int row = 0; row < largest_order; ++row) of_row[row] = hashed_size<float>(row);
+  }
+};
+inline constexpr hashed_sizes size_table;
+
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE T irregular_size(int row) {
+#if defined(__CUDA_ARCH__)
+  return hashed_size<T>(row);
+#else
+  return size_table.of_row[row];
+#endif
 }
 
 /// For a probe, whose right-hand side is made up during the solve: each row adds a source that
@@ -25,6 +48,11 @@ template <class R>
 struct sources {
   bool are_added = false;
   const R* sizes = nullptr;  // Of each row's source, if not 1.
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE R size(int row) const {
+    const R irregular = constant<R>(irregular_size<scalar_of<R>>(row));
+    return sizes == nullptr ? irregular : irregular * sizes[row];
+  }
 };
 
 /// Solves with the lower triangle of `t`, in place. Starts and ends with a `sync`.
@@ -32,6 +60,11 @@ template <class Scope, class Matrix, class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Scope& scope, Matrix t, bool is_unit,
                                                          array_view<V> x, int width,
                                                          sources<R> source) {
+  if constexpr (has_kernels<Scope, V> && std::is_same_v<entry_of<Matrix>, V>) {
+    if (is_padded<Scope>(scope.order()) &&
+        kernels_of<Scope, V>::substitute(read_only(t), scope.order(), is_unit, x, width, source))
+      return;
+  }
   compiled_once<Scope>([=]() PIVLET_INLINE_LAMBDA {
     const int n = scope.order();
     const auto solve_rows = [&](int first, int last) PIVLET_INLINE_LAMBDA {
@@ -41,10 +74,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Scope& scope, Mat
           scope.repeat(first, i, [&](int k) PIVLET_INLINE_LAMBDA {
             sum = multiply_subtract(t.get(i, k), x(k, side), sum);
           });
-          if (source.are_added) {
-            const R size = constant<R>(irregular_size<scalar_of<R>>(i));
-            sum = sum + direction(sum) * (source.sizes == nullptr ? size : size * source.sizes[i]);
-          }
+          if (source.are_added) sum = sum + direction(sum) * source.size(i);
           x(i, side) = sum;
         });
         if (is_unit) return;
@@ -80,6 +110,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void permute(const Scope& scope, array_view<R> 
                                               array_view<V> x, int width) {
   compiled_once<Scope>([=]() PIVLET_INLINE_LAMBDA {
     const auto step = [&](int k) PIVLET_INLINE_LAMBDA {
+      if constexpr (has_kernels<Scope, R>) {  // One CPU thread, which is faster without branches.
+        if (width == 1) return exchange(x(k), x(static_cast<int>(pivots(k))));
+      }
       exchange_rows(scope, x, Scope::is_team ? width : 1, k, pivots(k), AnyRow ? 0 : k + 1);
     };
     const int n = scope.order();
@@ -130,15 +163,27 @@ struct triangles {
   }
 };
 
+/// Whether the checks' solves for the one right-hand side go in pairs. One CPU thread mostly waits
+/// for the row before, so a second column costs it little.
+template <class V, class Scope>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool takes_riders(const Scope& scope) {
+  return has_kernels<Scope, V> && is_padded<Scope>(scope.order()) && scope.columns() == 1;
+}
+
 /// The matrix whose factorisation is in scratch memory.
 template <class V, class R>
 struct factored_matrix {
   array_view<V> lu;
   array_view<R> pivots;
 
+  /// Only where `takes_riders`, a second column can ride along with a single one.
   template <class Scope>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void solve(const Scope& scope, array_view<V> x,
-                                              int width) const {
+  PIVLET_HOST_DEVICE PIVLET_INLINE void solve(const Scope& scope, array_view<V> x, int width,
+                                              [[maybe_unused]] V* rider = nullptr) const {
+    if constexpr (has_kernels<Scope, V>) {
+      if (rider != nullptr)
+        return kernels_of<Scope, V>::solve_pair(*this, scope.order(), x.data, rider);
+    }
     permute(scope, pivots, false, x, width);
     triangles<array_view<V>>{lu, stage::unit, stage::stored}.solve(scope, x, width);
   }

@@ -20,20 +20,30 @@ using item_for = item<real_for<typename Routine::stored>>;
 
 /// The scratch memory for the fast path and the recovery, one after the other.
 template <class Routine>
-PIVLET_HOST_DEVICE constexpr scratch_size scratch_for(int order, int columns) {
+PIVLET_HOST_DEVICE constexpr scratch_size scratch_for(int order, int columns, bool padded = false) {
   using S = typename Routine::stored;
   return Routine::operation::template scratch<S, Routine::chosen_mode>(
-      {order, sides_at_once<computed_as<S>>(order, columns)});
+      {order, sides_at_once<computed_as<S>>(order, columns), padded});
 }
 
 /// Enough for any number of right-hand sides, up to that order.
 template <class Routine, int Order>
 inline constexpr std::size_t scratch_bytes = scratch_for<Routine>(Order, Order).total();
 
+/// The same for a team of one thread on a CPU, which pads its arrays, or for any team on a GPU.
 template <class Routine, int Order>
-struct storage_for : scratch_storage<scratch_bytes<Routine, Order>> {
+PIVLET_HOST_DEVICE constexpr scratch_size local_scratch() {
+#if defined(__CUDA_ARCH__)
+  return scratch_for<Routine>(Order, Order);
+#else
+  return scratch_for<Routine>(Order, Order, Order > largest_compact_order);
+#endif
+}
+
+template <class Routine, int Order>
+struct storage_for : scratch_storage<local_scratch<Routine, Order>().total()> {
   PIVLET_HOST_DEVICE scratch_memory memory() {
-    constexpr scratch_size size = scratch_for<Routine>(Order, Order);
+    constexpr scratch_size size = local_scratch<Routine, Order>();
     return scratch_memory::at(this->bytes, size);
   }
 };

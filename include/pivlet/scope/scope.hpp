@@ -99,25 +99,43 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void combine_along_rows(const Scope& scope, Mat
   });
 }
 
+/// The largest of some magnitudes, or NaN if any is.
+template <class R, bool = is_real<R>>
+class running_largest {
+ public:
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add(R size) { largest_ = larger_magnitude(largest_, size); }
+  PIVLET_HOST_DEVICE PIVLET_INLINE R value() const { return largest_; }
+
+ private:
+  R largest_ = constant<R>(0);
+};
+
+/// As an integer, so that compilers can vectorise the loop around it.
+template <class T>
+class running_largest<T, true> {
+ public:
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add(T size) { bits_ = most(bits_, magnitude_bits(size)); }
+  PIVLET_HOST_DEVICE PIVLET_INLINE T value() const { return opaque(bit_cast<T>(bits_)); }
+
+ private:
+  typename real_traits<T>::bits bits_ = 0;
+};
+
 /// The largest magnitude of `measure(i)` over all rows, or NaN if any is. Also a `sync`.
 template <class Scope, class Measure>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_over_rows(const Scope& scope, Measure measure) {
-  auto largest = constant<decltype(measure(0))>(0);
-  scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-    largest = larger_magnitude(largest, measure(i));
-  });
-  return scope.largest_of(largest);
+  running_largest<decltype(measure(0))> largest;
+  scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA { largest.add(measure(i)); });
+  return scope.largest_of(largest.value());
 }
 
 /// The same, found by one member alone.
 template <class Scope, class Measure>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_in_turn(const Scope& scope, int count,
                                                       Measure measure) {
-  auto largest = constant<decltype(measure(0))>(0);
-  scope.repeat(0, count, [&](int i) PIVLET_INLINE_LAMBDA {
-    largest = larger_magnitude(largest, measure(i));
-  });
-  return largest;
+  running_largest<decltype(measure(0))> largest;
+  scope.repeat(0, count, [&](int i) PIVLET_INLINE_LAMBDA { largest.add(measure(i)); });
+  return largest.value();
 }
 
 }  // namespace pivlet::detail

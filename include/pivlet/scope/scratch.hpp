@@ -55,6 +55,19 @@ struct alignas(scratch_alignment) scratch_storage {
 /// Odd, which puts the rows of a warp's lanes in different banks, and spreads them over a cache.
 PIVLET_HOST_DEVICE constexpr int pitch_for(int columns) { return columns | 1; }
 
+/// Up to this order, a CPU's scratch memory is on the stack, and is laid out as a GPU's is.
+inline constexpr int largest_compact_order = 32;
+
+/// Above it, a CPU aligns the ends of rows to this, which is a cache line and the widest pack.
+inline constexpr int line_bytes = 64;
+
+/// An odd number of lines, which spreads the rows over a cache.
+template <class V>
+PIVLET_HOST_DEVICE constexpr int padded_pitch_for(int columns) {
+  constexpr int per_line = line_bytes / int{sizeof(V)};
+  return ((columns + per_line - 1) / per_line | 1) * per_line;
+}
+
 /// The right-hand sides that a team solves at once: up to a cache line of each row.
 template <class V>
 PIVLET_HOST_DEVICE constexpr int sides_at_once(int order, int columns) {
@@ -71,10 +84,18 @@ PIVLET_HOST_DEVICE constexpr int panel_width(int order) {
 struct scratch_shapes {
   int order;
   int sides;  // From `sides_at_once`.
+  bool is_padded = false;
+
+  template <class V>
+  PIVLET_HOST_DEVICE constexpr int pitch() const {
+    return is_padded ? padded_pitch_for<V>(order) : pitch_for(order);
+  }
+  /// Room to align an array.
+  PIVLET_HOST_DEVICE constexpr std::size_t slack() const { return is_padded ? line_bytes : 0; }
 
   template <class V>
   PIVLET_HOST_DEVICE constexpr scratch_size square() const {
-    return {0, bytes_for<V>(order * pitch_for(order))};
+    return {0, bytes_for<V>(order * pitch<V>()) + slack()};
   }
   template <class V>
   PIVLET_HOST_DEVICE constexpr scratch_size column(std::size_t count = 1) const {
@@ -82,7 +103,7 @@ struct scratch_shapes {
   }
   template <class V>
   PIVLET_HOST_DEVICE constexpr scratch_size block() const {
-    return {bytes_for<V>(order * pitch_for(sides)), 0};
+    return {bytes_for<V>(order * pitch_for(sides)) + slack(), 0};
   }
   template <class V>
   PIVLET_HOST_DEVICE constexpr scratch_size per_side() const {
@@ -90,7 +111,7 @@ struct scratch_shapes {
   }
   template <class V>
   PIVLET_HOST_DEVICE constexpr scratch_size panel() const {
-    return {bytes_for<V>(panel_width<V>(order) * pitch_for(order)), 0};
+    return {bytes_for<V>(panel_width<V>(order) * pitch<V>()) + slack(), 0};
   }
 };
 

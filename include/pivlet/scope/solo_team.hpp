@@ -1,5 +1,6 @@
 // A team of one thread, which shows what every team provides: group/team.hpp and host/team.hpp are
-// the others. No sum is ever split between members, so a team's size changes no digit.
+// the others. No sum is ever split between members, so a team's size changes no digit. A team may
+// also have the kernels of scope/kernels.hpp.
 #pragma once
 
 #include <cstdint>

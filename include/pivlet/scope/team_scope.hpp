@@ -7,6 +7,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/signature.hpp"
+#include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
 #include "pivlet/scope/solo_team.hpp"
@@ -80,6 +81,8 @@ class team_scope : public Team {
 
   template <class V>
   PIVLET_HOST_DEVICE array_view<V> square() {
+    if (is_padded<Team>(order_))
+      return take_aligned<V>(memory_.wide, order_, padded_pitch_for<V>(order_), order_);
     return take<V>(memory_.wide, order_, pitch_for(order_));
   }
   template <class V>
@@ -89,6 +92,7 @@ class team_scope : public Team {
   /// A column for each of the right-hand sides that are solved at once.
   template <class V>
   PIVLET_HOST_DEVICE array_view<V> block() {
+    if (is_padded<Team>(order_)) return take_aligned<V>(memory_.narrow, order_, sides_at_once(), 0);
     return take<V>(memory_.narrow, order_, pitch_for(sides_at_once()));
   }
   template <class V>
@@ -98,6 +102,9 @@ class team_scope : public Team {
   /// Each of its rows holds a column of the matrix.
   template <class V>
   PIVLET_HOST_DEVICE array_view<V> panel() {
+    if (is_padded<Team>(order_))
+      return take_aligned<V>(memory_.narrow, panel_width<V>(order_), padded_pitch_for<V>(order_),
+                             0);
     return take<V>(memory_.narrow, panel_width<V>(order_), pitch_for(order_));
   }
   /// All the wide memory that is left.
@@ -123,7 +130,8 @@ class team_scope : public Team {
   PIVLET_HOST_DEVICE strided_matrix<const S> copy_square(int position) {
     const strided_matrix<const S> source = read_square(position);
     const array_view<S> copy = square<S>();
-    for_each_of(source, order_, order_, [&](int i, int j) { copy.set(i, j, source.get(i, j)); });
+    if (!copy_by_kernel(*this, source, nullptr, copy))
+      for_each_of(source, order_, order_, [&](int i, int j) { copy.set(i, j, source.get(i, j)); });
     Team::sync();
     return {copy.data, copy.row_stride, 1};
   }
@@ -159,6 +167,16 @@ class team_scope : public Team {
   PIVLET_HOST_DEVICE static array_view<V> take(char*& next, int rows, int pitch) {
     auto* start = reinterpret_cast<V*>(next);
     next += bytes_for<V>(rows * pitch);
+    return {start, pitch, 1};
+  }
+
+  /// Each row's entry `column` starts a line, if the pitch allows.
+  template <class V>
+  PIVLET_HOST_DEVICE static array_view<V> take_aligned(char*& next, int rows, int pitch,
+                                                       int column) {
+    const auto place = reinterpret_cast<std::uintptr_t>(reinterpret_cast<V*>(next) + column);
+    auto* start = reinterpret_cast<V*>(next + (0 - place) % line_bytes);
+    next += bytes_for<V>(rows * pitch) + line_bytes;
     return {start, pitch, 1};
   }
 

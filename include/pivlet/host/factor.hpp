@@ -1,0 +1,78 @@
+// The CPU's LU factorisation of a large real matrix. Each entry is rounded as in lu/factor.hpp.
+//
+// Panels end with the matrix, so only the first is narrow, and every update covers whole packs.
+#pragma once
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/strided_matrix.hpp"
+#include "pivlet/host/pack.hpp"
+#include "pivlet/host/panel.hpp"
+#include "pivlet/host/product.hpp"
+#include "pivlet/host/row_pack.hpp"
+#include "pivlet/host/substitute.hpp"
+#include "pivlet/scope/kernels.hpp"
+
+#if PIVLET_SIMD_BYTES != 0
+
+namespace pivlet::detail::host {
+
+/// Of at least a pack of entries.
+template <class T>
+PIVLET_INLINE void exchange_long_rows(T* one, T* other, int length) {
+  constexpr int lanes = lanes_of<T>;
+  const auto head = load_row_pack(one);
+  const auto other_head = load_row_pack(other);
+  for (int j = first_run<lanes>(length); j < length; j += lanes) {
+    const auto kept = load_row_pack(one + j);
+    store_row_pack(one + j, load_row_pack(other + j));
+    store_row_pack(other + j, kept);
+  }
+  store_row_pack(one, other_head);
+  store_row_pack(other, head);
+}
+
+template <class T>
+PIVLET_OUT_OF_LINE void factor_panel(T* entries, int pitch, int n, int first, int last, int* pivots,
+                                     T* panel_memory) {
+  const array_view<T> a{entries, pitch, 1};
+  panel<T>(panel_memory, a.from(first, first), n - first)
+      .factor(last - first, [&](int k, int row) PIVLET_INLINE_LAMBDA {
+        pivots[first + k] = first + row;
+        exchange_long_rows(&a(first + k), &a(first + row), n);
+      });
+}
+
+/// The columns that are factored between two passes over the rest of the matrix. More make those
+/// passes cheaper, but leave more of the work to narrow products.
+template <class T>
+constexpr int columns_between_updates(int remaining) {
+  return remaining <= 40 ? panel<T>::width : remaining <= 160 ? 32 : 64;
+}
+
+template <class T>
+PIVLET_OUT_OF_LINE void factor_large(T* entries, int pitch, int n, int* pivots, T* panel_memory) {
+  const array_view<T> a{entries, pitch, 1};
+  constexpr int width = panel<T>::width;
+  const auto subtract = [&](int row, int rows, int column, int columns, int k, int depth) {
+    if (rows == 0 || columns == 0 || depth == 0) return;
+    simd_product<strided_matrix<const T>, T>::run(
+        {read_only(a.from(row, k)), a.from(k, column), a.from(row, column), rows, columns, depth});
+  };
+  for (int start = 0, end = 0; start < n; start = end) {
+    end = least(start + columns_between_updates<T>(n - start) - ((start - n) & (width - 1)), n);
+    for (int first = start, last = 0; first < end; first = last) {
+      last = first + width - ((first - n) & (width - 1));
+      factor_panel(entries, pitch, n, first, last, pivots, panel_memory);
+      if (last == n) return;
+      subtract(first, last - first, end, n - end, start, first - start);
+      solve_block_rows<T>({&a(first, first), pitch, 1}, last - first, true, a.from(first, last),
+                          n - last);
+      subtract(last, n - last, last, end - last, first, last - first);
+    }
+    subtract(end, n - end, end, n - end, start, end - start);
+  }
+}
+
+}  // namespace pivlet::detail::host
+
+#endif

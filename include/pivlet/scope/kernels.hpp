@@ -1,0 +1,87 @@
+// Passes over a whole matrix, for which a team may have faster kernels of its own.
+#pragma once
+
+#include <type_traits>
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/strided_matrix.hpp"
+#include "pivlet/scope/scope.hpp"
+#include "pivlet/scope/scratch.hpp"
+
+namespace pivlet::detail {
+
+/// Whether a team has `kernels<T>`: its own ways to take the dearest steps on a real matrix above
+/// `largest_compact_order`. They may split a sum, and so round differently. See host/kernels.hpp.
+template <class Team, class T, class = void>
+inline constexpr bool has_kernels = false;
+template <class Team, class T>
+inline constexpr bool has_kernels<Team, T, std::void_t<typename Team::template kernels<float>>> =
+    is_real<T>;
+
+template <class Team, class T>
+using kernels_of = typename Team::template kernels<T>;
+
+/// Whether a team with kernels uses them at this order, and pads its scratch arrays for them.
+template <class Team>
+PIVLET_HOST_DEVICE constexpr bool is_padded(int order) {
+  return has_kernels<Team, float> && order > largest_compact_order;
+}
+
+/// The type of a matrix's elements in memory.
+template <class Matrix>
+using entry_of = std::remove_const_t<std::remove_pointer_t<decltype(Matrix::data)>>;
+
+/// The one type of matrix that kernels read.
+template <class Matrix>
+PIVLET_HOST_DEVICE PIVLET_INLINE strided_matrix<const entry_of<Matrix>> read_only(Matrix a) {
+  return {a.data, a.row_stride, a.column_stride};
+}
+
+/// Copies a square matrix with a kernel, if there is one for it, and returns whether there was.
+/// `scales`, unless null, multiply the rows.
+template <class Scope, class Matrix, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool copy_by_kernel(
+    [[maybe_unused]] const Scope& scope, [[maybe_unused]] Matrix source,
+    [[maybe_unused]] const typename Scope::real* scales, [[maybe_unused]] array_view<V> target) {
+  if constexpr (has_kernels<Scope, V> && std::is_same_v<entry_of<Matrix>, V>) {
+    return is_padded<Scope>(scope.order()) &&
+           kernels_of<Scope, V>::copy(read_only(source), scales, target, scope.order());
+  } else {
+    return false;
+  }
+}
+
+/// Calls `take(i, sum)` with each row's sum of magnitudes.
+template <class Scope, class Matrix, class Take>
+PIVLET_HOST_DEVICE PIVLET_INLINE void sum_magnitudes(const Scope& scope, Matrix a, Take take) {
+  if constexpr (has_kernels<Scope, entry_of<Matrix>>) {
+    if (is_padded<Scope>(scope.order()) &&
+        kernels_of<Scope, entry_of<Matrix>>::sum_magnitudes(read_only(a), scope.order(), take))
+      return;
+  }
+  combine_along_rows(
+      scope, a, [](auto sum, auto size) PIVLET_INLINE_LAMBDA { return sum + size; }, take);
+}
+
+/// Calls `take(j, size)` with each column's largest magnitude. If `Upper`, only down to the
+/// diagonal, and a NaN is passed on.
+template <bool Upper, class Scope, class V, class Take>
+PIVLET_HOST_DEVICE PIVLET_INLINE void measure_columns(const Scope& scope, array_view<V> a,
+                                                      Take take) {
+  if constexpr (has_kernels<Scope, V>) {
+    if (is_padded<Scope>(scope.order()))
+      return kernels_of<Scope, V>::template measure_columns<Upper>(a, scope.order(), take);
+  }
+  if constexpr (Upper) {
+    scope.for_each(0, scope.order(), [&](int j) PIVLET_INLINE_LAMBDA {
+      take(j, largest_in_turn(scope, j + 1,
+                              [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(a(i, j)); }));
+    });
+  } else {
+    combine_along_rows(
+        scope, a.transposed(),
+        [](auto largest, auto size) PIVLET_INLINE_LAMBDA { return larger(largest, size); }, take);
+  }
+}
+
+}  // namespace pivlet::detail

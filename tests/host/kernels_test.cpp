@@ -1,0 +1,260 @@
+// The CPU's kernels for large matrices against plain loops, at every way that packs can end.
+#include "pivlet/host/kernels.hpp"
+
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <random>
+#include <vector>
+
+#include "pivlet/scope/kernels.hpp"
+
+#if PIVLET_SIMD_BYTES != 0
+
+namespace pivlet_test {
+namespace {
+
+using namespace pivlet::detail;  // NOLINT(google-build-using-namespace)
+
+std::vector<int> orders() {
+  std::vector<int> chosen = {97, 170};
+  for (int n = 33; n <= 48; ++n) chosen.push_back(n);
+  return chosen;
+}
+
+/// Exactly as large as its entries, so that a sanitizer sees any access beyond them.
+template <class T>
+struct grid {
+  int rows;
+  int columns;
+  std::vector<T> entries;
+
+  template <class Entry>
+  grid(int row_count, int column_count, Entry entry) : rows(row_count), columns(column_count) {
+    entries.reserve(static_cast<std::size_t>(rows * columns));
+    for (int k = 0; k < rows * columns; ++k)
+      entries.push_back(static_cast<T>(entry(k / columns, k % columns)));
+  }
+
+  array_view<T> view() { return {entries.data(), columns, 1}; }
+  T* data() { return entries.data(); }
+};
+
+/// Small whole numbers, whose sums are exact in any order, and which often tie for a pivot.
+auto whole_numbers(int seed, int largest) {
+  return [random = std::mt19937(static_cast<unsigned>(seed)), largest](int, int) mutable {
+    return static_cast<int>(random() % static_cast<unsigned>(2 * largest + 1)) - largest;
+  };
+}
+
+template <class T>
+std::vector<int> factor_plainly(array_view<T> a, int n) {
+  std::vector<int> pivots;
+  for (int k = 0; k < n; ++k) {
+    int row = k;
+    for (int i = k + 1; i < n; ++i) row = is_smaller(a(row, k), a(i, k)) ? i : row;
+    pivots.push_back(row);
+    for (int j = 0; j < n; ++j) lu::exchange(a(k, j), a(row, j));
+    const divisor<T> pivot = lu::pivot_divisor(a(k, k));
+    for (int i = k + 1; i < n; ++i) {
+      a(i, k) = pivot.divide(a(i, k));
+      for (int j = k + 1; j < n; ++j) a(i, j) = multiply_subtract(a(i, k), a(k, j), a(i, j));
+    }
+  }
+  return pivots;
+}
+
+template <class T>
+std::vector<int> factor_by_kernel(array_view<T> a, int n) {
+  std::vector<int> pivots(static_cast<std::size_t>(n));
+  std::vector<T> panel(static_cast<std::size_t>(panel_width<T>(n) * padded_pitch_for<T>(n)));
+  host::large_kernels<T>::factor(a, n, pivots.data(), panel.data());
+  return pivots;
+}
+
+TEST_CASE_TEMPLATE("the CPU's factors are those of plain elimination, ties and extremes included",
+                   T, float, double) {
+  const T extreme = real_traits<T>::smallest_safe / 1024;
+  for (const int n : orders()) {
+    for (const T scale : {T{1}, T{0}, extreme, 1 / extreme}) {
+      INFO("order ", n, ", scale ", scale);
+      grid<T> a(n, n, whole_numbers(n, 1));
+      for (int i = 0; i < n; ++i) {
+        for (int j = n % 5; j < n; j += 5) a.view()(i, j) *= scale;
+      }
+      grid<T> expected = a;
+      CHECK(factor_by_kernel(a.view(), n) == factor_plainly(expected.view(), n));
+      CHECK(a.entries == expected.entries);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("the CPU's pivots are valid among NaNs and infinities, which stay", T, float,
+                   double) {
+  using limits = std::numeric_limits<T>;
+  for (const int n : orders()) {
+    for (const T poison : {limits::quiet_NaN(), limits::infinity()}) {
+      for (const int spacing : {1, 7, n + 3, n * n}) {
+        INFO("order ", n, ", ", poison, " every ", spacing);
+        grid<T> a(n, n, whole_numbers(n, 50));
+        for (int k = spacing / 2; k < n * n; k += spacing) a.data()[k] = poison;
+        int k = 0;
+        bool are_valid = true;
+        for (const int row : factor_by_kernel(a.view(), n)) are_valid &= k++ <= row && row < n;
+        CHECK(are_valid);
+        bool all_finite = true;
+        for (const T entry : a.entries) all_finite &= is_finite(entry);
+        CHECK(!all_finite);
+      }
+    }
+  }
+}
+
+/// By rows and by columns, forwards and backwards.
+template <class T>
+std::vector<array_view<T>> orientations(grid<T>& square) {
+  const array_view<T> a = square.view();
+  const int n = square.rows;
+  const array_view<T> backwards = a.upside_down(n).transposed().upside_down(n);
+  return {a, a.transposed(), backwards, backwards.transposed()};
+}
+
+/// A lower triangle, with NaN wherever it is to be ignored.
+template <class T>
+void fill_triangle(array_view<T> t, int n, bool is_unit, T scale) {
+  auto entry = whole_numbers(n, 2);
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < n; ++j)
+      t(i, j) = j < i ? scale * static_cast<T>(entry(i, j)) : std::numeric_limits<T>::quiet_NaN();
+    if (!is_unit) t(i, i) = scale * static_cast<T>(i % 3 == 0 ? -2 : 4);
+  }
+}
+
+TEST_CASE_TEMPLATE("the CPU's substitution is exact on whole numbers, in every orientation", T,
+                   float, double) {
+  for (const int n : orders()) {
+    grid<T> square(n, n, whole_numbers(0, 0));
+    for (const array_view<T> t : orientations(square)) {
+      for (const T scale : {T{0}, T{1}, real_traits<T>::smallest_normal / 16}) {
+        const bool is_unit = is_zero(scale);
+        fill_triangle(t, n, is_unit, is_unit ? 1 : scale);
+        for (const int width : {1, 19}) {
+          INFO("order ", n, ", strides ", t.row_stride, " and ", t.column_stride, ", scale ",
+               scale);
+          grid<T> solution(n, width, whole_numbers(1, 3));
+          grid<T> x(n, width, [&](int i, int side) {
+            T sum = solution.view()(i, side) * (is_unit ? 1 : t(i, i));
+            for (int k = 0; k < i; ++k) sum += t(i, k) * solution.view()(k, side);
+            return sum;
+          });
+          CHECK(host::large_kernels<T>::substitute(read_only(t), n, is_unit, x.view(), width, {}));
+          CHECK(x.entries == solution.entries);
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("the CPU's probes add their sources, alone and in pairs", T, float, double) {
+  using kernels = host::large_kernels<T>;
+  for (const int n : orders()) {
+    INFO("order ", n);
+    auto entry = whole_numbers(n, 9);
+    grid<T> factors(n, n, [&](int i, int j) { return i == j ? 3.0 : entry(i, j) / 64.0; });
+    grid<T> pivots(n, 1, [](int i, int /*j*/) { return i; });
+    grid<T> sizes(n, 1, [](int i, int /*j*/) { return 1 + i % 3; });
+    grid<T> pair(2, n, whole_numbers(0, 0));
+    kernels::template probe_pair<T>({factors.view(), pivots.view()}, n, pair.data(), sizes.data(),
+                                    pair.data() + n);
+    for (int side = 0; side < 2; ++side) {
+      const lu::sources<T> source{true, side == 0 ? sizes.data() : nullptr};
+      const array_view<T> t = factors.view().transposed();
+      grid<T> x(n, 1, whole_numbers(0, 0));
+      kernels::substitute(read_only(t), n, false, x.view(), 1, source);
+      for (int i = 0; i < n; ++i) {
+        T sum = 0;
+        for (int k = 0; k < i; ++k) sum -= t(i, k) * x.data()[k];
+        CHECK(magnitude(x.data()[i] * t(i, i)) == doctest::Approx(magnitude(sum) + source.size(i)));
+      }
+      kernels::substitute(read_only(orientations(factors)[2]), n, true, x.view().upside_down(n), 1,
+                          {});
+      for (int i = 0; i < n; ++i) CHECK(pair.view()(side, i) == doctest::Approx(x.data()[i]));
+    }
+  }
+}
+
+template <class T>
+void check_residuals(array_view<T> a, int n) {
+  grid<T> scales(n, 1, [](int i, int /*j*/) { return 1 << i % 4; });
+  grid<T> x(n, 2, whole_numbers(2, 5));
+  int calls = 0;
+  const auto check = [&](int i, int side, T residual, T weight) {
+    for (int j = 0; j < n; ++j) {
+      const T term = scales.data()[i] * a(i, j) * x.view()(j, side);
+      residual += term;
+      weight -= magnitude(term);
+    }
+    calls += residual == static_cast<T>(i) && weight == 0 ? 1 : 0;
+  };
+  host::large_kernels<T>::find_residuals(
+      read_only(a), n, scales.data(), x.view(), 2,
+      [](int i, int /*side*/) { return static_cast<T>(i); }, check);
+  CHECK(calls == 2 * n);
+}
+
+template <bool Largest, class T>
+void check_terms(array_view<T> a, int n, bool is_upper) {
+  grid<T> x(n, 1, whole_numbers(3, 5));
+  grid<T> expected(n, 1, [&](int i, int /*j*/) {
+    T total = 0;
+    for (int j = is_upper ? i + 1 : 0; j < (is_upper ? n : i); ++j) {
+      const T term = magnitude(a(i, j) * x.data()[j]);
+      total = Largest ? larger(total, term) : total + term;
+    }
+    return total;
+  });
+  grid<T> totals = x;
+  host::large_kernels<T>::template find_terms<Largest>(read_only(a), n, is_upper, x.data(),
+                                                       totals.data());
+  CHECK(totals.entries == expected.entries);
+}
+
+template <bool Upper, class T>
+void check_column_sizes(array_view<T> a, int n) {
+  int right = 0;
+  host::large_kernels<T>::template measure_columns<Upper>(a, n, [&](int j, T size) {
+    T expected = 0;
+    for (int i = 0; i < (Upper ? j + 1 : n); ++i) expected = larger(expected, magnitude(a(i, j)));
+    right += size == expected ? 1 : 0;
+  });
+  CHECK(right == n);
+}
+
+TEST_CASE_TEMPLATE("the CPU's sums and copies take each entry once, by rows and by columns", T,
+                   float, double) {
+  for (const int n : orders()) {
+    grid<T> square(n, n, whole_numbers(n, 500));
+    check_column_sizes<false>(square.view(), n);
+    check_column_sizes<true>(square.view(), n);
+    for (const array_view<T> a : {square.view(), square.view().transposed()}) {
+      INFO("order ", n, ", row stride ", a.row_stride);
+      check_residuals(a, n);
+      for (const bool is_upper : {false, true}) {
+        check_terms<false>(a, n, is_upper);
+        check_terms<true>(a, n, is_upper);
+      }
+      grid<T> scales(n, 1, whole_numbers(4, 3));
+      grid<T> copy = square;
+      host::large_kernels<T>::copy(read_only(a), scales.data(), copy.view(), n);
+      CHECK(copy.entries ==
+            grid<T>(n, n, [&](int i, int j) { return a(i, j) * scales.data()[i]; }).entries);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pivlet_test
+
+#endif
