@@ -47,3 +47,6 @@ endforeach()
 
 pivlet_add_test_objects(counterexamples counterexamples_test.cpp)
 pivlet_add_test(counterexample_tests LIBRARIES counterexamples)
+
+pivlet_add_test_objects(careful_parts careful_parts_test.cpp)
+pivlet_add_test(careful_parts_tests LIBRARIES hard_families careful_parts)

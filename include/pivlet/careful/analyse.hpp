@@ -3,8 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "pivlet/careful/balance.hpp"
+#include "pivlet/careful/balanced_matrix.hpp"
+#include "pivlet/careful/padded_balance.hpp"
 #include "pivlet/careful/tableau.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
@@ -30,13 +33,11 @@ PIVLET_HOST_DEVICE bool all_finite(const Team& team, int rows, int columns, Entr
 /// Returns `ok` if the workspace now holds the balancing and an approximate inverse.
 template <class Space, class A>
 PIVLET_HOST_DEVICE status analyse(const balanced_matrix<Space, A>& a) {
-  const int n = a.space.order();
-  if (!all_finite(a.space.team(), n, n, [&](int i, int j) { return a.original.get(i, j); })) {
-    return status::non_finite;
-  }
-  const bool is_inverted =
-      balancer<Space, A>(a.original, a.space).run() && tableau<Space>(a.space).invert(a);
-  return is_inverted ? status::ok : status::singular;
+  if (!a.measure()) return status::non_finite;
+  using balancing = std::conditional_t<Space::is_padded, padded_balancer<Space>, balancer<Space>>;
+  if (!balancing(a.space).run()) return status::singular;
+  a.fill_tableau();
+  return tableau<Space>(a.space).invert() ? status::ok : status::singular;
 }
 
 /// The condition number after the best scaling, which is the largest eigenvalue of |A^-1| |A|, by
@@ -52,17 +53,12 @@ PIVLET_HOST_DEVICE double best_condition(const balanced_matrix<Space, A>& a) {
   PIVLET_ROLLED
   for (int step = 0; step < steps; ++step) {
     space.sync();
-    for (const int i : space.share()) {
-      double sum = 0;
-      PIVLET_ROLLED
-      for (int j = 0; j < space.order(); ++j)
-        sum = multiply_add(magnitude(a(i, j)), vector[j], sum);
-      space.weight()[inverse.slot(i)] = sum / largest;
-    }
+    for (const int i : space.share())
+      space.weight()(inverse.slot(i)) = a.magnitudes_times(i, vector) / largest;
     space.sync();
     std::int64_t size = 0;
     for (const int i : space.share()) {
-      vector[i] = inverse.magnitudes_times(i, space.weight());
+      vector[i] = inverse.magnitudes_times(i, space.weight().data);
       keep_largest(size, magnitude_bits(vector[i]));
     }
     largest = opaque(bit_cast<double>(space.team().largest(size)));

@@ -5,94 +5,110 @@
 // no other above 2. Equilibrating by row and column maxima has no such guarantee.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/exponent.hpp"
 
 namespace pivlet::detail::careful {
 
-template <class Space, class A>
+/// Works on the workspace's entry exponents.
+template <class Space>
 class balancer {
  public:
-  PIVLET_HOST_DEVICE balancer(A a, Space space) : a_(a), space_(space), n_(space.order()) {}
+  PIVLET_HOST_DEVICE explicit balancer(Space space) : space_(space) {}
 
-  /// Sets the workspace's exponents. Returns false if the zeros alone make the matrix singular.
+  /// Sets the rows' and columns' exponents. Returns false if the zeros alone make the matrix
+  /// singular.
   PIVLET_HOST_DEVICE bool run() const {
-    for (const int i : space_.share()) {
-      space_.row_exponents()[i] = 0;
-      space_.column_exponents()[i] = 0;
-      space_.row_of_column()[i] = Space::unpaired;
+    for (const int j : space_.share()) {
+      space_.column_exponents()[j] = space_.distance()[j] = 0;
+      space_.previous_column()[j] = space_.visited()[j] = 0;
+      space_.row_of_column()[j] = Space::unpaired;
     }
     PIVLET_ROLLED
-    for (int row = 0; row < n_; ++row) {
+    for (int row = 0; row < space_.order(); ++row) {
       if (!match(row)) return false;
+    }
+    for (const int j : space_.share()) {
+      const int row = space_.row_of_column()[j];
+      space_.row_exponents()[row] = -scaled_exponent(row, j);
     }
     space_.sync();
     return true;
   }
 
  private:
-  static constexpr int unreachable = -no_exponent;
   static constexpr int start = -1;  // Stands for the new row, where a path's first column would be.
 
-  /// Grows a tree of entries that are scaled into [1, 2) from `new_row`, until it reaches a free
-  /// column. Each round visits another column, so there are at most n.
+  // A column's key holds its nearness, whether it is free, and its index. Two columns' exponents
+  // differ by at most double's range for each row, so no gap between nonzeros is as wide as this.
+  static constexpr int free_flag = 1 << index_bits;
+  static constexpr int nearness_shift = index_bits + 1;
+  static constexpr int widest_gap = (1 << (31 - nearness_shift)) - 1;
+  static_assert(widest_gap > 2100 * (largest_order + 2));
+
+  PIVLET_HOST_DEVICE int scaled_exponent(int i, int j) const {
+    return space_.entry_exponents()(i, j) + space_.column_exponents()[j];
+  }
+
+  /// How the search came to a row.
+  struct arrival {
+    int row;
+    int column;
+    int distance;
+    int peak;  // The row's largest scaled exponent.
+  };
+
+  /// Dijkstra's search for the nearest free column. A path passes from a row to a column at the
+  /// cost of that entry's shortfall from the row's largest, and on to that column's row for
+  /// nothing.
   PIVLET_HOST_DEVICE bool match(int new_row) const {
-    for (const int j : space_.share()) {
-      space_.slack()[j] = unreachable;
-      space_.visited()[j] = 0;
+    // Any bound on the new row's peak will do, since it adds the same to every path.
+    arrival at{new_row, start, 0, real_traits<double>::exponent_bias};
+    PIVLET_ROLLED
+    while (true) {
+      const int nearest = space_.largest(
+          extend(space_, at, space_.distance(), space_.previous_column(), space_.visited()));
+      const int gap = widest_gap - (nearest >> nearness_shift);
+      if (gap == widest_gap) return false;
+      at.distance += gap;
+      at.column = nearest & index_mask;
+      if ((nearest & free_flag) != 0) break;
+      at.row = space_.row_of_column()[at.column];
+      at.peak = scaled_exponent(at.row, at.column);
     }
-    space_.sync();
-    int row = new_row;
-    int column = start;
-    while (row != Space::unpaired) {
-      column = nearest_column(row, column);
-      const int slack = space_.slack()[column];
-      if (slack > unreachable / 2) return false;
-      row = space_.row_of_column()[column];
-      space_.sync();
-      tighten(new_row, column, slack);
+    if (at.row != new_row) {
+      // Scaling the nearer columns down makes every entry on the path its row's largest.
+      int* exponents = space_.column_exponents();
+      const int* distance = space_.distance();
+      for (const int j : space_.share()) exponents[j] -= most(at.distance - distance[j], 0);
     }
-    if (space_.team().is_leader()) pair_along_path(new_row, column);
+    if (space_.team().is_leader()) pair_along_path(new_row, at.column);
     space_.sync();
     return true;
   }
 
-  /// Adds `row`, reached through column `from`, to the tree. Returns the unvisited column with
-  /// the least slack, preferring free ones.
-  PIVLET_HOST_DEVICE int nearest_column(int row, int from) const {
-    constexpr std::int64_t index_range = 1 << 16;
-    std::int64_t best = 0;
-    for (const int j : space_.share()) {
-      if (space_.visited()[j] != 0) continue;
-      const int slack = -(exponent_of(widen(a_.get(row, j))) + space_.row_exponents()[row] +
-                          space_.column_exponents()[j]);
-      if (slack < space_.slack()[j]) {
-        space_.slack()[j] = slack;
-        space_.previous_column()[j] = from;
-      }
-      const std::int64_t nearness = std::int64_t{2} * unreachable - space_.slack()[j];
-      const int is_free = space_.row_of_column()[j] == Space::unpaired ? 1 : 0;
-      keep_largest(best, (2 * nearness + is_free) * index_range + j);
+  /// Tries the paths through one more row, without a branch. Returns the largest key of this
+  /// member's unvisited columns. The first row forgets the last search.
+  PIVLET_HOST_DEVICE static int extend(const Space space, const arrival at,
+                                       int* __restrict distance, int* __restrict previous,
+                                       int* __restrict visited) {
+    const int* entries = &space.entry_exponents()(at.row, 0);
+    const int* scales = space.column_exponents();
+    const int* rows = space.row_of_column();
+    const int keeps = at.column == start ? 0 : -1;
+    int best = 0;
+    for (const int j : space.share()) {
+      const int offered = at.distance + at.peak - entries[j] - scales[j];
+      const int stays = keeps & (distance[j] <= offered ? -1 : 0);
+      distance[j] = (distance[j] & stays) | (offered & ~stays);
+      previous[j] = (previous[j] & stays) | (at.column & ~stays);
+      visited[j] = (visited[j] & keeps) | (j == at.column ? -1 : 0);
+      const int gap = least((distance[j] - at.distance) & ~visited[j], +widest_gap);
+      const int flag = rows[j] == Space::unpaired ? free_flag : 0;
+      best = most(best, ((widest_gap - gap) << nearness_shift | flag | j) & ~visited[j]);
     }
-    return static_cast<int>(space_.team().largest(best) % index_range);
-  }
-
-  /// Scales the tree's rows up and its columns down by 2^slack, which brings `reached` into it.
-  PIVLET_HOST_DEVICE void tighten(int new_row, int reached, int slack) const {
-    if (space_.team().is_leader()) space_.row_exponents()[new_row] += slack;
-    for (const int j : space_.share()) {
-      if (space_.visited()[j] != 0) {
-        space_.row_exponents()[space_.row_of_column()[j]] += slack;
-        space_.column_exponents()[j] -= slack;
-      } else {
-        space_.slack()[j] -= slack;
-        space_.visited()[j] = j == reached ? 1 : 0;
-      }
-    }
-    space_.sync();
+    return best;
   }
 
   PIVLET_HOST_DEVICE void pair_along_path(int new_row, int column) const {
@@ -104,21 +120,7 @@ class balancer {
     }
   }
 
-  A a_;
   Space space_;
-  int n_;
-};
-
-/// The balanced matrix, computed as it is read: a copy would double the workspace.
-template <class Space, class A>
-struct balanced_matrix {
-  A original;
-  Space space;
-
-  PIVLET_HOST_DEVICE typename Space::value operator()(int i, int j) const {
-    return times_power_of_two(widen(original.get(i, j)),
-                              space.row_exponents()[i] + space.column_exponents()[j]);
-  }
 };
 
 }  // namespace pivlet::detail::careful

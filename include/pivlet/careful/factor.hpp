@@ -45,7 +45,10 @@ class factoriser {
     if (scope_.options().wants_condition()) scope_.found().add_condition(best_condition(a_));
     const error_bounder<space, source> bounder(a_, roundoff);
     bounder.reset();
-    return bounder.prove() ? status::ok : status::ill_conditioned;
+    bounder.find_first_order_error();
+    return bounder.prove([](int /*i*/, double /*bound*/) { return true; })
+               ? status::ok
+               : status::ill_conditioned;
   }
 
   PIVLET_HOST_DEVICE double determinant_error() const {
@@ -71,7 +74,7 @@ class factoriser {
   PIVLET_HOST_DEVICE status store_factors(int factors_position, int pivots_position) const {
     const int n = scope_.order();
     const array_view<W> factors = space_.tableau();
-    const array_view<double> pivots{space_.weight(), 1, 1};
+    const array_view<double> pivots = space_.weight();
     scope_.for_each_entry(n, n, [&](int i, int j) { factors(i, j) = a_(i, j); });
     scope_.sync();
     lu::factor(scope_, factors, pivots);

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
+#include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/status.hpp"
 #include "pivlet/core/tile.hpp"
@@ -13,9 +15,27 @@
 
 namespace pivlet::detail::careful {
 
+/// The order to which systems of order up to `Capacity` are padded, or 0. Each is another copy of
+/// the code, which pays only beside the cheapest fast paths.
+template <int Capacity>
+inline constexpr int padded_order_for = Capacity <= 2   ? 2
+                                        : Capacity <= 4 ? 4
+                                                        : 0;
+
 /// The scratch memory that `recover` needs, for orders up to `Order`.
 template <class Tuned, int Order>
-using storage_for = scratch_storage<Tuned::is_checked ? Tuned::careful_bytes(Order) : 0>;
+struct alignas(scratch_alignment) storage_for {
+  static constexpr int padded_order = padded_order_for<Order>;
+  static constexpr int sides =
+      padded_order != 0 && std::is_same_v<typename Tuned::output, square_shape> ? padded_order : 1;
+  static constexpr std::size_t padding_bytes =
+      padded_order == 0
+          ? 0
+          : padded_workspace_bytes(padded_order, sides) - workspace_size<double>(Order).total();
+
+  // The routine counts a workspace without padding.
+  unsigned char bytes[Tuned::is_checked ? Tuned::careful_bytes(Order) + padding_bytes : 1];
+};
 
 /// Writes the output of one matrix, and returns its status. The whole team calls it.
 template <class Tuned, class Team, class Storage, class T, class... Inputs>
@@ -23,7 +43,8 @@ PIVLET_HOST_DEVICE status recover([[maybe_unused]] Storage& storage, int order, 
                                   strided_matrix<T> output, [[maybe_unused]] Inputs... inputs) {
   status verdict = status::singular;
   if constexpr (Tuned::is_checked) {
-    verdict = Tuned::carefully(Team{}, storage.bytes, order, output, inputs...);
+    verdict = Tuned::carefully(tuned_team<Team, Storage::padded_order, Storage::sides>{},
+                               storage.bytes, order, output, inputs...);
   }
   if (!has_result(verdict)) {
     const int columns = Tuned::output::columns(order);

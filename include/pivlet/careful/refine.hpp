@@ -1,10 +1,9 @@
-// Iterative refinement of one column of the solution, in the balanced system.
+// Iterative refinement of a block of columns of the solution, in the balanced system.
 #pragma once
 
-#include <cstdint>
 #include <type_traits>
 
-#include "pivlet/careful/balance.hpp"
+#include "pivlet/careful/balanced_matrix.hpp"
 #include "pivlet/careful/tableau.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
@@ -33,98 +32,119 @@ struct right_sides {
 template <class Space, class A, class S>
 class refiner {
   using W = typename Space::value;
-  using precise =
-      std::conditional_t<std::is_same_v<real_for<S>, double>, compensated_sum<W>, plain_sum<W>>;
+  static constexpr bool is_compensated = std::is_same_v<real_for<S>, double>;
+  using precise = std::conditional_t<is_compensated, compensated_sum<W>, plain_sum<W>>;
 
  public:
-  /// The right-hand side and its solution are held in units of 2^exponent.
-  PIVLET_HOST_DEVICE refiner(const balanced_matrix<Space, A>& a, const right_sides<S>& b, int side,
-                             int exponent)
-      : a_(a), b_(b), inverse_(a.space), side_(side), exponent_(exponent) {}
+  PIVLET_HOST_DEVICE explicit refiner(const balanced_matrix<Space, A>& a)
+      : a_(a), inverse_(a.space) {}
 
-  /// Sets the workspace's solution, and leaves b - A x and |A| |x| in its residual and weight, in
-  /// the tableau's slots. It stops once the residual is down to rounding or, if `to_the_end`, the
-  /// error.
+  /// Sets the workspace's solution for its right side, and leaves b - A x and |A| |x| in its
+  /// residual and weight, in the tableau's slots. It stops once the residual is down to rounding
+  /// or, if `to_the_end`, the error.
   PIVLET_HOST_DEVICE void run(bool to_the_end) const {
     // Each round gains -log10 of (condition times roundoff) digits: one or more, if `ok`.
     const int most_rounds = to_the_end ? 20 : 10;
+    constexpr int least_gain = 2 << leading_mantissa_bits;  // A factor of 4.
     const Space& space = a_.space;
-    for (const int i : space.share()) {
-      space.solution()[i] = constant<W>(0);
-      space.residual()[inverse_.slot(i)] = balanced_side(i);
-    }
+    space.for_each_in_block([&](int i, int c) {
+      space.solution()(i, c) = constant<W>(0);
+      space.residual()(inverse_.slot(i), c) = space.right_side()(i, c);
+    });
     space.sync();
-    std::int64_t first_size = 0;
-    std::int64_t last_size = 0;
+    int first_size = 0;
+    int last_size = 0;
     PIVLET_ROLLED
     for (int round = 0; round < most_rounds; ++round) {
-      const std::int64_t size = find_correction();
+      const int size = find_correction();
       if (round == 0) first_size = size;
       if (round > 0 && size >= first_size) break;  // Diverging: the first answer is the best.
-      for (const int i : space.share())
-        space.solution()[i] = space.solution()[i] + space.correction()[i];
-      space.sync();
-      const bool is_stable = find_residual();
-      const bool has_stalled = round > 0 && size >= last_size;
-      if (has_stalled || (to_the_end ? has_converged() : is_stable)) break;
+      const bool has_moved = apply_correction();
+      const bool is_unstable = find_residual();
+      const bool is_finished = !space.anywhere(to_the_end ? has_moved : is_unstable);
+      const bool has_stalled =
+          round > 0 && size >= least(last_size, first_size - round * least_gain);
+      if (is_finished || has_stalled) break;
       last_size = size;
     }
   }
 
  private:
-  PIVLET_HOST_DEVICE W balanced_side(int i) const {
-    return times_power_of_two(b_(i, side_), a_.space.row_exponents()[i] - exponent_);
+  /// Returns the leading bits of the correction's largest magnitude.
+  PIVLET_HOST_DEVICE int find_correction() const {
+    const Space& space = a_.space;
+    int size = 0;
+    space.for_each_in_block([&](int i, int c) {
+      const W correction = inverse_.template times<Space::sides>(i, &space.residual()(0, c));
+      space.correction()(i, c) = correction;
+      size = most(size, leading_bits(larger_part(correction)));
+    });
+    return space.largest(size);
   }
 
-  /// Returns whether every row's residual is down to rounding.
+  /// Returns whether any of this member's entries moved by more than rounding.
+  PIVLET_HOST_DEVICE bool apply_correction() const {
+    constexpr double tolerance = 2 * double{real_traits<real_for<S>>::unit_roundoff};
+    const Space& space = a_.space;
+    bool has_moved = false;
+    space.for_each_in_block([&](int i, int c) {
+      const W correction = space.correction()(i, c);
+      const W sum = space.solution()(i, c) + correction;
+      space.solution()(i, c) = sum;
+      has_moved = either(has_moved, magnitude(correction) > tolerance * magnitude(sum));
+    });
+    space.sync();
+    return has_moved;
+  }
+
+  /// Returns whether any of this member's residuals is more than rounding.
   PIVLET_HOST_DEVICE bool find_residual() const {
     constexpr double tolerance = 2 * real_traits<double>::unit_roundoff +
                                  double{real_traits<real_for<S>>::unit_roundoff} / 1024;
     const Space& space = a_.space;
     bool is_large = false;
-    for (const int i : space.share()) {
-      precise sum(balanced_side(i));
-      double weight = 0;
-      PIVLET_ROLLED
-      for (int j = 0; j < space.order(); ++j) {
-        const W entry = a_(i, j);
-        sum.subtract(entry, space.solution()[j]);
-        weight = multiply_add(magnitude(entry), magnitude(space.solution()[j]), weight);
+    space.for_each_in_block([&](int i, int c) {
+      const auto [residual, weight] = residual_at(i, c);
+      const int slot = inverse_.slot(i);
+      space.residual()(slot, c) = residual;
+      space.weight()(slot, c) = weight;
+      is_large = either(is_large, magnitude(residual) > tolerance * weight);
+    });
+    return is_large;
+  }
+
+  struct weighed {
+    W residual;
+    double weight;
+  };
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE weighed residual_at(int i, int c) const {
+    const Space& space = a_.space;
+    const array_view<W> x = space.solution();
+    precise sum(space.right_side()(i, c));
+    if constexpr (Space::works_in_panels) {
+      W row[largest_order];
+      a_.read_row(i, 0, space.order(), row);
+      const double weight = long_dot<true>(row, x.data, space.order());
+      if constexpr (!is_compensated) {
+        return {sum.value() + -long_dot<false>(row, x.data, space.order()), weight};
+      } else {
+        for (int j = 0; j < space.order(); ++j) sum.subtract(row[j], x(j));
+        return {sum.value(), weight};
       }
-      space.residual()[inverse_.slot(i)] = sum.value();
-      space.weight()[inverse_.slot(i)] = weight;
-      is_large = is_large || magnitude(sum.value()) > tolerance * weight;
+    } else {
+      double weight = 0;
+      space.repeat([&](int j) PIVLET_INLINE_LAMBDA {
+        const W entry = a_(i, j);
+        sum.subtract(entry, x(j, c));
+        weight = multiply_add(magnitude(entry), magnitude(x(j, c)), weight);
+      });
+      return {sum.value(), weight};
     }
-    return !space.anywhere(is_large);
-  }
-
-  PIVLET_HOST_DEVICE bool has_converged() const {
-    constexpr double tolerance = 2 * double{real_traits<real_for<S>>::unit_roundoff};
-    const Space& space = a_.space;
-    bool moved = false;
-    for (const int i : space.share()) {
-      moved =
-          moved || magnitude(space.correction()[i]) > tolerance * magnitude(space.solution()[i]);
-    }
-    return !space.anywhere(moved);
-  }
-
-  /// Returns the bits of the correction's largest magnitude.
-  PIVLET_HOST_DEVICE std::int64_t find_correction() const {
-    const Space& space = a_.space;
-    std::int64_t size = 0;
-    for (const int i : space.share()) {
-      space.correction()[i] = inverse_.times(i, space.residual());
-      keep_largest(size, magnitude_bits(larger_part(space.correction()[i])));
-    }
-    return space.team().largest(size);
   }
 
   balanced_matrix<Space, A> a_;
-  right_sides<S> b_;
   tableau<Space> inverse_;
-  int side_;
-  int exponent_;
 };
 
 }  // namespace pivlet::detail::careful

@@ -41,6 +41,7 @@ class solver {
   using W = typename Space::value;
   using V = computed_as<S>;
   static constexpr bool reports = std::is_same_v<Requests, requests>;
+  static constexpr bool is_inverse = Space::sides > 1;  // Nothing else fills a wider block.
 
  public:
   PIVLET_HOST_DEVICE solver(Space space, A a, const right_sides<S>& b, Requests asked)
@@ -48,7 +49,7 @@ class solver {
 
   /// `x` may be `b`, but not `a`. For `singular` and `non_finite`, it may be left as anything.
   PIVLET_HOST_DEVICE status run(strided_matrix<S> x) {
-    if (!all_finite(space_.team(), space_.order(), b_.count, b_)) return status::non_finite;
+    if (!has_finite_sides()) return status::non_finite;
     if (const status found = analyse(a_); found != status::ok) return found;
     if constexpr (reports) {
       if (asked_.condition) asked_.found->add_condition(best_condition(a_));
@@ -59,35 +60,62 @@ class solver {
     const int bound_exponent = side_exponent(0, b_.count);
     bounder.reset();
     PIVLET_ROLLED
-    for (int side = 0; side < b_.count; ++side) {
-      const int exponent = side_exponent(side, side + 1);
+    for (int side = 0; side < b_.count; side += Space::sides) {
+      const int common =
+          b_.count == 1 || is_inverse ? bound_exponent : side_exponent(side, side + 1);
+      // A right-hand side and its solution are held in units of 2^this.
+      const auto exponent = [&](int c) {
+        return is_inverse && space_.is_given(c) ? space_.row_exponents()[c] - right_side_peak
+                                                : common;
+      };
+      load_block(side, exponent);
       // Columns of an inverse that each kept an error of their own would leave X A far from I.
-      refiner<Space, A, S>(a_, b_, side, exponent).run(asked_.refinement || b_.is_identity());
-      bounder.include_column(exponent - bound_exponent);
-      if constexpr (reports) report(side, exponent);
-      store_column(x, side, exponent);
+      refiner<Space, A, S>(a_).run(asked_.refinement || is_identity());
+      if constexpr (reports) report(side, common);
+      bounder.include_block([&](int c) { return exponent(c) - bound_exponent; });
+      store_block(x, side, exponent);
     }
 
     const bool is_zero_result = is_no_exponent(bound_exponent);
     if (space_.anywhere(overflows_)) return status::singular;
     if (!is_zero_result && !space_.anywhere(has_nonzero_)) return status::singular;
-    if (!bounder.prove()) return status::ill_conditioned;
-    return is_zero_result || is_accurate(bound_exponent, bounder.uncertainty())
-               ? status::ok
-               : status::ill_conditioned;
+    bounder.find_first_order_error();
+    return is_accurate(bounder, bound_exponent) ? status::ok : status::ill_conditioned;
   }
 
  private:
+  PIVLET_HOST_DEVICE bool is_identity() const { return is_inverse || b_.is_identity(); }
+
+  PIVLET_HOST_DEVICE bool has_finite_sides() const {
+    return is_identity() || all_finite(space_.team(), space_.given_order(), b_.count, b_);
+  }
+
   /// Of the unit for some of the right-hand sides.
   PIVLET_HOST_DEVICE int side_exponent(int first, int last) const {
-    std::int64_t peak = no_exponent;
-    for (const int i : space_.share()) {
-      PIVLET_ROLLED
-      for (int side = first; side < last; ++side) {
-        keep_largest(peak, exponent_of(b_(i, side)) + space_.row_exponents()[i]);
+    int peak = no_exponent;
+    for (const int i : space_.team().share(0, space_.given_order())) {
+      if constexpr (is_inverse) {
+        peak = most(peak, space_.row_exponents()[i]);
+      } else {
+        PIVLET_ROLLED
+        for (int side = first; side < last; ++side)
+          peak = most(peak, exponent_of(b_(i, side)) + space_.row_exponents()[i]);
       }
     }
-    return static_cast<int>(space_.team().largest(peak)) - right_side_peak;
+    return space_.largest(peak) - right_side_peak;
+  }
+
+  template <class Exponent>
+  PIVLET_HOST_DEVICE void load_block(int side, Exponent exponent) const {
+    space_.for_each_in_block([&](int i, int c) {
+      W entry = constant<W>(0);
+      if constexpr (is_inverse) {
+        if (i == c && space_.is_given(i)) entry = times_power_of_two(1.0, right_side_peak);
+      } else if (space_.is_given(i)) {
+        entry = times_power_of_two(b_(i, side), space_.row_exponents()[i] - exponent(c));
+      }
+      space_.right_side()(i, c) = entry;
+    });
   }
 
   /// Errors and underflow are judged by the whole result's largest entry, wherever that is.
@@ -97,47 +125,55 @@ class solver {
       for (int side = -asked_.finished_sides; side < 0; ++side) {
         const V stored = x.get(i, side);
         has_nonzero_ = has_nonzero_ || !is_zero(stored);
-        keep_largest(peak_, exponent_of(widen(stored)));
+        peak_ = most(peak_, exponent_of(widen(stored)));
       }
     }
   }
 
   /// An entry of the solution, as the caller will read it.
-  PIVLET_HOST_DEVICE V result_at(int i, int exponent) const {
+  PIVLET_HOST_DEVICE V result_at(int i, int c, int exponent) const {
     const W value =
-        times_power_of_two(space_.solution()[i], space_.column_exponents()[i] + exponent);
+        times_power_of_two(space_.solution()(i, c), space_.column_exponents()[i] + exponent);
     return rounded_to<S>(opaque(convert<V>(value)));
   }
 
-  PIVLET_HOST_DEVICE void store_column(strided_matrix<S> x, int side, int exponent) {
-    for (const int i : space_.share()) {
-      const W balanced = space_.solution()[i];
-      const int unbalancing = space_.column_exponents()[i] + exponent;
-      const V rounded = result_at(i, exponent);
-      x.set(i, side, rounded);
-      overflows_ = overflows_ || !is_finite(rounded);
-      has_nonzero_ = has_nonzero_ || !is_zero(rounded);
+  template <class Exponent>
+  PIVLET_HOST_DEVICE void store_block(strided_matrix<S> x, int side, Exponent exponent) {
+    space_.for_each_in_block([&](int i, int c) {
+      if (!space_.is_given(i) || !space_.is_given(c)) return;
+      const W balanced = space_.solution()(i, c);
+      const int unbalancing = space_.column_exponents()[i] + exponent(c);
+      const V rounded = result_at(i, c, exponent(c));
+      x.set(i, side + c, rounded);
+      overflows_ = either(overflows_, !is_finite(rounded));
+      has_nonzero_ = either(has_nonzero_, !is_zero(rounded));
       const W error = opaque(times_power_of_two(widen(rounded), -unbalancing)) + -balanced;
-      keep_largest(peak_, exponent_of(balanced) + unbalancing);
-      keep_largest(rounding_, exponent_of(magnitude(error)) + 1 + unbalancing);
-    }
+      peak_ = most(peak_, exponent_of(balanced) + unbalancing);
+      rounding_ = most(rounding_, exponent_of(magnitude(error)) + 1 + unbalancing);
+    });
     space_.sync();
   }
 
-  PIVLET_HOST_DEVICE bool is_accurate(int bound_exponent, double uncertainty) const {
+  /// Whether the matrix is proven regular, and the error small.
+  PIVLET_HOST_DEVICE bool is_accurate(const error_bounder<Space, A>& bounder,
+                                      int bound_exponent) const {
+    const bool is_zero_result = is_no_exponent(bound_exponent);
     // All are in units of 2^peak, which is at most the result's largest entry.
-    const auto peak = static_cast<int>(space_.team().largest(peak_));
-    const double rounding =
-        times_power_of_two(1.0, static_cast<int>(space_.team().largest(rounding_)) - peak);
-    const double error =
-        largest_unbalanced([&](int i) { return space_.error_bound()[i]; }, bound_exponent - peak) +
-        rounding;
+    const int peak = space_.largest(peak_);
+    const int unit = is_zero_result ? 0 : bound_exponent - peak;
+    const double rounding = times_power_of_two(1.0, space_.largest(rounding_) - peak);
     const double sensitivity =
-        largest_unbalanced([&](int i) { return space_.sensitivity()[i]; }, bound_exponent - peak);
+        largest_unbalanced([&](int i) { return space_.sensitivity()[i]; }, unit);
     constexpr double modest_multiple = 8;
     const double narrowing = is_narrow<S> ? 4 * double{storage_traits<S>::unit_roundoff} : 0;
-    return is_finite(error) && error < largest_error &&
-           error < modest_multiple * uncertainty * larger(sensitivity, 1.0) + narrowing;
+    const double modest =
+        modest_multiple * bounder.uncertainty() * larger(sensitivity, 1.0) + narrowing;
+    return bounder.prove([&](int i, double bound) {
+      if (is_zero_result || !space_.is_given(i)) return true;
+      const double error =
+          times_power_of_two(bound, space_.column_exponents()[i] + unit) + rounding;
+      return is_finite(error) && error < largest_error && error < modest;
+    });
   }
 
   /// The largest entry of a vector of the balanced system, in the caller's scaling.
@@ -156,19 +192,19 @@ class solver {
     if (asked_.condition && !is_no_exponent(exponent)) {
       std::int64_t peak = no_exponent;
       for (const int i : space_.share()) {
-        keep_largest(peak, exponent_of(space_.solution()[i]) + space_.column_exponents()[i]);
+        keep_largest(peak, exponent_of(space_.solution()(i)) + space_.column_exponents()[i]);
       }
       const int unit = -static_cast<int>(space_.team().largest(peak));
       const tableau<Space> inverse(space_);
       const double moved = largest_unbalanced(
-          [&](int i) { return inverse.magnitudes_times(i, space_.weight()); }, unit);
+          [&](int i) { return inverse.magnitudes_times(i, space_.weight().data); }, unit);
       asked_.found->add_condition(
-          moved / largest_unbalanced([&](int i) { return magnitude(space_.solution()[i]); }, unit));
+          moved / largest_unbalanced([&](int i) { return magnitude(space_.solution()(i)); }, unit));
     }
     if (asked_.backward_error) {
       asked_.found->add_backward_error(lu::find_backward_error(
           space_.team(), space_.order(), a_.original, [this, side](int i) { return b_(i, side); },
-          [this, exponent](int j) { return result_at(j, exponent); }));
+          [this, exponent](int j) { return result_at(j, 0, exponent); }));
     }
   }
 
@@ -178,8 +214,8 @@ class solver {
   Requests asked_;
 
   // Of the entries that this member has stored.
-  std::int64_t peak_ = no_exponent;      // The largest exponent.
-  std::int64_t rounding_ = no_exponent;  // An exponent above any error of rounding to `S`.
+  int peak_ = no_exponent;      // The largest exponent.
+  int rounding_ = no_exponent;  // An exponent above any error of rounding to `S`.
   bool overflows_ = false;
   bool has_nonzero_ = false;
 };

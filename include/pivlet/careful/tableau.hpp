@@ -4,71 +4,47 @@
 // pivots' positions say where each entry of R ends up.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <type_traits>
 
-#include "pivlet/careful/balance.hpp"
+#include "pivlet/careful/dot.hpp"
+#include "pivlet/careful/exchange.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/tile.hpp"
 #include "pivlet/thread/exponent.hpp"
 
 namespace pivlet::detail::careful {
 
-// Every kernel gets its own copy of the careful path, so what it repeats is kept out of line.
-
-template <class W>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE W dot(const W* row, const W* v, int n) {
-  // Several sums, so that each need not wait for the last; the proof spends its time here.
-  using ways [[maybe_unused]] = fixed_extent<8>;
-  W sums[8] = {};
-  int j = 0;
-  PIVLET_ROLLED
-  for (; j + 8 <= n; j += 8) {
-    PIVLET_UNROLL(ways)
-    for (int k = 0; k < 8; ++k) sums[k] = multiply_subtract(row[j + k], v[j + k], sums[k]);
-  }
-  W negated =
-      ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
-  PIVLET_ROLLED
-  for (; j < n; ++j) negated = multiply_subtract(row[j], v[j], negated);
-  return -negated;
-}
-
-template <class W, class Entry>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE double dot_of_magnitudes(const W* row, const Entry* v,
-                                                               int n) {
-  double sum = 0;
-  for (int j = 0; j < n; ++j) sum = multiply_add(magnitude(row[j]), magnitude(v[j]), sum);
-  return sum;
-}
-
 template <class Space>
 class tableau {
   using W = typename Space::value;
+  using exchanger =
+      std::conditional_t<Space::works_in_panels, delayed_exchanger<Space>, direct_exchanger<Space>>;
 
  public:
-  PIVLET_HOST_DEVICE explicit tableau(Space space) : space_(space), n_(space.order()) {}
+  PIVLET_HOST_DEVICE explicit tableau(Space space) : space_(space) {}
 
-  /// Returns false if there is no usable pivot.
-  template <class A>
-  PIVLET_HOST_DEVICE bool invert(const balanced_matrix<Space, A>& a) const {
+  /// Inverts what the workspace's tableau holds. Returns false if there is no usable pivot.
+  PIVLET_HOST_DEVICE bool invert() const {
     for (const int i : space_.share()) {
-      PIVLET_ROLLED
-      for (int j = 0; j < n_; ++j) at(i, j) = a(i, j);
       space_.row_of_column()[i] = Space::unpaired;
       space_.column_of_row()[i] = Space::unpaired;
     }
     space_.sync();
+    exchanger entries(space_);
     int first_open_column = 0;
     PIVLET_ROLLED
-    for (int step = 0; step < n_; ++step) {
-      while (space_.row_of_column()[first_open_column] != Space::unpaired) ++first_open_column;
-      const position pivot = find_pivot(first_open_column);
-      const W value = at(pivot.row, pivot.column);
-      if (!is_usable_divisor(larger_part(value)) || !is_finite(value)) return false;
-      exchange(pivot, value);
+    for (int step = 0; step < space_.order(); ++step) {
+      const pivot<W> found = find_pivot(entries, first_open_column);
+      if (!is_usable_divisor(larger_part(found.value)) || !is_finite(found.value)) return false;
+      entries.exchange(found);
+      if (space_.team().is_leader()) {
+        space_.pivots()[found.column] = found.value;
+        space_.row_of_column()[found.column] = found.row;
+        space_.column_of_row()[found.row] = found.column;
+      }
+      space_.sync();
     }
+    entries.finish();
     return true;
   }
 
@@ -77,87 +53,68 @@ class tableau {
 
   /// With its entries in their slots.
   PIVLET_HOST_DEVICE const W* row_of_inverse(int i) const {
-    return &at(space_.row_of_column()[i], 0);
+    return &space_.tableau()(space_.row_of_column()[i], 0);
   }
 
-  /// Entry `i` of R v, with the entries of v in their slots.
-  PIVLET_HOST_DEVICE W times(int i, const W* v) const { return dot(row_of_inverse(i), v, n_); }
+  /// Entry `i` of R v, with the entries of v in their slots, which are `Stride` apart.
+  template <int Stride = 1>
+  PIVLET_HOST_DEVICE W times(int i, const W* v) const {
+    return dot<Stride>(space_, row_of_inverse(i), v);
+  }
 
-  /// The same for |R| |v|.
-  template <class Entry>
-  PIVLET_HOST_DEVICE double magnitudes_times(int i, const Entry* v) const {
-    return dot_of_magnitudes(row_of_inverse(i), v, n_);
+  /// The same for |R| v.
+  PIVLET_HOST_DEVICE double magnitudes_times(int i, const double* v) const {
+    return dot<1, true>(space_, row_of_inverse(i), v);
   }
 
  private:
-  struct position {
-    int row;
-    int column;
-  };
+  /// Orders entries by magnitude, to 11 bits, and then by index. It is negative unless `is_open`.
+  PIVLET_HOST_DEVICE PIVLET_INLINE static int key_of(W entry, int index, bool is_open) {
+    return ((leading_bits(magnitude(entry)) | index_mask) - index) | (is_open ? 0 : -1);
+  }
+  PIVLET_HOST_DEVICE int index_of_largest(int key) const {
+    return ~space_.largest(key) & index_mask;
+  }
 
-  PIVLET_HOST_DEVICE W& at(int i, int j) const { return space_.tableau()(i, j); }
-
-  /// The index of the largest unpaired entry of a row or column, to 36 bits.
-  PIVLET_HOST_DEVICE int largest_open(const W* line, std::ptrdiff_t stride,
-                                      const int* partners) const {
-    constexpr std::int64_t index_mask = 0xffff;
-    std::int64_t best = -1;
-    for (const int k : space_.share()) {
-      if (partners[k] != Space::unpaired) continue;
-      keep_largest(best,
-                   (magnitude_bits(magnitude(line[k * stride])) & ~index_mask) | (index_mask - k));
-    }
-    return static_cast<int>(index_mask - (space_.team().largest(best) & index_mask));
+  /// Of a row or a column.
+  PIVLET_HOST_DEVICE int largest_open(array_view<W> line, const int* partners) const {
+    int best = -1;
+    for (const int k : space_.share())
+      best = most(best, key_of(line(k), k, partners[k] == Space::unpaired));
+    return index_of_largest(best);
   }
 
   /// An entry that is the largest in its column, and at least half the largest in its row.
-  PIVLET_HOST_DEVICE position find_pivot(int column) const {
-    const std::ptrdiff_t pitch = space_.tableau().row_stride;
-    PIVLET_ROLLED
-    for (int moves = 0;; ++moves) {
-      const int row = largest_open(&at(0, column), pitch, space_.column_of_row());
-      const int rival = largest_open(&at(row, 0), 1, space_.row_of_column());
-      if (moves == n_ || magnitude(at(row, rival)) <= 2 * magnitude(at(row, column))) {
-        return {row, column};
-      }
-      column = rival;
-    }
-  }
-
-  /// Exactly 1 for equal numbers, so that a repeated row cancels and is called singular.
-  PIVLET_HOST_DEVICE static W quotient(W dividend, W value) {
-    if constexpr (is_complex<W>) {
-      const bool are_equal = is_zero(dividend + -value);
-      return are_equal ? constant<W>(1) : divisor<W>(value).divide(dividend);
+  PIVLET_HOST_DEVICE pivot<W> find_pivot([[maybe_unused]] exchanger& entries,
+                                         [[maybe_unused]] int& first_open_column) const {
+    if constexpr (Space::is_padded) {
+      // One search of all the entries costs less than two of a line.
+      constexpr int n = Space::padded_order;
+      int best = -1;
+      space_.for_each_entry([&](int i, int j) PIVLET_INLINE_LAMBDA {
+        const bool is_open = both(space_.column_of_row()[i] == Space::unpaired,
+                                  space_.row_of_column()[j] == Space::unpaired);
+        best = most(best, key_of(space_.tableau()(i, j), i * n + j, is_open));
+      });
+      const int index = index_of_largest(best);
+      return {index / n, index % n, space_.tableau().data[index]};
     } else {
-      return dividend / opaque(value);
+      while (space_.row_of_column()[first_open_column] != Space::unpaired) ++first_open_column;
+      int column = first_open_column;
+      PIVLET_ROLLED
+      for (int moves = 0;; ++moves) {
+        const int row = largest_open(entries.column(column), space_.column_of_row());
+        const array_view<W> line = entries.row(row);
+        const int rival = largest_open(line, space_.row_of_column());
+        if (moves == space_.order() || magnitude(line(rival)) <= 2 * magnitude(line(column))) {
+          return {row, column, line(column)};
+        }
+        column = rival;
+      }
     }
-  }
-
-  /// Solves the pivot's equation for its unknown, and substitutes that into all the others.
-  PIVLET_HOST_DEVICE void exchange(position pivot, W value) const {
-    W* solved = &at(pivot.row, 0);
-    space_.sync();
-    for (const int i : space_.share()) {
-      if (i == pivot.row) continue;
-      W* row = &at(i, 0);
-      const W multiplier = quotient(row[pivot.column], value);
-      for (int j = 0; j < n_; ++j) row[j] = multiply_subtract(multiplier, solved[j], row[j]);
-      row[pivot.column] = multiplier;
-    }
-    space_.sync();
-    const W scale = quotient(constant<W>(1), value);
-    for (const int j : space_.share()) solved[j] = j == pivot.column ? scale : -solved[j] * scale;
-    if (space_.team().is_leader()) {
-      space_.pivots()[pivot.column] = value;
-      space_.row_of_column()[pivot.column] = pivot.row;
-      space_.column_of_row()[pivot.row] = pivot.column;
-    }
-    space_.sync();
   }
 
   Space space_;
-  int n_;
 };
 
 }  // namespace pivlet::detail::careful

@@ -29,8 +29,26 @@ struct warp_team {
   }
   __device__ static bool is_leader() { return lane_in_warp() == 0; }
   __device__ static void sync() { __syncwarp(); }
-  __device__ PIVLET_OUT_OF_LINE static std::int64_t largest(std::int64_t value) {
+
+  __device__ PIVLET_INLINE static int largest(int value) {
     sync();
+    if constexpr (has_warp_reduction) {
+      return __reduce_max_sync(whole_warp, value);
+    } else {
+      return largest_by_shuffles(value);
+    }
+  }
+  __device__ PIVLET_INLINE static std::int64_t largest(std::int64_t value) {
+    constexpr unsigned sign = 0x80000000;
+    const auto high = static_cast<int>(value >> 32);
+    const int top = largest(high);
+    const unsigned low = high == top ? static_cast<unsigned>(value) : 0;
+    return std::int64_t{top} * (std::int64_t{1} << 32) +
+           (static_cast<unsigned>(largest(static_cast<int>(low ^ sign))) ^ sign);
+  }
+
+ private:
+  __device__ PIVLET_OUT_OF_LINE static int largest_by_shuffles(int value) {
     return lanes<warp_size>::largest(value);
   }
 };
