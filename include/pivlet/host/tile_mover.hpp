@@ -104,7 +104,6 @@ class tile_mover {
   }
 
   PIVLET_INLINE void store_from_registers(std::int64_t first, tile_type& values) const {
-    prefetch_beyond(first);
     if (packing_ == packing::by_columns) transpose_square(values);
     T* target = start_ + first * fixed_size;
     if constexpr (fixed_size < transposer::length) {
