@@ -4,6 +4,7 @@
 #if defined(__CUDACC__)
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "pivlet/core/config.hpp"
@@ -74,6 +75,15 @@ struct lanes {
     return __shfl_sync(whole_warp, value, owner, Lanes);
   }
 };
+
+/// For a whole warp, by two 32-bit maxima.
+__device__ PIVLET_INLINE std::int64_t largest_in_warp(std::int64_t value) {
+  constexpr unsigned sign = 0x80000000;
+  const unsigned high = static_cast<unsigned>(value >> 32) ^ sign;
+  const unsigned top = lanes<warp_size>::largest(high);
+  const unsigned low = lanes<warp_size>::largest(high == top ? static_cast<unsigned>(value) : 0);
+  return static_cast<std::int64_t>(std::uint64_t{top ^ sign} << 32 | low);
+}
 
 /// Elements that one instruction moves.
 template <class T, int Count>

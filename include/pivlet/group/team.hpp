@@ -18,6 +18,7 @@ class team {
  public:
   template <class V>
   static constexpr bool has_strips = false;
+  static constexpr bool is_parallel = true;
 
   /// Where a block's warps meet.
   struct storage {
@@ -68,7 +69,22 @@ class team {
   }
 
   __device__ PIVLET_INLINE std::int64_t largest(std::int64_t value) const {
-    return find_largest(*this, value);
+    return find_largest(rank_, size_, lanes_, meeting_, value);
+  }
+
+  /// A team with a whole first warp has that as its front, where values pass without a `sync`.
+  static constexpr int front_size = warp_size;
+  __device__ PIVLET_INLINE bool has_front() const { return size_ >= front_size; }
+  __device__ PIVLET_INLINE int rank() const { return rank_; }
+
+  /// For the whole front: the value of the member with that rank.
+  template <class V>
+  __device__ PIVLET_INLINE static V from_front(int owner, V value) {
+    if constexpr (is_complex<V>) {
+      return {from_front(owner, value.re), from_front(owner, value.im)};
+    } else {
+      return lanes<warp_size>::from(owner, value);
+    }
   }
 
   template <class A, class V>
@@ -87,26 +103,33 @@ class team {
     return count >= warp_size ? whole_warp : (1U << count) - 1;
   }
 
-  __device__ PIVLET_OUT_OF_LINE static std::int64_t find_largest(const team members,
+  __device__ PIVLET_OUT_OF_LINE static std::int64_t find_largest(int rank, int size, unsigned lanes,
+                                                                 storage* meeting,
                                                                  std::int64_t value) {
-    members.sync();
-    // Each round doubles the run of lanes that a value covers. A block's last warp may be short.
-    const int count = __popc(members.lanes_);
-    const int first = __ffs(static_cast<int>(members.lanes_)) - 1;
-    const int place = members.rank_ % warp_size;
-    PIVLET_ROLLED
-    for (int distance = 1; distance < count; distance *= 2) {
-      const int other = place + distance - (place + distance >= count ? count : 0);
-      keep_largest(value, __shfl_sync(members.lanes_, value, first + other));
+    team(rank, size, lanes, meeting).sync();
+    if (has_warp_reduction && lanes == whole_warp) {
+      value = largest_in_warp(value);
+    } else {
+      // Each round doubles the run of lanes that a value covers. A block's last warp may be short.
+      const int count = __popc(lanes);
+      const int first = __ffs(static_cast<int>(lanes)) - 1;
+      const int place = rank % warp_size;
+      PIVLET_ROLLED
+      for (int distance = 1; distance < count; distance *= 2) {
+        const int other = place + distance - (place + distance >= count ? count : 0);
+        keep_largest(value, __shfl_sync(lanes, value, first + other));
+      }
     }
-    if (members.meeting_ == nullptr) return value;
+    if (meeting == nullptr) return value;
 
-    if (place == 0) members.meeting_->of_warp[members.rank_ / warp_size] = value;
+    const auto last_warp = static_cast<unsigned>(size - 1) / warp_size;
+    const unsigned place = static_cast<unsigned>(rank) % warp_size;
+    if (place == 0) meeting->of_warp[static_cast<unsigned>(rank) / warp_size] = value;
     __syncthreads();
+    if (has_warp_reduction && lanes == whole_warp)
+      return largest_in_warp(meeting->of_warp[least(place, last_warp)]);
     PIVLET_ROLLED
-    for (int warp = 0; warp * warp_size < members.size_; ++warp) {
-      keep_largest(value, members.meeting_->of_warp[warp]);
-    }
+    for (unsigned warp = 0; warp <= last_warp; ++warp) keep_largest(value, meeting->of_warp[warp]);
     return value;
   }
 

@@ -46,6 +46,24 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_rows(const Scope& scope, array_vi
   }
 }
 
+/// For a team: the exchanges of `count` pivots, from `first` on, `step` apart.
+template <class Scope, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_in_turn(const Scope& scope, array_view<V> x,
+                                                       int width, array_view<R> pivots, int first,
+                                                       int count, int step) {
+  const int last = first + count * step;
+  if constexpr (Scope::is_parallel) {
+    scope.for_each(0, width, [&](int j) {
+      V* column = &x(0, j);
+      PIVLET_ROLLED
+      for (int k = first; k != last; k += step)
+        exchange(column[k * x.row_stride], column[static_cast<int>(pivots(k)) * x.row_stride]);
+    });
+  } else {
+    for (int k = first; k != last; k += step) exchange_rows(scope, x, width, k, pivots(k), 0);
+  }
+}
+
 /// Below a zero pivot there are only zeros, and they stay.
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE divisor<V> pivot_divisor(V pivot) {
@@ -98,7 +116,7 @@ class blocked_factorisation {
       for (int k = 0; k < width; ++k) eliminate_in_panel(first, k, width);
 
       const array_view<V> whole{a_.data, a_.row_stride, 1};  // Shows that rows are contiguous.
-      for (int k = first; k < first + width; ++k) exchange_rows(scope_, whole, n, k, pivots_(k), 0);
+      exchange_in_turn(scope_, whole, n, pivots_, first, width, 1);
       scope_.sync();
       scope_.for_each_entry(rows, width, [&](int i, int j) { rest(i, j) = panel_(j, i); });
       if (rows > width) update_rest(rest, rows, width);
@@ -132,6 +150,23 @@ class blocked_factorisation {
 
     const divisor<V> pivot = pivot_divisor(panel_(k, k));
     V* column = &panel_(k, 0);
+    if constexpr (Scope::is_parallel) {
+      // A member takes the rows that it will search next, so only the last step needs a `sync`.
+      scope_.for_each(k + 1, rows, [&](int i) {
+        const V multiplier = pivot.divide(column[i]);
+        column[i] = multiplier;
+        V* own = column + i;
+        const V* pivot_row = column + k;
+        PIVLET_ROLLED
+        for (int j = k + 1; j < width; ++j) {
+          own += panel_.row_stride;
+          pivot_row += panel_.row_stride;
+          *own = multiply_subtract(*pivot_row, multiplier, *own);
+        }
+      });
+      if (k + 1 == width) scope_.sync();
+      return;
+    }
     scope_.for_each(k + 1, rows, [&](int i) { column[i] = pivot.divide(column[i]); });
     scope_.sync();
     if (k + 1 < width) {
@@ -144,7 +179,16 @@ class blocked_factorisation {
   PIVLET_HOST_DEVICE PIVLET_INLINE void update_rest(array_view<V> rest, int rows, int width) const {
     const array_view<V> lower = panel_.transposed();
     const array_view<V> upper = rest.from(0, width);
-    for (int i = 1; i <= width; ++i) {
+    if constexpr (Scope::is_parallel) {
+      scope_.for_each(0, rows - width, [&](int j) {
+        PIVLET_ROLLED
+        for (int i = 1; i < width; ++i)
+          product_update<array_view<V>, V>{lower, upper, upper, width, rows - width, i}.apply_at(i,
+                                                                                                 j);
+      });
+      scope_.sync();
+    }
+    for (int i = Scope::is_parallel ? width : 1; i <= width; ++i) {
       subtract(lower.from(i, 0), upper, upper.from(i, 0), i < width ? 1 : rows - width,
                rows - width, i);
     }

@@ -55,6 +55,32 @@ struct sources {
   }
 };
 
+/// Solves rows `first` to `last` for one right-hand side, a row in each member of the team's front.
+template <class Scope, class Matrix, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE void solve_rows_in_front(const Scope& scope, Matrix t,
+                                                          bool is_unit, array_view<V> x,
+                                                          sources<R> source, int first, int last) {
+  if (scope.rank() >= Scope::front_size) return;
+  const int i = least(first + scope.rank(), last - 1);
+  const divisor<V> pivot(is_unit ? constant<V>(1) : t.get(i, i));
+  const R size = source.size(i);
+  const auto finished = [&](V sum) {
+    if (source.are_added) sum = sum + direction(sum) * size;
+    return is_unit ? sum : pivot.divide(sum);
+  };
+  const bool has_row = first + scope.rank() < last;
+  V sum = has_row ? x(i) : constant<V>(0);
+  const auto* entry = &t(i, first);
+  PIVLET_ROLLED
+  for (int k = 0; first + k + 1 < last; ++k, entry += t.column_stride) {
+    const bool is_below = first + k < i;
+    const V coefficient = is_below ? load(entry) : constant<V>(0);
+    const V solved = scope.from_front(k, finished(sum));
+    if (is_below) sum = multiply_subtract(coefficient, solved, sum);
+  }
+  if (has_row) x(i) = finished(sum);
+}
+
 /// Solves with the lower triangle of `t`, in place. Starts and ends with a `sync`.
 template <class Scope, class Matrix, class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Scope& scope, Matrix t, bool is_unit,
@@ -87,11 +113,19 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Scope& scope, Mat
 
     if constexpr (Scope::is_team) {
       // A few rows are solved by one member for each right-hand side; then all update the rest.
-      constexpr int rows_between_syncs = 8;
+      int rows_between_syncs = 8;
+      bool uses_front = false;
+      if constexpr (Scope::is_parallel) {
+        uses_front = width == 1 && scope.has_front();
+        if (uses_front) rows_between_syncs = Scope::front_size;
+      }
       for (int first = 0; first < n; first += rows_between_syncs) {
         const int last = least(first + rows_between_syncs, n);
         scope.sync();
-        solve_rows(first, last);
+        if constexpr (Scope::is_parallel) {
+          if (uses_front) solve_rows_in_front(scope, t, is_unit, x, source, first, last);
+        }
+        if (!uses_front) solve_rows(first, last);
         scope.sync();
         if (last == n) break;
         scope.apply(product_update<Matrix, V>{t.from(last, first), x.from(first, 0),
@@ -109,7 +143,7 @@ template <bool AnyRow = false, class Scope, class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE void permute(const Scope& scope, array_view<R> pivots, bool undo,
                                               array_view<V> x, int width) {
   compiled_once<Scope>([=]() PIVLET_INLINE_LAMBDA {
-    const auto step = [&](int k) PIVLET_INLINE_LAMBDA {
+    [[maybe_unused]] const auto step = [&](int k) PIVLET_INLINE_LAMBDA {
       if constexpr (has_kernels<Scope, R>) {  // One CPU thread, which is faster without branches.
         if (width == 1) return exchange(x(k), x(static_cast<int>(pivots(k))));
       }
@@ -117,7 +151,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void permute(const Scope& scope, array_view<R> 
     };
     const int n = scope.order();
     scope.sync();
-    if (undo) {
+    if constexpr (Scope::is_parallel) {
+      exchange_in_turn(scope, x, width, pivots, undo ? n - 1 : 0, n, undo ? -1 : 1);
+    } else if (undo) {
       scope.repeat(0, n, [&](int k) PIVLET_INLINE_LAMBDA { step(n - 1 - k); });
     } else {
       scope.repeat(0, n, step);

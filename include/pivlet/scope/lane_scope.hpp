@@ -23,6 +23,7 @@ class lane_scope {
   using real = R;
   using mask = mask_of<R>;
   static constexpr bool is_team = false;
+  static constexpr bool is_parallel = false;
   template <class V>
   static constexpr bool has_strips = false;
   static constexpr bool is_unrolled = Order::is_fixed;

@@ -56,6 +56,8 @@ PIVLET_HOST_DEVICE product_update(A, array_view<V>, array_view<V>, int, int, int
 struct solo_team {
   template <class V>
   static constexpr bool has_strips = false;  // See `for_each_row`.
+  /// Whether a `sync` is dear, so that a member should do all it can between two.
+  static constexpr bool is_parallel = false;
 
   /// This member's share of the indices from `first` to `last`, exclusive: always the same ones.
   PIVLET_HOST_DEVICE PIVLET_INLINE static index_range share(int first, int last) {
