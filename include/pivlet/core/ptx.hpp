@@ -43,6 +43,14 @@ __device__ PIVLET_INLINE T* computed_once(T* shared) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
+/// Loads two doubles from shared memory, even if only one is used.
+__device__ PIVLET_INLINE void load_both(const void* shared, double (&values)[2]) {
+  asm volatile("ld.volatile.shared.v2.f64 {%0, %1}, [%2];"
+               : "=d"(values[0]), "=d"(values[1])
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared)))
+               : "memory");
+}
+
 /// Stores 4, 8 or 16 bytes in shared memory. Around several such stores, the compiler would branch.
 template <std::size_t Count, class T>
 __device__ PIVLET_INLINE void store_if(bool wanted, void* shared, const T (&values)[Count]) {

@@ -50,7 +50,7 @@ inline constexpr tuning_row checked_float_solves[] = {
     {  8, {{4, 2, 2},   in_thread,   in_thread}},
     { 12, {{4, 3, 2},   {4, 3, 2},   {4, 3, 2}}},
     { 16, {{16, 1, 2},  {8, 2, 2},   {8, 2, 2}}},
-    { 32, {{32, 1, 2},  {16, 2, 2},  {16, 2, 2}}}};
+    { 32, {{32, 1, 2},  {32, 1, 2},  {16, 2, 2}}}};
 
 inline constexpr tuning_row unchecked_float_solves[] = {
     {  7, {in_thread,   in_thread,   in_thread}},
@@ -73,7 +73,7 @@ inline constexpr tuning_row unchecked_double_solves[] = {
     {  8, {in_thread,   {2, 4, 2},   {2, 4, 2}}},
     { 12, {{4, 3, 2},   {4, 3, 2},   {4, 3, 2}}},
     { 16, {{8, 2, 2},   {8, 2, 2},   {8, 2, 2}}},
-    { 32, {{16, 2, 2},  {32, 1, 2},  {16, 2, 2}}},
+    { 32, {{16, 2, 1},  {32, 1, 2},  {16, 2, 1}}},
     { 64, {{64, 1, 2},  {64, 1, 2},  {64, 1, 2}}}};
 // clang-format on
 
@@ -116,7 +116,7 @@ constexpr int team_size_for(int order) {
          : order <= 8   ? 8
          : order <= 16  ? 16
          : order <= 32  ? 32
-         : order <= 64  ? 128
+         : order <= 64  ? 64
          : order <= 128 ? 256
                         : 512;
 }

@@ -68,8 +68,18 @@ class upper_triangles {
       return band_of(row % lane_rows, column / wide)[row / lane_rows];
     }
     /// The same of this lane's row `r`. Left of the diagonal, it is anything.
-    __device__ PIVLET_INLINE piece<T, wide>& own(int r, int column) const {
-      return band_of(r, column / wide)[lanes<Kernel::lanes>::rank()];
+    __device__ PIVLET_INLINE piece<T, wide> read_own(int r, int column) const {
+      return read(band_of(r, column / wide)[lanes<Kernel::lanes>::rank()]);
+    }
+    __device__ PIVLET_INLINE static piece<T, wide> read(const piece<T, wide>& stored) {
+      // Sixteen groups that each read half a piece would share half the banks.
+      if constexpr (Kernel::lanes == 2 && wide == 2) {
+        piece<T, wide> whole;
+        ptx::load_both(&stored, whole.values);
+        return whole;
+      } else {
+        return stored;
+      }
     }
     __device__ PIVLET_INLINE piece<T, wide>* band_of(int r, int band) const {
       return pieces + (start_of(band) + r * owners(band));

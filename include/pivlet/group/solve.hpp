@@ -169,7 +169,7 @@ class solver {
 
   __device__ PIVLET_INLINE void eliminate(int k) {
     publish_pivot_row(k);
-    piece<T, wide> upper = upper_.of_row(k, k);
+    piece<T, wide> upper = upper_.read(upper_.of_row(k, k));
     const T pivot = upper.values[k % wide];
     if (members::rank() == 0) shared_.pivots.of_row(k) = pivot;
 
@@ -186,7 +186,7 @@ class solver {
     }
 #pragma unroll
     for (int j = k + 1; j < capacity; ++j) {
-      if (j % wide == 0) upper = upper_.of_row(k, j);
+      if (j % wide == 0) upper = upper_.read(upper_.of_row(k, j));
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r)
         rows_[r][j] = multiply_add(-multipliers[r], upper.values[j % wide], rows_[r][j]);
@@ -216,7 +216,7 @@ class solver {
       if constexpr (Checked) probe_entry = members::from(owner, solved.probe_entry());
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r) {
-        if (k % wide == wide - 1) upper[r] = upper_.own(r, k);
+        if (k % wide == wide - 1) upper[r] = upper_.read_own(r, k);
         if (places[r] >= owner + (r < k % lane_rows ? 1 : 0)) continue;
         const T entry = upper[r].values[k % wide];
         equation& above = equations_[r];
