@@ -1,9 +1,15 @@
 pivlet_add_backend(device_memory SOURCES support/device_memory.cu)
 pivlet_add_backend(gpu_backend SOURCES backends/gpu.cu)
 pivlet_add_backend(gpu_solves SOURCES backends/gpu_solves.cu)
+# Kernels' shapes depend on the card. These run as on an H100, static orders as on an A100, and the
+# fast-math variant as on a consumer card.
+if(NOT PIVLET_HAS_GPU AND CMAKE_CUDA_ARCHITECTURES STREQUAL 80-virtual)
+  set_target_properties(gpu_solves PROPERTIES CUDA_ARCHITECTURES 90-virtual)
+endif()
 target_link_libraries(gpu_backend INTERFACE $<TARGET_OBJECTS:gpu_solves>)
 pivlet_add_backend(kernel_backend SOURCES backends/kernel_by_value.cu)
-pivlet_add_test_objects(stream_tests device/launches_test.cpp device/streams_test.cpp)
+pivlet_add_test_objects(stream_tests device/block_solves_test.cpp device/launches_test.cpp
+  device/streams_test.cpp)
 target_link_libraries(stream_tests PUBLIC CUDA::cudart pivlet_simulator_probe)
 set(gpu_support ${shared_tests} stream_tests device_memory)
 

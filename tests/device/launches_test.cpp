@@ -46,7 +46,33 @@ TEST_CASE("a packed batch moves each sector once, and stays out of local memory"
             count * size.n * size.columns / floats_per_sector + status_sectors);
       CHECK(kernels.function_calls == 0);
       CHECK(kernels.instructions(simulator::instruction_class::local_memory) == 0);
-      if (size.n <= 8) CHECK(kernels.shared_conflicts == 0);
+    }
+  }
+}
+
+simulator::kernel_counters count_packed_solve(int n, int count, layout order, setup how) {
+  how.views = order == layout::row_major ? view_types::row_major : view_types::column_major;
+  how.a = order;
+  const staged_call<float> staged(gpu(), make_problem<float>(shape::solve(n), count), how);
+  simulator::reset_counters();
+  REQUIRE_FALSE(enqueue(nullptr, staged.arguments).failed());
+  return simulator::read_counters().kernels;
+}
+
+TEST_CASE(
+    "every order moves whole sectors, by rows or by columns, and the main ones meet no conflict" *
+    doctest::skip(!simulator::is_active())) {
+  constexpr int count = 32;
+  for (const int n : {4, 8, 9, 11, 13, 16, 18, 22, 27, 31, 32}) {
+    for (const layout order : {layout::row_major, layout::column_major}) {
+      for (const setup& how : both_modes()) {
+        INFO(describe("gpu", shape::solve(n), how), ", layout ", static_cast<int>(order));
+        const auto kernels = count_packed_solve(n, count, order, how);
+        const double sectors = count * (n * n + n) / 8.0;
+        CHECK(static_cast<double>(kernels.global_load_sectors) < 1.04 * sectors);
+        CHECK(kernels.function_calls == 0);
+        if ((n & (n - 1)) == 0) CHECK(kernels.shared_conflicts == 0);
+      }
     }
   }
 }
