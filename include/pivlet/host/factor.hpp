@@ -46,7 +46,7 @@ PIVLET_OUT_OF_LINE void factor_panel(T* entries, int pitch, int n, int first, in
 /// passes cheaper, but leave more of the work to narrow products.
 template <class T>
 constexpr int columns_between_updates(int remaining) {
-  return remaining <= 40 ? panel<T>::width : remaining <= 160 ? 32 : 64;
+  return remaining <= 160 ? 3 * panel<T>::width : 64;
 }
 
 template <class T>

@@ -105,7 +105,7 @@ class large_kernels {
   /// As `lu::find_residuals`, with the sums in double.
   template <class X, class Start, class Finish>
   PIVLET_INLINE static bool find_residuals(matrix a, int n, const T* scales, X x, int width,
-                                           Start start, Finish finish) {
+                                           Start start, Finish finish, T weight_bound = 0) {
     if (!runs_forwards(a)) return false;
     double unknowns[capacity];
     double products[capacity];
@@ -117,7 +117,11 @@ class large_kernels {
         sizes[j] = magnitude(x(j, side));
       }
       row_sums<T, double, false>::find(a, n, scales, unknowns, products);
-      row_sums<T, T, true>::find(a, n, scales, sizes, weights);
+      if (is_zero(weight_bound)) {
+        row_sums<T, T, true>::find(a, n, scales, sizes, weights);
+      } else {
+        for (int i = 0; i < n; ++i) weights[i] = weight_bound;
+      }
       for (int i = 0; i < n; ++i)
         finish(i, side, static_cast<T>(double{start(i, side)} - products[i]), weights[i]);
     }

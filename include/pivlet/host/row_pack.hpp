@@ -50,18 +50,24 @@ PIVLET_INLINE void for_each_run(int count, Visit visit) {
     visit(first);
 }
 
+/// Through `memcpy`, GCC would take a pack for integers, and keep arrays of them in memory.
+template <class T>
+struct unaligned_register {
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attributes from a dependent alias.
+  typedef T type __attribute__((vector_size(PIVLET_SIMD_BYTES), aligned(alignof(T))));
+};
+
 /// At any alignment. Complex entries keep their parts side by side.
 template <class V>
 PIVLET_INLINE widest_pack<part_of<V>> load_row_pack(const V* source) {
-  typename widest_pack<part_of<V>>::native values;
-  std::memcpy(&values, source, sizeof values);
-  return widest_pack<part_of<V>>(values);
+  widest_pack<part_of<V>> values;
+  values.lanes = *reinterpret_cast<const typename unaligned_register<part_of<V>>::type*>(source);
+  return values;
 }
 
 template <class V>
 PIVLET_INLINE void store_row_pack(V* target, widest_pack<part_of<V>> values) {
-  const auto lanes = values.lanes;
-  std::memcpy(static_cast<void*>(target), &lanes, sizeof lanes);
+  *reinterpret_cast<typename unaligned_register<part_of<V>>::type*>(target) = values.lanes;
 }
 
 template <int... Lane>
@@ -162,10 +168,13 @@ PIVLET_INLINE P take_lanes(P inside, P outside) {
   return shuffle<-1, 0, (1U << Last) - (1U << First)>(outside, inside);
 }
 
+/// The bits of the lanes in every second run of `length`.
+constexpr unsigned odd_runs(int length) { return 0xffffU / ((1U << length) + 1) << length; }
+
 /// Runs of `Length` lanes come from `a` and from `b` in turn.
 template <int Length, class P>
 PIVLET_INLINE P alternate_lanes(P a, P b) {
-  return shuffle<-1, 0, 0xffffU / ((1U << Length) + 1) << Length>(a, b);
+  return shuffle<-1, 0, odd_runs(Length)>(a, b);
 }
 
 template <int Lane, class P>
@@ -198,7 +207,13 @@ PIVLET_INLINE P sum_each(const P* packs) {
     constexpr int half = Count / 2;
     const P low = sum_each<P, half>(packs);
     const P high = sum_each<P, half>(packs + half);
-    return alternate_lanes<half>(low, high) + flip_lanes<half>(alternate_lanes<half>(high, low));
+    if constexpr (half * sizeof(scalar_of<P>) <
+                  8) {  // x86 has no single shuffle for the other way.
+      return alternate_lanes<half>(low, high) + flip_lanes<half>(alternate_lanes<half>(high, low));
+    } else {
+      return shuffle<~half, 0, odd_runs(half)>(low, high) +
+             shuffle<~half, half, odd_runs(half)>(low, high);
+    }
   }
 }
 

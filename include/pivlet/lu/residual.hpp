@@ -81,17 +81,17 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void sum_rows(const Rows& rows, array_view<R> r
 
 /// With the rows of `a` scaled, calls `finish(i, side, residual, weight)` for each entry of
 /// `start(i, side) - A x` and of `|A| |x|`. A row's calls come from the member that `for_each`
-/// gives it.
+/// gives it. A `weight_bound`, unless 0, may stand for every weight.
 template <bool SeveralSides, class Scope, class A, class X, class Start, class Finish>
-PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(const Scope& scope, A a,
-                                                     array_view<typename Scope::real> row_scales,
-                                                     X x, int width, Start start, Finish finish) {
+PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(
+    const Scope& scope, A a, array_view<typename Scope::real> row_scales, X x, int width,
+    Start start, Finish finish, [[maybe_unused]] scalar_of<typename Scope::real> weight_bound = 0) {
   using R = typename Scope::real;
   if constexpr (has_kernels<Scope, entry_of<A>>) {
     // The kernel sums in double, which is not twice the precision of a double.
     if (is_padded<Scope>(scope.order()) && (sizeof(R) == 4 || !sums_precisely(scope)) &&
         kernels_of<Scope, R>::find_residuals(read_only(a), scope.order(), row_scales.data, x, width,
-                                             start, finish))
+                                             start, finish, weight_bound))
       return;
   }
   const auto sum_all = [&](auto precisely) PIVLET_INLINE_LAMBDA {

@@ -179,13 +179,25 @@ class scaled_factors {
           }
           residuals(i) = convert<F>(residual);
           weights(i) = weight;
-        });
+        },
+        harmless_weight(scope, noise));
     is_small = scope.all(is_small);
     if constexpr (Purpose == purpose::determinant) {
       is_small = both(
           is_small, is_smaller(determinant_error(scope, z, residuals, weights), R(largest_ratio)));
     }
     return is_small;
+  }
+
+  /// A scaled row sums to under 2, so this is twice the most that |A| |z| can be. It is 0 if it
+  /// would tighten the test by more than 1/16, or if the weights have another use.
+  PIVLET_HOST_DEVICE PIVLET_INLINE T harmless_weight([[maybe_unused]] const Scope& scope,
+                                                     [[maybe_unused]] R noise) const {
+    if constexpr (has_kernels<Scope, V> && Purpose == purpose::solving) {
+      const T bound = 4 * inverse_size;
+      if (!scope.options().wants_condition() && is_smaller(noise * bound, T{1} / 256)) return bound;
+    }
+    return 0;
   }
 
   /// If the factors are those of A + E, the determinant's relative error is the trace of A^-1 E.
