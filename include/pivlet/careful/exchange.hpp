@@ -85,13 +85,13 @@ class direct_exchanger {
 /// A few rows or columns of a matrix, on the stack.
 template <class W>
 struct panel {
-  static constexpr int capacity = 32768 / int{sizeof(W)};
+  static constexpr int capacity = 49152 / int{sizeof(W)};
   static_assert(capacity >= 4 * largest_order);
 
   /// The lines of `length` entries that it holds, up to `wanted`.
   static int lines_of(int length, int wanted) {
     const int lines = capacity / most(length, 1);
-    return least(lines < 8 ? lines : lines / 8 * 8, wanted);
+    return least(lines / 4 * 4, wanted);
   }
 
   alignas(64) W entries[std::size_t{capacity}];

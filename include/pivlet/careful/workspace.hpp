@@ -71,12 +71,12 @@ class workspace : public team_plan<Team> {
   using value = W;
   using team_plan<Team>::padded_order;
   using team_plan<Team>::sides;
+  static constexpr bool is_solo = std::is_base_of_v<solo_team, Team>;
   static constexpr bool is_padded = padded_order != 0;
   /// Whether the team is a CPU thread that improves on `solo_team`: it has SIMD products, and a
   /// stack to hold panels.
-  static constexpr bool works_in_panels = !team_plan<Team>::is_tuned &&
-                                          std::is_base_of_v<solo_team, Team> &&
-                                          !std::is_same_v<solo_team, Team>;
+  static constexpr bool works_in_panels =
+      !team_plan<Team>::is_tuned && is_solo && !std::is_same_v<solo_team, Team>;
 
   PIVLET_HOST_DEVICE workspace(Team team, void* memory, int order)
       : team_(team), values_(static_cast<W*>(memory)), n_(order) {}
@@ -113,10 +113,10 @@ class workspace : public team_plan<Team> {
   PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_entry(Visit visit) const {
     if constexpr (is_padded) {
       share_entries<padded_order>(visit);
+    } else if constexpr (is_solo) {
+      solo_team::for_each_entry(n_, n_, visit);
     } else {
-      repeat([&](int i) PIVLET_INLINE_LAMBDA {
-        for (const int j : share()) visit(i, j);
-      });
+      for (const int j : share()) repeat([&](int i) PIVLET_INLINE_LAMBDA { visit(i, j); });
     }
   }
 
@@ -171,8 +171,8 @@ class workspace : public team_plan<Team> {
  private:
   template <int Columns, class Visit>
   PIVLET_HOST_DEVICE PIVLET_INLINE void share_entries(Visit visit) const {
-    if constexpr (std::is_base_of_v<solo_team, Team>) {
-      Team::for_each_entry(order(), Columns, visit);
+    if constexpr (is_solo) {
+      solo_team::for_each_entry(order(), Columns, visit);
     } else {
       for (const int k : team_.share(0, order() * Columns)) visit(k / Columns, k % Columns);
     }
