@@ -31,8 +31,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE W quotient(W dividend, W value) {
     return are_equal ? constant<W>(1) : divisor<W>(value).divide(dividend);
   } else {
 #if defined(__CUDA_ARCH__)
-    // A full division would bring a subroutine into every kernel.
-    const W inverse = reciprocal(value);
+    // A full division would bring a subroutine into every kernel. No pivot is near overflow.
+    const W inverse = reciprocal_of_normal(value);
     const W guess = dividend * inverse;
     return multiply_add(multiply_subtract(guess, value, dividend), inverse, guess);
 #else

@@ -44,7 +44,6 @@ class padded_balancer {
     const array_view<int> entries = space_.entry_exponents();
     // Scale each row's chosen entry to 1, and then each column down until no entry is larger. A
     // chain of such steps passes no column twice.
-    for (const int j : space_.share()) columns[j] = 0;
     PIVLET_UNROLL(fixed_extent<n>)
     for (int round = 0; round < n; ++round) {
       if (round > 0) {
@@ -53,11 +52,11 @@ class padded_balancer {
           space_.repeat([&](int i) { lowest = least(lowest, -(entries(i, j) + rows[i])); });
           columns[j] = lowest;
         }
+        space_.sync();
       }
-      space_.sync();
       for (const int i : space_.share()) {
         const int chosen = column_in(best & index_mask, i);
-        rows[i] = -(entries(i, chosen) + columns[chosen]);
+        rows[i] = -(entries(i, chosen) + (round > 0 ? columns[chosen] : 0));
       }
       space_.sync();
     }

@@ -42,6 +42,7 @@ class solver {
   using V = computed_as<S>;
   static constexpr bool reports = std::is_same_v<Requests, requests>;
   static constexpr bool is_inverse = Space::sides > 1;  // Nothing else fills a wider block.
+  enum : int { zero, nonzero, overflowed };
 
  public:
   PIVLET_HOST_DEVICE solver(Space space, A a, const right_sides<S>& b, Requests asked)
@@ -76,9 +77,9 @@ class solver {
       store_block(x, side, exponent);
     }
 
-    const bool is_zero_result = is_no_exponent(bound_exponent);
-    if (space_.anywhere(overflows_)) return status::singular;
-    if (!is_zero_result && !space_.anywhere(has_nonzero_)) return status::singular;
+    const int found = space_.largest(largest_stored_);
+    if (found == overflowed || (found == zero && !is_no_exponent(bound_exponent)))
+      return status::singular;
     bounder.find_first_order_error();
     return is_accurate(bounder, bound_exponent) ? status::ok : status::ill_conditioned;
   }
@@ -124,7 +125,7 @@ class solver {
       PIVLET_ROLLED
       for (int side = -asked_.finished_sides; side < 0; ++side) {
         const V stored = x.get(i, side);
-        has_nonzero_ = has_nonzero_ || !is_zero(stored);
+        if (!is_zero(stored)) largest_stored_ = nonzero;
         peak_ = most(peak_, exponent_of(widen(stored)));
       }
     }
@@ -145,8 +146,9 @@ class solver {
       const int unbalancing = space_.column_exponents()[i] + exponent(c);
       const V rounded = result_at(i, c, exponent(c));
       x.set(i, side + c, rounded);
-      overflows_ = either(overflows_, !is_finite(rounded));
-      has_nonzero_ = either(has_nonzero_, !is_zero(rounded));
+      largest_stored_ = most<int>(largest_stored_, !is_finite(rounded) ? overflowed
+                                                   : is_zero(rounded)  ? zero
+                                                                       : nonzero);
       const W error = opaque(times_power_of_two(widen(rounded), -unbalancing)) + -balanced;
       peak_ = most(peak_, exponent_of(balanced) + unbalancing);
       rounding_ = most(rounding_, exponent_of(magnitude(error)) + 1 + unbalancing);
@@ -216,8 +218,7 @@ class solver {
   // Of the entries that this member has stored.
   int peak_ = no_exponent;      // The largest exponent.
   int rounding_ = no_exponent;  // An exponent above any error of rounding to `S`.
-  bool overflows_ = false;
-  bool has_nonzero_ = false;
+  int largest_stored_ = zero;
 };
 
 /// Out of line, and the same code for every order. `memory` holds `workspace_size`.

@@ -35,7 +35,7 @@ class tableau {
     PIVLET_ROLLED
     for (int step = 0; step < space_.order(); ++step) {
       const pivot<W> found = find_pivot(entries, first_open_column);
-      if (!is_usable_divisor(larger_part(found.value)) || !is_finite(found.value)) return false;
+      if (!is_normal(larger_part(found.value))) return false;
       entries.exchange(found);
       if (space_.team().is_leader()) {
         space_.pivots()[found.column] = found.value;
@@ -68,6 +68,11 @@ class tableau {
   }
 
  private:
+  PIVLET_HOST_DEVICE PIVLET_INLINE static bool is_normal(double value) {
+    const int field = leading_bits(value) >> leading_mantissa_bits;
+    return field > 0 && field <= 2 * real_traits<double>::exponent_bias;
+  }
+
   /// Orders entries by magnitude, to 11 bits, and then by index. It is negative unless `is_open`.
   PIVLET_HOST_DEVICE PIVLET_INLINE static int key_of(W entry, int index, bool is_open) {
     return ((leading_bits(magnitude(entry)) | index_mask) - index) | (is_open ? 0 : -1);
