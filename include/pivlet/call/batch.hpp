@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "pivlet/call/argument_list.hpp"
 #include "pivlet/call/option_list.hpp"
 #include "pivlet/call/routes.hpp"
 #include "pivlet/core/argument.hpp"
@@ -16,27 +17,13 @@
 
 namespace pivlet::detail {
 
-/// The default for a batch call's statuses, so that leaving them out gets our message.
-struct missing_statuses {};
-
-/// Gathers a call's arguments, checks them, and makes its job.
+/// Gathers a call's arguments, checks them, and makes its job. Statuses, two reports and the orders
+/// may follow the operands.
 template <class S>
-class job_builder {
+class job_builder : public argument_list<most_operands + 4> {
  public:
   job<S> batch{};
   workspace_request workspace;
-
-  /// The operands come first, in order.
-  void add_operand(const argument& view) {
-    views_[count_++] = view;
-    ++operand_count_;
-  }
-
-  template <class T, class View>
-  void add_array(const char* name, const View& view, strided_array<T>& target) {
-    views_[count_++] = describe(name, view, !std::is_const_v<T>);
-    target = {view.data_handle(), view.stride(0)};
-  }
 
   void add_options(const option_list<>& /*options*/) {}
 
@@ -61,33 +48,22 @@ class job_builder {
                     ? "expected a number of 1 or more, got another"
                     : "expected one of the enumeration's values, got another");
     }
-    if (error e = check_extents(views_, count_)) return e;
-    batch.count = views_[0].geometry.extents[0];
-    batch.order = static_cast<int>(views_[0].geometry.extents[1]);
+    argument* views = this->views();
+    if (error e = check_extents(views, size())) return e;
+    batch.count = count();
+    batch.order = static_cast<int>(views[0].geometry.extents[1]);
     batch.columns = solves_identity ? batch.order : 1;
-    for (int i = 0; i < operand_count_; ++i) {
-      if (!batch.options.has(option::orders)) views_[i].varying = own_stride::none;
-      if (views_[i].shape == form::sides)
-        batch.columns = static_cast<int>(views_[i].geometry.extents[2]);
+    for (int i = 0; i < operand_count(); ++i) {
+      if (!batch.options.has(option::orders)) views[i].varying = own_stride::none;
+      if (views[i].shape == form::sides)
+        batch.columns = static_cast<int>(views[i].geometry.extents[2]);
     }
     // Empty containers often have null pointers, and a query comes before any allocation.
     if (batch.count == 0 || workspace.is_query()) return {};
 
-    if (error e = check_addresses(views_, count_)) return e;
-    if (error e = check_workspace_apart(workspace, views_, count_)) return e;
-    for (int i = 0; i < operand_count_; ++i) {
-      if (is_on_host) {
-        if (error e = check_host_pointers(views_[i], batch.orders)) return e;
-      }
-      batch.operands[i] = to_operand(views_[i]);
-    }
-    return {};
+    if (error e = make_operands(is_on_host, batch.orders, batch.operands)) return e;
+    return check_workspace_apart(workspace, views, size());
   }
-
- private:
-  argument views_[most_operands + 4];  // Statuses, two reports and the orders may follow.
-  int count_ = 0;
-  int operand_count_ = 0;
 };
 
 template <class Operation, class S, int... Position, class... Roles, class... Views>
@@ -98,15 +74,6 @@ void add_operands(job_builder<S>& builder,
                                 Roles::replaces)),
    ...);
 }
-
-#if defined(__CUDACC__)
-template <class Where>
-inline constexpr mistake backend_mistake = mistake::none;
-#else
-template <class Where>
-inline constexpr mistake backend_mistake =
-    std::is_same_v<Where, gpu> ? mistake::gpu_without_cuda : mistake::none;
-#endif
 
 template <class Operation, class Where, class Statuses, class... Options, class A, class... Views>
 error call_on_batch([[maybe_unused]] Where where, [[maybe_unused]] const Statuses& statuses,
@@ -121,8 +88,7 @@ error call_on_batch([[maybe_unused]] Where where, [[maybe_unused]] const Statuse
     if (error e = check_backend(where)) return e;
     job_builder<S> builder;
     add_operands<Operation>(builder, typename Operation::roles{}, a, views...);
-    if constexpr (!std::is_same_v<Statuses, ignore_status_t>)
-      builder.add_array("statuses", statuses, builder.batch.statuses);
+    builder.add_statuses(statuses, builder.batch.statuses);
     builder.add_options(options);
     if (error e = builder.finish(is_on_host, Operation::solves_identity)) return e;
 

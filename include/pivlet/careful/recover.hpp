@@ -61,8 +61,8 @@ template <class Tuned, class Team, class Storage, std::size_t... Input, class...
 PIVLET_HOST_DEVICE void recover_item(
     Storage& storage, const job_for<Tuned>& batch, std::int64_t index,
     indexed_shapes<std::index_sequence<Input...>, Shapes...> /*inputs*/) {
-  const status verdict = recover<Tuned, Team>(storage, batch.order, batch.fill, batch.output[index],
-                                              batch.inputs[Input][index]...);
+  const status verdict = recover<Tuned, Team>(
+      storage, batch.order, batch.fill, batch.outputs[0][index], batch.inputs[Input][index]...);
   if (Team::is_leader()) batch.statuses.write(index, verdict);
 }
 

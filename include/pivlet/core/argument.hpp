@@ -10,6 +10,9 @@
 
 namespace pivlet::detail {
 
+/// For `argument::replaces`: the output may be exactly any of the inputs.
+inline constexpr int any_input = -2;
+
 struct argument {
   const char* name;
   const void* data;

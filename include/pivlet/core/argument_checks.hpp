@@ -63,6 +63,15 @@ inline error check_sides(const argument& view, const argument& first) {
                                       " columns, as in ", first.name, ", got ", columns);
 }
 
+inline error check_count(const argument& view, const argument& first) {
+  const std::int64_t count = view.geometry.extents[0];
+  if (count == first.geometry.extents[0]) return {};
+  const char* const items[] = {" elements", " vectors", " matrices"};
+  return make_error::invalid_argument(view.name, "expected ", first.geometry.extents[0],
+                                      items[view.rank - 1], ", as in ", first.name, ", got ",
+                                      count);
+}
+
 /// Every view has as many items as `a`, and any matrices or vectors have its rows.
 inline error check_matches(const argument& view, const argument& a) {
   const auto& extents = view.geometry.extents;
@@ -77,13 +86,7 @@ inline error check_matches(const argument& view, const argument& a) {
         view.name, view.rank == 2 ? "expected vectors of size " : "expected a row count of ", order,
         ", the order of ", a.name, ", got ", extents[1]);
   }
-  if (extents[0] != a.geometry.extents[0]) {
-    const char* const items[] = {" elements", " vectors", " matrices"};
-    return make_error::invalid_argument(view.name, "expected ", a.geometry.extents[0],
-                                        items[view.rank - 1], ", as in ", a.name, ", got ",
-                                        extents[0]);
-  }
-  return {};
+  return check_count(view, a);
 }
 
 /// Whether the view's offsets can be computed, and its addresses exist.
@@ -162,7 +165,9 @@ inline error check_overlap(const argument* views, int position) {
                                         "element, got strides that overlap");
   }
   for (int i = 0; i < position; ++i) {
-    if (collide(output, views[i], i == output.replaces)) {
+    const bool may_replace =
+        i == output.replaces || (output.replaces == any_input && !views[i].is_output);
+    if (collide(output, views[i], may_replace)) {
       return make_error::invalid_argument(
           output.name,
           "expected an output that is apart from the other arguments, or exactly its "
@@ -185,6 +190,15 @@ PIVLET_OUT_OF_LINE inline error check_extents(const argument* views, int count) 
     if (views[i].shape != form::sides) continue;
     if (first_sides == nullptr) first_sides = &views[i];
     if (error e = check_sides(views[i], *first_sides)) return e;
+  }
+  return {};
+}
+
+/// For views whose other extents are static.
+PIVLET_OUT_OF_LINE inline error check_counts(const argument* views, int count) {
+  for (int i = 0; i < count; ++i) {
+    if (error e = check_made_correctly(views[i])) return e;
+    if (error e = check_count(views[i], views[0])) return e;
   }
   return {};
 }

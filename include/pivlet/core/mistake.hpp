@@ -38,6 +38,12 @@ enum class mistake : std::uint8_t {
   workspace_space,
   storage_type,
   storage_too_small,
+  not_a_geometry_value,
+  geometry_element,
+  geometry_needs_extents,
+  geometry_shape,
+  quaternion_or_vector,
+  mixed_orders,
 };
 
 /// Whether there is no mistake. If there is one, compilation stops with its message.
@@ -120,6 +126,21 @@ struct accept {
                 "pivlet: the team_storage is for another element type than the call's");
   static_assert(Found != mistake::storage_too_small,
                 "pivlet: the team_storage is for a smaller order than the matrix's");
+  static_assert(Found != mistake::not_a_geometry_value,
+                "pivlet: a call by value takes a pivlet::matrix, vector or quaternion; a call on "
+                "views starts with pivlet::cpu{} or pivlet::gpu{stream}");
+  static_assert(Found != mistake::geometry_element, "pivlet: geometry is in float or double");
+  static_assert(Found != mistake::geometry_needs_extents,
+                "pivlet: geometry takes views with static extents, such as "
+                "host_matrices<4, 4>(pointer, count)");
+  static_assert(Found != mistake::geometry_shape,
+                "pivlet: an operand has the wrong shape for this function; see docs/geometry.md");
+  static_assert(Found != mistake::quaternion_or_vector,
+                "pivlet: a quaternion is not a vector: use pivlet::quaternion, host_quaternions or "
+                "device_quaternions for quaternions, and for nothing else");
+  static_assert(Found != mistake::mixed_orders,
+                "pivlet: wxyz and xyzw quaternions in one call; convert one with "
+                "pivlet::reordered");
 
   static constexpr bool value = Found == mistake::none;
 };

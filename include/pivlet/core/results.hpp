@@ -25,7 +25,33 @@ struct signed_log {
       log_magnitude;
 };
 
+/// What a call with two or three outputs returns.
+///
+///     auto [a_gradient, b_gradient, status] = pivlet::solve_vjp(a, b, x_gradient);
+template <class First, class Second, class Third = void>
+struct [[nodiscard]] results {
+  First first;
+  Second second;
+  Third third;
+  pivlet::status status;
+};
+
+template <class First, class Second>
+struct [[nodiscard]] results<First, Second, void> {
+  First first;
+  Second second;
+  pivlet::status status;
+};
+
 namespace detail {
+
+template <class First, class Second = void, class Third = void>
+struct result_choice {
+  using type =
+      std::conditional_t<std::is_void_v<Second>, result<First>, results<First, Second, Third>>;
+};
+template <class... Outputs>
+using result_for = typename result_choice<Outputs...>::type;
 
 template <class A>
 using factors_of = lu_factors<element_of<A>, (static_rows<A> > 0 ? static_rows<A> : 1)>;

@@ -11,6 +11,7 @@
 #include "pivlet/core/settings.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/type_facts.hpp"
+#include "pivlet/core/value_list.hpp"
 
 namespace pivlet::detail {
 
@@ -29,7 +30,41 @@ class call_checker {
   constexpr int order() const { return order_; }
   constexpr int columns() const { return columns_; }
 
+  constexpr element_kind element() const { return element_; }
+  constexpr order_kind quaternion_order() const { return quaternion_order_; }
+
+  /// Of a formula, which says exactly what it takes.
+  constexpr void add_fixed_operand(type_facts given, type_facts expected, bool is_output) {
+    if (is_batch()) {
+      require(given.held == holder::view, mistake::not_a_view);
+    } else {
+      require(given.held == holder::object || (given.held == holder::number && expected.rank == 1),
+              mistake::not_a_geometry_value);
+    }
+    if (element_ == element_kind::unsupported) element_ = given.element;
+    require(given.element == element_kind::float32 || given.element == element_kind::float64,
+            mistake::geometry_element);
+    check_element(given.element);
+    require((given.quaternion_order == order_kind::none) ==
+                (expected.quaternion_order == order_kind::none),
+            mistake::quaternion_or_vector);
+    add_order(given.quaternion_order);
+    require(given.rank != expected.rank ||
+                (given.rows != dynamic_extent && given.columns != dynamic_extent),
+            mistake::geometry_needs_extents);
+    require(given.rank == expected.rank && given.rows == expected.rows &&
+                given.columns == expected.columns,
+            mistake::geometry_shape);
+    check_access(given, is_output);
+  }
+
+  constexpr void add_order(order_kind given) {
+    if (quaternion_order_ == order_kind::none) quaternion_order_ = given;
+    require(given == order_kind::none || given == quaternion_order_, mistake::mixed_orders);
+  }
+
   constexpr void add_operand(type_facts given, form shape, bool is_output) {
+    require(given.quaternion_order == order_kind::none, mistake::quaternion_or_vector);
     check_holder(given, shape);
     if (element_ == element_kind::unsupported) element_ = given.element;
     if (shape == form::pivots) {
@@ -151,14 +186,12 @@ class call_checker {
   caller who_;
   mistake found_ = mistake::none;
   element_kind element_ = element_kind::unsupported;
+  order_kind quaternion_order_ = order_kind::none;
   int order_ = dynamic_extent;
   int columns_ = dynamic_extent;
   int sides_rank_ = 0;
   unsigned options_ = 0;
 };
-
-template <class... Types>
-struct type_list {};
 
 template <class Operation, caller Who, class Statuses, class Positions, class... Roles,
           class... Operands, class... Options>

@@ -15,6 +15,7 @@ enum class status : std::uint8_t {
   singular,          ///< No usable pivot, or the result is not representable. Output: the fill.
   non_finite,        ///< The input holds a NaN or an infinity. Output: the fill.
   invalid_argument,  ///< This matrix's pivots or order are out of range.
+  wrong_kind,        ///< Not what the function assumes, such as a scaled pose given as rigid.
 };
 
 /// The enumerator's name, such as "ill_conditioned".
@@ -30,6 +31,8 @@ PIVLET_HOST_DEVICE constexpr const char* to_string(status value) {
       return "non_finite";
     case status::invalid_argument:
       return "invalid_argument";
+    case status::wrong_kind:
+      return "wrong_kind";
   }
   return "unknown";
 }

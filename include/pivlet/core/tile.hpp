@@ -51,6 +51,7 @@ struct tile {
   Columns columns;
   V elements[std::size_t{Rows::capacity} * Columns::capacity];
 
+  tile() = default;
   PIVLET_HOST_DEVICE PIVLET_INLINE tile(Rows row_count, Columns column_count)
       : rows(row_count), columns(column_count) {}
 
@@ -76,26 +77,44 @@ PIVLET_INLINE void copy_tile(const tile<V, Rows, Columns>& from, tile<V, Rows, C
   }
 }
 
-/// Does nothing to a tile that is not square: those are never packed by columns.
-template <class V, class Rows, class Columns>
-PIVLET_HOST_DEVICE PIVLET_INLINE void transpose_square(tile<V, Rows, Columns>& square) {
-  if constexpr (Rows::capacity == Columns::capacity) {
-    const int n = square.rows;
-    PIVLET_UNROLL(Rows)
-    for (int i = 1; i < n; ++i) {
-      PIVLET_UNROLL(Rows)
+/// Puts a tile's elements in the order of its columns, or with `Back`, returns them from it.
+template <bool Back, class V, int Rows, int Columns>
+PIVLET_HOST_DEVICE PIVLET_INLINE void reorder_by_columns(
+    tile<V, fixed_extent<Rows>, fixed_extent<Columns>>& values) {
+  using extent [[maybe_unused]] = fixed_extent<Rows>;
+  if constexpr (Rows == Columns) {
+    PIVLET_UNROLL(extent)
+    for (int i = 1; i < Rows; ++i) {
+      PIVLET_UNROLL(extent)
       for (int j = 0; j < i; ++j) {
-        const V below = square(i, j);
-        square(i, j) = square(j, i);
-        square(j, i) = below;
+        const V below = values(i, j);
+        values(i, j) = values(j, i);
+        values(j, i) = below;
+      }
+    }
+  } else if constexpr (Rows > 1 && Columns > 1) {
+    const auto before = values;
+    PIVLET_UNROLL(extent)
+    for (int i = 0; i < Rows; ++i) {
+      PIVLET_UNROLL(extent)
+      for (int j = 0; j < Columns; ++j) {
+        values.elements[Back ? i * Columns + j : j * Rows + i] =
+            before.elements[Back ? j * Rows + i : i * Columns + j];
       }
     }
   }
 }
 
-// An operand has n rows, where n is the order of the problem. Its shape gives its columns.
+// An operand's shape gives its rows and columns for a problem of order n.
 
-struct square_shape {
+struct rows_of_order {
+  template <class Order>
+  PIVLET_HOST_DEVICE static constexpr Order rows(Order n) {
+    return n;
+  }
+};
+
+struct square_shape : rows_of_order {
   template <class Order>
   PIVLET_HOST_DEVICE static constexpr Order columns(Order n) {
     return n;
@@ -103,25 +122,35 @@ struct square_shape {
 };
 
 template <int Count>
-struct columns_shape {
+struct columns_shape : rows_of_order {
   template <class Order>
   PIVLET_HOST_DEVICE static constexpr fixed_extent<Count> columns(Order /*n*/) {
     return {};
   }
 };
 
+template <int Rows, int Columns>
+struct fixed_shape : columns_shape<Columns> {
+  template <class Order>
+  PIVLET_HOST_DEVICE static constexpr fixed_extent<Rows> rows(Order /*n*/) {
+    return {};
+  }
+};
+
+template <class Shape, class Order>
+using rows_for = decltype(Shape::rows(Order{}));
 template <class Shape, class Order>
 using columns_for = decltype(Shape::columns(Order{}));
 
 template <class V, class Shape, class Order>
-using tile_for = tile<V, Order, columns_for<Shape, Order>>;
+using tile_for = tile<V, rows_for<Shape, Order>, columns_for<Shape, Order>>;
 
 template <class Indices, class... Shapes>
 struct indexed_shapes {
   static constexpr std::size_t count = sizeof...(Shapes);
 };
 
-/// An operation's inputs. A driver deduces each one's index and shape from this type.
+/// A routine's inputs or outputs. A driver deduces each one's index and shape from this type.
 template <class... Shapes>
 using shape_list = indexed_shapes<std::index_sequence_for<Shapes...>, Shapes...>;
 

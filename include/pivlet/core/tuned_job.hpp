@@ -1,4 +1,4 @@
-// A job as the tuned routines take it: real elements, one output, and no options but the fill.
+// A job as the tuned routines take it: real elements, and no options but the fill.
 #pragma once
 
 #include <cstddef>
@@ -22,35 +22,41 @@ struct strided_batch : operand {
   }
 };
 
-template <class T, std::size_t InputCount>
+template <class T, std::size_t InputCount, std::size_t OutputCount>
 struct tuned_job {
-  strided_batch<const T> inputs[InputCount];
-  strided_batch<T> output;
+  strided_batch<const T> inputs[InputCount == 0 ? 1 : InputCount];
+  strided_batch<T> outputs[OutputCount];
   status_sink statuses;
   std::int64_t count;
   int order;
   fill_bits<T> fill;
 
   static tuned_job from(const job<T>& general) {
-    tuned_job made{{},
-                   {general.operands[InputCount]},
-                   general.statuses,
-                   general.count,
-                   general.order,
-                   general.options.fill.re};
-    for (std::size_t i = 0; i < InputCount; ++i) made.inputs[i] = {general.operands[i]};
+    tuned_job made{{}, {}, general.statuses, general.count, general.order, general.options.fill.re};
+    made.take_operands(general.operands);
     return made;
+  }
+
+  void take_operands(const operand* given) {
+    for_each_operand([&](operand& each) { each = *given++; });
+  }
+
+  template <class Visit>
+  void for_each_operand(Visit visit) {
+    if constexpr (InputCount != 0) {
+      for (strided_batch<const T>& each : inputs) visit(each);
+    }
+    for (strided_batch<T>& each : outputs) visit(each);
   }
 
   /// Moves every view on by `items`.
   void skip(std::int64_t items) {
-    for (strided_batch<const T>& each : inputs) each.skip(items);
-    output.skip(items);
+    for_each_operand([&](auto& each) { each.skip(items); });
     statuses.data = statuses.find(items);
   }
 };
 
 template <class Tuned>
-using job_for = tuned_job<typename Tuned::value_type, Tuned::inputs::count>;
+using job_for = tuned_job<typename Tuned::value_type, Tuned::inputs::count, Tuned::outputs::count>;
 
 }  // namespace pivlet::detail

@@ -8,6 +8,7 @@
 #include "pivlet/core/element.hpp"
 #include "pivlet/core/matrix.hpp"
 #include "pivlet/core/options.hpp"
+#include "pivlet/core/quaternion.hpp"
 #include "pivlet/core/status.hpp"
 #include "pivlet/core/view.hpp"
 
@@ -46,6 +47,11 @@ inline constexpr element_kind kind_of =
 /// An object is a `matrix` or a `vector`. Anything unknown counts as a number.
 enum class holder : std::uint8_t { number, pointer, object, item, view };
 enum class space_kind : std::uint8_t { any, host, device };
+enum class order_kind : std::uint8_t { none, wxyz, xyzw };
+
+template <class Order>
+inline constexpr order_kind order_kind_of =
+    order_check<Order>::is_real_first ? order_kind::wxyz : order_kind::xyzw;
 
 struct type_facts {
   holder held;
@@ -55,6 +61,7 @@ struct type_facts {
   int rank;  // As of a view: 3 for matrices, 2 for vectors and 1 for single values.
   int rows;
   int columns;
+  order_kind quaternion_order = order_kind::none;
 };
 
 template <holder Held, class T, class Space, int... Extents>
@@ -89,6 +96,21 @@ struct argument_traits<Argument, item_view<T, Space, Extents...>>
 template <class Argument, class T, class Space, class Layout, int... Extents>
 struct argument_traits<Argument, batch_view<T, Space, Layout, Extents...>>
     : holder_of<holder::view, T, Space, Extents...> {};
+
+/// Quaternions are vectors with an order.
+template <class Vector, class Order>
+struct ordered_traits : argument_traits<Vector> {
+  static constexpr type_facts facts = [] {
+    type_facts found = argument_traits<Vector>::facts;
+    found.quaternion_order = order_kind_of<Order>;
+    return found;
+  }();
+};
+template <class Argument, class T, class Order>
+struct argument_traits<Argument, quaternion<T, Order>> : ordered_traits<vector<T, 4>, Order> {};
+template <class Argument, class Order, class Vectors>
+struct argument_traits<Argument, quaternion_view<Order, Vectors>> : ordered_traits<Vectors, Order> {
+};
 
 template <class Argument>
 inline constexpr type_facts facts_of = argument_traits<Argument>::facts;

@@ -49,8 +49,8 @@ __device__ PIVLET_INLINE void start_matrix(T* matrix, int pitch, int order,
 
 /// Its dynamic shared memory holds a `group::block_memory`.
 template <class Tuned, class Plan>
-PIVLET_HIDDEN __global__ void __launch_bounds__(
-    compiled_shape<Plan>::lanes, resident_blocks<typename Tuned::value_type, compiled_shape<Plan>>)
+PIVLET_HIDDEN __global__ void __launch_bounds__(compiled_shape<Plan>::lanes,
+                                                resident_blocks<Tuned, compiled_shape<Plan>>)
     block_kernel(const PIVLET_GRID_CONSTANT job_for<Tuned> job) {
   using T = typename Tuned::value_type;
   using shape = compiled_shape<Plan>;
@@ -78,7 +78,7 @@ PIVLET_HIDDEN __global__ void __launch_bounds__(
 
   T x[std::size_t{shape::capacity / group::warp_size}];
   const bool is_usable = elimination.substitute_back(x);
-  const strided_matrix<T> output = job.output[blockIdx.x];
+  const strided_matrix<T> output = job.outputs[0][blockIdx.x];
 #pragma unroll
   for (int start = 0; start < shape::capacity; start += group::warp_size) {
     const int i = start + group::lane_in_warp();

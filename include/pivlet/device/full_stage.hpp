@@ -20,7 +20,8 @@ namespace pivlet::detail::device {
 template <class T, class Kernel, class Shape>
 class full_stage {
   static constexpr int capacity = Kernel::capacity;
-  static constexpr int lane_rows = Kernel::rows_per_lane;
+  static constexpr int rows = rows_for<Shape, fixed_extent<capacity>>::capacity;
+  static constexpr int lane_rows = rows / Kernel::lanes;
   static constexpr int columns = columns_for<Shape, fixed_extent<capacity>>::capacity;
   static constexpr int share_size = lane_rows * columns;
   using members = group::lanes<Kernel::lanes>;
@@ -31,8 +32,8 @@ class full_stage {
   using by_rows = share_layout<T, share_size>;
   using by_columns = std::conditional_t<has_column_layout, column_layout<T, Kernel>, by_rows>;
   static constexpr unsigned last_piece = by_rows::piece_count - 1;
-  static_assert(columns == 1 || columns == capacity);
-  static_assert(share_layout<T, lane_rows>::offset(Kernel::lanes - 1) + lane_rows == capacity,
+  static_assert(!has_column_layout || (rows == capacity && columns == capacity));
+  static_assert(share_layout<T, lane_rows>::offset(Kernel::lanes - 1) + lane_rows == rows,
                 "a column may have no gap");
 
  public:
@@ -70,6 +71,9 @@ class full_stage {
     slice.order = capacity;
     for_each_line<Kernel, Shape>(batch, slice, move, [&](int index) {
       const auto line = static_cast<unsigned>(index);
+      if (Kernel::lanes == 1)
+        return elements() + by_rows::offset(first_lane) +
+               line * (is_staged_by_columns(batch) ? rows : columns);
       return elements() + (has_shares ? by_rows::offset(first_lane + line / lane_rows) +
                                             line % lane_rows * columns
                                       : by_columns::offset(first_lane) + line * capacity);
@@ -91,7 +95,7 @@ class full_stage {
       }
     } else {
       group::read_pieces<share_size>(elements() + by_rows::offset(lane), values.elements);
-      if (Kernel::lanes == 1 && is_staged_by_columns(batch)) transpose_square(values);
+      if (Kernel::lanes == 1 && is_staged_by_columns(batch)) reorder_by_columns<true>(values);
     }
     return values;
   }
@@ -100,7 +104,7 @@ class full_stage {
   __device__ PIVLET_INLINE void write(lane_tile values, const strided_batch<T>& batch,
                                       warp_slice /*slice*/) {
     static_assert(!has_column_layout);
-    if (is_staged_by_columns(batch)) transpose_square(values);
+    if (is_staged_by_columns(batch)) reorder_by_columns<false>(values);
     const auto lane = static_cast<unsigned>(group::lane_in_warp());
     group::write_pieces<share_size>(elements() + by_rows::offset(lane), values.elements);
   }
@@ -111,7 +115,7 @@ class full_stage {
   template <class Piece, class Element>
   __device__ PIVLET_INLINE static Piece* lane_piece(const strided_batch<Element>& batch,
                                                     warp_slice slice) {
-    return reinterpret_cast<Piece*>(batch.elements() + slice.first * (capacity * columns)) +
+    return reinterpret_cast<Piece*>(batch.elements() + slice.first * (rows * columns)) +
            group::lane_in_warp();
   }
 

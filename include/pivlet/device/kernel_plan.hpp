@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <type_traits>
 
+#include "pivlet/core/scalar.hpp"
+#include "pivlet/core/tile.hpp"
 #include "pivlet/device/tuning.hpp"
 
 namespace pivlet::detail::device {
@@ -45,12 +48,27 @@ inline constexpr card compiled_card = card::consumer;
 template <class Plan>
 using compiled_shape = typename Plan::template on<compiled_card>;
 
-template <class T, class Kernel>
-inline constexpr int resident_blocks = resident_warps_for(int{sizeof(T)} / 4 *
-                                                              Kernel::rows_per_lane *
-                                                              Kernel::capacity,
-                                                          Kernel::lanes) /
-                                       Kernel::warps;
+/// The largest operand's elements, or for a routine that holds all its operands at once, theirs.
+template <class Tuned, class Order, class InputIndices, class... Inputs, class OutputIndices,
+          class... Outputs>
+constexpr int elements_held(indexed_shapes<InputIndices, Inputs...> /*inputs*/,
+                            indexed_shapes<OutputIndices, Outputs...> /*outputs*/) {
+  int held = 0;
+  for (const int size :
+       {rows_for<Inputs, Order>::capacity * columns_for<Inputs, Order>::capacity...,
+        rows_for<Outputs, Order>::capacity * columns_for<Outputs, Order>::capacity...})
+    held = Tuned::decides ? held + size : most(held, size);
+  return held;
+}
+
+template <class Tuned, class Kernel>
+inline constexpr int resident_blocks =
+    resident_warps_for(int{sizeof(typename Tuned::value_type)} / 4 *
+                           elements_held<Tuned, fixed_extent<Kernel::capacity>>(
+                               typename Tuned::inputs{}, typename Tuned::outputs{}) /
+                           Kernel::lanes,
+                       Kernel::lanes) /
+    Kernel::warps;
 
 struct table_entry {
   int smallest_order;

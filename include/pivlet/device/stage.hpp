@@ -23,16 +23,27 @@ class stage {
  public:
   using lane_tile = typename full::lane_tile;
 
-  /// Calls `use` with the form of the stage that suits the order.
-  template <class Use>
-  __device__ PIVLET_INLINE auto in_form_for(int order, Use use) {
-    if constexpr (Kernel::smallest_order == Kernel::capacity) {
-      return use(full_);
-    } else if constexpr (Kernel::largest_order < Kernel::capacity) {
-      return use(packed_);
-    } else {
-      return order == Kernel::capacity ? use(full_) : use(packed_);
-    }
+  // These are for a full warp whose operand is one aligned run.
+  __device__ PIVLET_INLINE void start_load_run(const strided_batch<const T>& batch,
+                                               warp_slice slice) {
+    in_form_for(slice.order, [&](auto& form) { form.start_load_run(batch, slice); });
+  }
+  __device__ PIVLET_INLINE void store_run(const strided_batch<T>& batch, warp_slice slice) {
+    in_form_for(slice.order, [&](auto& form) { form.store_run(batch, slice); });
+  }
+
+  /// This lane's rows, and which row of the matrix its row `r` is.
+  __device__ PIVLET_INLINE lane_tile read(const strided_batch<const T>& batch, warp_slice slice) {
+    return in_form_for(slice.order, [&](auto& form) { return form.read(batch, slice); });
+  }
+  __device__ PIVLET_INLINE int input_row(int r, warp_slice slice) {
+    return in_form_for(slice.order, [&](auto& form) { return form.input_row(r); });
+  }
+
+  /// Sets this lane's rows, for a store.
+  __device__ PIVLET_INLINE void write(const lane_tile& values, const strided_batch<T>& batch,
+                                      warp_slice slice) {
+    in_form_for(slice.order, [&](auto& form) { form.write(values, batch, slice); });
   }
 
   /// Starts copying in matrices of any layout and alignment, or the batch's tail.
@@ -60,6 +71,18 @@ class stage {
   }
 
  private:
+  /// Calls `use` with the form of the stage that suits the order.
+  template <class Use>
+  __device__ PIVLET_INLINE auto in_form_for(int order, Use use) {
+    if constexpr (Kernel::smallest_order == Kernel::capacity) {
+      return use(full_);
+    } else if constexpr (Kernel::largest_order < Kernel::capacity) {
+      return use(packed_);
+    } else {
+      return order == Kernel::capacity ? use(full_) : use(packed_);
+    }
+  }
+
   __device__ PIVLET_INLINE static bool is_run(const operand& batch, warp_slice slice) {
     return batch.is_one_aligned_run && slice.count == Kernel::matrices_per_warp;
   }

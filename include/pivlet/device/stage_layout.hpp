@@ -32,16 +32,23 @@ template <class Kernel, class Shape, class Element, class Move, class Start>
 __device__ PIVLET_INLINE void for_each_line(const strided_batch<Element>& batch, warp_slice slice,
                                             Move move, Start start_of) {
   using members = group::lanes<Kernel::lanes>;
-  constexpr bool is_vector = columns_for<Shape, fixed_extent<Kernel::capacity>>::capacity == 1;
+  using full_order = fixed_extent<Kernel::capacity>;
+  constexpr int most_rows = rows_for<Shape, full_order>::capacity;
+  constexpr int most_columns = columns_for<Shape, full_order>::capacity;
+  const bool along_columns = most_columns == 1 || is_staged_by_columns(batch);
+  const int rows = Shape::rows(slice.order);
+  const int columns = Shape::columns(slice.order);
+  const int length = along_columns ? rows : columns;
+
   const strided_matrix<Element> item = batch[slice.first + members::index_in_warp()];
-  const auto lines = is_vector || is_staged_by_columns(batch) ? item.transposed() : item;
+  const auto lines = along_columns ? item.transposed() : item;
   Element* own = &lines(0, members::rank());
   PIVLET_ROLLED
-  for (int line = 0; line < Shape::columns(slice.order); ++line, own += lines.row_stride) {
+  for (int line = 0; line < (along_columns ? columns : rows); ++line, own += lines.row_stride) {
     auto* staged = start_of(line) + members::rank();
 #pragma unroll
-    for (int start = 0; start < Kernel::capacity; start += Kernel::lanes) {
-      if (start + Kernel::lanes <= Kernel::smallest_order || start + members::rank() < slice.order)
+    for (int start = 0; start < most(most_rows, most_columns); start += Kernel::lanes) {
+      if (start + Kernel::lanes <= Kernel::smallest_order || start + members::rank() < length)
         move(staged[start], own[start * lines.column_stride]);
     }
   }

@@ -79,8 +79,7 @@ inline void choose_staging(operand& batch) {
 /// Calls `launch_part(job)` for parts of the batch of at most `limit` matrices.
 template <class Job, class Launch>
 error launch_in_parts(Job job, std::int64_t limit, Launch launch_part) {
-  for (operand& input : job.inputs) choose_staging(input);
-  choose_staging(job.output);
+  job.for_each_operand(choose_staging);
   for (std::int64_t left = job.count;; job.skip(limit)) {
     job.count = least(left, limit);
     if (error e = launch_part(job)) return e;
@@ -90,12 +89,12 @@ error launch_in_parts(Job job, std::int64_t limit, Launch launch_part) {
 }
 
 template <class Tuned, class Plan>
-error launch_warps(gpu where, const job_for<Tuned>& job) {
+error launch_warps(gpu where, job_for<Tuned> job) {
   launch_shape shape{};
   if (error e = find_shape<Plan>(warp_kernel<Tuned, Plan>, shape)) return e;
-  bool is_plain =
-      job.output.is_one_aligned_run && (job.statuses.data == nullptr || job.statuses.stride == 1);
-  for (const operand& input : job.inputs) is_plain = is_plain && input.is_one_aligned_run;
+  bool is_plain = job.statuses.data == nullptr || job.statuses.stride == 1;
+  job.for_each_operand(
+      [&](const operand& each) { is_plain = is_plain && each.is_one_aligned_run; });
 
   // A warp's number fits in 32 bits, and each part starts as aligned as the batch.
   constexpr std::int64_t most_warps = std::int64_t{1} << 30;

@@ -45,6 +45,9 @@ inline constexpr tuning_row inverses[] = {
     //     consumer     a100         h100
     {  4, {in_thread,   in_thread,   in_thread}}};
 
+inline constexpr tuning_row formulas[] = {
+    {  1, {in_thread,   in_thread,   in_thread}}};
+
 inline constexpr tuning_row checked_float_solves[] = {
     {  7, {in_thread,   in_thread,   in_thread}},
     {  8, {{4, 2, 2},   in_thread,   in_thread}},

@@ -14,6 +14,7 @@
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/core/tuned_job.hpp"
+#include "pivlet/core/value_list.hpp"
 #include "pivlet/device/kernel_plan.hpp"
 #include "pivlet/device/launch.hpp"
 #include "pivlet/device/stage.hpp"
@@ -21,28 +22,6 @@
 #include "pivlet/group/warp_team.hpp"
 
 namespace pivlet::detail::device {
-
-/// Members, not bases: the compiler tests a shared address for null before it converts it to a
-/// base.
-template <class First, class... Rest>
-struct stage_list {
-  First first;
-  stage_list<Rest...> rest;
-};
-
-template <class Last>
-struct stage_list<Last> {
-  Last first;
-};
-
-template <std::size_t Index, class List>
-__device__ PIVLET_INLINE auto& input(List& stages) {
-  if constexpr (Index == 0) {
-    return stages.first;
-  } else {
-    return input<Index - 1>(stages.rest);
-  }
-}
 
 /// What a kernel's groups need besides the inputs: nothing, with a thread per matrix.
 template <class Tuned, class Kernel, class Inputs, bool = (Kernel::lanes > 1)>
@@ -55,24 +34,41 @@ struct group_scratch<Tuned, Kernel, Inputs, true> {
   typename Tuned::template in_group<Kernel>::storage groups;
 };
 
-template <class Tuned, class Kernel, class Inputs = typename Tuned::inputs>
+/// A routine that decides every status itself recovers nothing.
+template <class Tuned, class Kernel, bool = Tuned::decides>
+struct recovery_scratch {};
+
+template <class Tuned, class Kernel>
+struct recovery_scratch<Tuned, Kernel, false> {
+  careful::storage_for<Tuned, Kernel::largest_order> memory;
+};
+
+template <class Tuned, class Kernel, class Inputs = typename Tuned::inputs,
+          class Outputs = typename Tuned::outputs>
 class warp_program;
 
-template <class Tuned, class Kernel, std::size_t... Input, class... Shapes>
-class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, Shapes...>> {
+template <class Tuned, class Kernel, std::size_t... Input, class... InputShapes,
+          std::size_t... Output, class... OutputShapes>
+class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, InputShapes...>,
+                   indexed_shapes<std::index_sequence<Output...>, OutputShapes...>> {
   using T = typename Tuned::value_type;
   using job_type = job_for<Tuned>;
   using members = group::lanes<Kernel::lanes>;
-  using output_stage = stage<T, Kernel, typename Tuned::output>;
-  using input_stages = stage_list<stage<T, Kernel, Shapes>...>;
+  using input_stages = value_list<stage<T, Kernel, InputShapes>...>;
+  using output_tiles = value_list<typename stage<T, Kernel, OutputShapes>::lane_tile...>;
+
+  struct outcome {
+    status verdict;     // Of this lane's matrix, unless it is rejected.
+    unsigned rejected;  // The lanes whose matrices are yet to be recovered.
+  };
 
  public:
   /// A warp's shared memory, which its phases use in turn.
   union storage {
     input_stages inputs;
     group_scratch<Tuned, Kernel, input_stages> working;
-    output_stage output;
-    careful::storage_for<Tuned, Kernel::largest_order> recovery;
+    value_list<stage<T, Kernel, OutputShapes>...> outputs;
+    recovery_scratch<Tuned, Kernel> recovery;
   };
 
   /// `is_plain` says that the warp is full, that each operand is one aligned run, and that any
@@ -84,26 +80,25 @@ class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, 
       if (slice.first >= job.count) return;
       start_load(shared, job, warp);
     } else {
-      (start_load_run(input<Input>(shared.inputs), job.inputs[Input], slice), ...);
+      (item_at<Input>(shared.inputs).start_load_run(job.inputs[Input], slice), ...);
     }
     ptx::finish_copies();
     __syncwarp();
 
-    typename output_stage::lane_tile output({}, {});
-    const unsigned rejected =
-        __ballot_sync(group::whole_warp, !compute(shared, job, slice, output));
-    __syncwarp();  // The output is about to overwrite the inputs.
-    shared.output.in_form_for(slice.order,
-                              [&](auto& form) { form.write(output, job.output, slice); });
+    output_tiles results;
+    const outcome found = compute(shared, job, slice, results);
+    __syncwarp();  // The outputs are about to overwrite the inputs.
+    (item_at<Output>(shared.outputs).write(item_at<Output>(results), job.outputs[Output], slice),
+     ...);
     __syncwarp();
 
-    if (PIVLET_UNLIKELY(!is_plain || rejected != 0)) {
-      finish(shared, job, warp, rejected);
+    if (PIVLET_UNLIKELY(!is_plain || found.rejected != 0)) {
+      finish(shared, job, warp, found.verdict, found.rejected);
       return;
     }
-    shared.output.in_form_for(slice.order, [&](auto& form) { form.store_run(job.output, slice); });
+    (item_at<Output>(shared.outputs).store_run(job.outputs[Output], slice), ...);
     if (members::rank() == 0 && job.statuses.data != nullptr)
-      job.statuses.data[slice.first + members::index_in_warp()] = status::ok;
+      job.statuses.data[slice.first + members::index_in_warp()] = found.verdict;
   }
 
  private:
@@ -121,25 +116,27 @@ class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, 
             order_of(job)};
   }
 
-  template <class Stage>
-  __device__ PIVLET_INLINE static void start_load_run(Stage& staged,
-                                                      const strided_batch<const T>& batch,
-                                                      warp_slice slice) {
-    staged.in_form_for(slice.order, [&](auto& form) { form.start_load_run(batch, slice); });
+  __device__ PIVLET_INLINE static outcome compute([[maybe_unused]] storage& shared,
+                                                  const job_type& job,
+                                                  [[maybe_unused]] warp_slice slice,
+                                                  output_tiles& results) {
+    if constexpr (Tuned::decides) {
+      const auto found = Tuned::template decide<T>(
+          job.fill, reader<Input>{shared.inputs, job.inputs[Input], slice}.read()...,
+          item_at<Output>(results)...);
+      return {found.of_lane(0), 0};
+    } else if constexpr (Kernel::lanes == 1) {
+      return gather(Tuned::in_thread(
+          results.first, reader<Input>{shared.inputs, job.inputs[Input], slice}.read()...));
+    } else {
+      return gather(Tuned::template in_group<Kernel>::run(
+          shared.working.groups, slice.order, results.first,
+          reader<Input>{shared.inputs, job.inputs[Input], slice}...));
+    }
   }
 
-  /// Returns whether this lane's matrix was accepted.
-  template <class Output>
-  __device__ PIVLET_INLINE static bool compute(storage& shared, const job_type& job,
-                                               warp_slice slice, Output& output) {
-    if constexpr (Kernel::lanes == 1) {
-      return Tuned::in_thread(output,
-                              reader<Input>{shared.inputs, job.inputs[Input], slice}.read()...);
-    } else {
-      return Tuned::template in_group<Kernel>::run(
-          shared.working.groups, slice.order, output,
-          reader<Input>{shared.inputs, job.inputs[Input], slice}...);
-    }
+  __device__ PIVLET_INLINE static outcome gather(bool is_accepted) {
+    return {status::ok, __ballot_sync(group::whole_warp, !is_accepted)};
   }
 
   /// Gives a lane its rows of an input.
@@ -149,52 +146,54 @@ class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, 
     const strided_batch<const T>& batch;
     warp_slice slice;
 
-    __device__ PIVLET_INLINE auto read() const {
-      return input<Index>(stages).in_form_for(slice.order,
-                                              [&](auto& form) { return form.read(batch, slice); });
-    }
+    __device__ PIVLET_INLINE auto read() const { return item_at<Index>(stages).read(batch, slice); }
     __device__ PIVLET_INLINE int row(int r) const {
-      return input<Index>(stages).in_form_for(slice.order,
-                                              [&](auto& form) { return form.input_row(r); });
+      return item_at<Index>(stages).input_row(r, slice);
     }
   };
 
   // The rest is out of line, to keep the usual path short.
 
-  __device__ PIVLET_OUT_OF_LINE static void start_load(storage& shared, const job_type& job,
-                                                       unsigned warp) {
-    const warp_slice slice = slice_of(job, warp);
-    (input<Input>(shared.inputs).start_load(strided_batch<const T>(job.inputs[Input]), slice), ...);
+  __device__ PIVLET_OUT_OF_LINE static void start_load([[maybe_unused]] storage& shared,
+                                                       const job_type& job, unsigned warp) {
+    [[maybe_unused]] const warp_slice slice = slice_of(job, warp);
+    (item_at<Input>(shared.inputs).start_load(strided_batch<const T>(job.inputs[Input]), slice),
+     ...);
   }
 
   /// A rejected matrix's output waits for its recovery, because the output may be the input. The
   /// whole warp takes each in turn, so no thread needs a matrix's worth of local memory.
   __device__ PIVLET_OUT_OF_LINE static void finish(storage& shared, const job_type& job,
-                                                   unsigned warp, unsigned rejected) {
+                                                   unsigned warp, status verdict,
+                                                   unsigned rejected) {
     const warp_slice slice = slice_of(job, warp);
     rejected &= group::whole_warp >> (group::warp_size - slice.count * Kernel::lanes);
     const bool is_final =
         members::index_in_warp() < slice.count && (rejected >> group::lane_in_warp() & 1) == 0;
-    shared.output.store(strided_batch<T>(job.output), slice, is_final, rejected == 0);
+    (item_at<Output>(shared.outputs)
+         .store(strided_batch<T>(job.outputs[Output]), slice, is_final, rejected == 0),
+     ...);
     if (is_final && members::rank() == 0)
-      job.statuses.write(slice.first + members::index_in_warp(), status::ok);
+      job.statuses.write(slice.first + members::index_in_warp(), verdict);
 
-    PIVLET_ROLLED
-    while (rejected != 0) {
-      const int lane = __ffs(static_cast<int>(rejected)) - 1;
-      rejected &= ~(members::first_members << lane);
-      __syncwarp();
-      careful::recover_item<Tuned, group::warp_team>(
-          shared.recovery, job, slice.first + lane / Kernel::lanes, typename Tuned::inputs{});
+    if constexpr (!Tuned::decides) {
+      PIVLET_ROLLED
+      while (rejected != 0) {
+        const int lane = __ffs(static_cast<int>(rejected)) - 1;
+        rejected &= ~(members::first_members << lane);
+        __syncwarp();
+        careful::recover_item<Tuned, group::warp_team>(shared.recovery.memory, job,
+                                                       slice.first + lane / Kernel::lanes,
+                                                       typename Tuned::inputs{});
+      }
     }
   }
 };
 
 /// The first `plain_warps` are those that `warp_program::run` calls plain.
 template <class Tuned, class Plan>
-PIVLET_HIDDEN __global__ void __launch_bounds__(
-    compiled_shape<Plan>::warps* group::warp_size,
-    resident_blocks<typename Tuned::value_type, compiled_shape<Plan>>)
+PIVLET_HIDDEN __global__ void __launch_bounds__(compiled_shape<Plan>::warps* group::warp_size,
+                                                resident_blocks<Tuned, compiled_shape<Plan>>)
     warp_kernel(const PIVLET_GRID_CONSTANT job_for<Tuned> job, const unsigned plain_warps) {
   using shape = compiled_shape<Plan>;
   using program = warp_program<Tuned, shape>;

@@ -28,13 +28,19 @@ void transpose_packs(V* packs, int n) {
   }
 }
 
+/// Only square matrices are transposed in memory.
+inline bool moves_in_pieces(const operand& batch, int rows, int columns) {
+  return batch.item_packing == packing::by_rows ||
+         (batch.item_packing == packing::by_columns && rows == columns);
+}
+
 /// Any layout. Spare lanes repeat the last matrix, so that they hold ordinary numbers.
 template <class V, class T>
 PIVLET_OUT_OF_LINE void gather(const strided_batch<const T>& batch, std::int64_t first, int count,
                                int rows, int columns, V* packs) {
 #if PIVLET_SIMD_BYTES != 0
   using transposer = piece_transposer<T>;
-  if (count == lane_traits<V>::lanes && batch.item_packing != packing::none &&
+  if (count == lane_traits<V>::lanes && moves_in_pieces(batch, rows, columns) &&
       rows * columns >= transposer::length) {
     const std::int64_t stride = batch.batch_stride;
     const T* source = batch.elements() + first * stride;
@@ -78,7 +84,7 @@ PIVLET_OUT_OF_LINE void scatter(V* packs, int rows, int columns, const strided_b
                                 std::int64_t first) {
 #if PIVLET_SIMD_BYTES != 0
   using transposer = piece_transposer<T>;
-  if (batch.item_packing != packing::none && rows * columns >= transposer::length) {
+  if (moves_in_pieces(batch, rows, columns) && rows * columns >= transposer::length) {
     if (batch.item_packing == packing::by_columns) transpose_packs(packs, columns);
     const std::int64_t stride = batch.batch_stride;
     T* target = batch.elements() + first * stride;

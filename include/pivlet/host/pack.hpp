@@ -2,6 +2,7 @@
 // the vector types of GCC and Clang, which map to SSE2, AVX, AVX-512 and NEON.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -166,6 +167,22 @@ struct pack {
   }
   friend PIVLET_INLINE pack reciprocal(pack value) { return pack(T{1} / value.lanes); }
   friend PIVLET_INLINE pack reciprocal_of_normal(pack value) { return reciprocal(value); }
+  friend PIVLET_INLINE pack square_root(pack value) {
+#if defined(__SSE2__)
+    // A loop over std::sqrt would stay a loop for the sake of errno, or under -ffast-math become an
+    // estimate.
+#if defined(__AVX__)
+    if constexpr (sizeof(T) == 4) __asm__("vsqrtps %0, %0" : "+v"(value.lanes));
+    if constexpr (sizeof(T) == 8) __asm__("vsqrtpd %0, %0" : "+v"(value.lanes));
+#else
+    if constexpr (sizeof(T) == 4) __asm__("sqrtps %0, %0" : "+x"(value.lanes));
+    if constexpr (sizeof(T) == 8) __asm__("sqrtpd %0, %0" : "+x"(value.lanes));
+#endif
+    return value;
+#else
+    return in_each_lane(value, [](T lane) { return std::sqrt(lane); });
+#endif
+  }
   friend PIVLET_INLINE pack power_of_two_below(pack value) {
     return opaque(from_bits(opaque(value).to_bits() & traits::exponent_mask));
   }

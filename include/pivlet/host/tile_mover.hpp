@@ -34,12 +34,13 @@ PIVLET_INLINE void with_elements_in_memory(tile<V, Rows, Columns>& values, Use u
 /// constant offsets. Everything else goes through memory, out of line. `T` is const for an input.
 template <class V, class Shape, class Order, class T>
 class tile_mover {
+  using rows = rows_for<Shape, Order>;
   using columns = columns_for<Shape, Order>;
   static constexpr int lanes = lane_traits<V>::lanes;
   static constexpr bool may_use_registers = Order::is_fixed && lanes > 1;
 
  public:
-  using tile_type = batch_tile<V, Order, columns>;
+  using tile_type = batch_tile<V, rows, columns>;
 
   /// It will move matrices up to `last`, exclusive.
   PIVLET_INLINE tile_mover(const strided_batch<T>& batch, Order n, std::int64_t last)
@@ -49,7 +50,9 @@ class tile_mover {
         start_(batch.elements()),
         packing_(batch.batch_stride == size() ? batch.item_packing : packing::none) {}
 
-  PIVLET_INLINE tile_type make_tile() const { return tile_type(n_, Shape::columns(n_)); }
+  PIVLET_INLINE tile_type make_tile() const {
+    return tile_type(Shape::rows(n_), Shape::columns(n_));
+  }
 
   /// Loads `count` matrices, at most one for each lane.
   PIVLET_INLINE tile_type load(std::int64_t first, int count) const {
@@ -80,16 +83,16 @@ class tile_mover {
       }
     }
     with_elements_in_memory(values, [&](V* packs) PIVLET_INLINE_LAMBDA {
-      scatter(packs, n_, Shape::columns(n_), batch_, first);
+      scatter(packs, Shape::rows(n_), Shape::columns(n_), batch_, first);
     });
   }
 
  private:
-  PIVLET_INLINE int size() const { return n_ * Shape::columns(n_); }
+  PIVLET_INLINE int size() const { return Shape::rows(n_) * Shape::columns(n_); }
 
 #if PIVLET_SIMD_BYTES != 0
   using transposer = piece_transposer<std::remove_const_t<T>>;
-  static constexpr int fixed_size = Order::capacity * columns::capacity;
+  static constexpr int fixed_size = rows::capacity * columns::capacity;
   static constexpr int pieces = (fixed_size + transposer::length - 1) / transposer::length;
 
   PIVLET_INLINE void load_to_registers(std::int64_t first, tile_type& values) const {
@@ -100,11 +103,11 @@ class tile_mover {
     } else {
       load_pieces(source, values.elements, std::make_integer_sequence<int, pieces>{});
     }
-    if (packing_ == packing::by_columns) transpose_square(values);
+    if (packing_ == packing::by_columns) reorder_by_columns<true>(values);
   }
 
   PIVLET_INLINE void store_from_registers(std::int64_t first, tile_type& values) const {
-    if (packing_ == packing::by_columns) transpose_square(values);
+    if (packing_ == packing::by_columns) reorder_by_columns<false>(values);
     T* target = start_ + first * fixed_size;
     if constexpr (fixed_size < transposer::length) {
       transposer::template store_short<fixed_size>(target, values.elements);

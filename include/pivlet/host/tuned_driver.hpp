@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "pivlet/careful/recover.hpp"
@@ -11,6 +12,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/core/tuned_job.hpp"
+#include "pivlet/core/value_list.hpp"
 #include "pivlet/host/load_store.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/threads.hpp"
@@ -29,7 +31,8 @@ PIVLET_OUT_OF_LINE void finish_lane_by_lane(const job_for<Tuned>& job, std::int6
   for (int lane = 0; lane < count; ++lane) {
     const std::int64_t index = first + lane;
     if (is_set(accepted, lane)) {
-      scatter_lane(output, lane, job.order, Tuned::output::columns(job.order), job.output[index]);
+      scatter_lane(output, lane, job.order, Tuned::output::columns(job.order),
+                   job.outputs[0][index]);
       job.statuses.write(index, status::ok);
     } else {
       careful::recover_item<Tuned, solo_team>(storage, job, index, typename Tuned::inputs{});
@@ -42,7 +45,7 @@ template <class Tuned, class V, class Order, class... Sources>
 PIVLET_INLINE void run_packs_from(const job_for<Tuned>& job, Order n, std::int64_t first,
                                   std::int64_t last, const Sources... sources) {
   constexpr int lanes = lane_traits<V>::lanes;
-  const tile_mover<V, typename Tuned::output, Order, scalar_of<V>> target(job.output, n, last);
+  const tile_mover<V, typename Tuned::output, Order, scalar_of<V>> target(job.outputs[0], n, last);
   const status_sink statuses = job.statuses;
   for (; first < last; first += lanes) {
     const int count = last - first < lanes ? static_cast<int>(last - first) : lanes;
@@ -59,14 +62,59 @@ PIVLET_INLINE void run_packs_from(const job_for<Tuned>& job, Order n, std::int64
   }
 }
 
+/// Stores a whole pack, or the first `count` lanes of a short one.
+template <class Mover, class Tile, class T>
+PIVLET_INLINE void store_lanes(const Mover& target, const strided_batch<T>& batch,
+                               std::int64_t first, int count, Tile& values) {
+  using V = typename Tile::value_type;
+  if (!PIVLET_UNLIKELY(count < lane_traits<V>::lanes)) return target.store(first, values);
+  with_elements_in_memory(values, [&](const V* packs) PIVLET_INLINE_LAMBDA {
+    for (int lane = 0; lane < count; ++lane)
+      scatter_lane(packs, lane, values.rows, values.columns, batch[first + lane]);
+  });
+}
+
+/// The same for a routine that decides every status itself.
+template <class Tuned, class V, class Order, std::size_t... Output, class... Shapes,
+          class... Sources>
+PIVLET_INLINE void decide_packs_from(
+    const job_for<Tuned>& job, Order n, std::int64_t first, std::int64_t last,
+    indexed_shapes<std::index_sequence<Output...>, Shapes...> /*outputs*/,
+    const Sources... sources) {
+  constexpr int lanes = lane_traits<V>::lanes;
+  const std::tuple targets{
+      tile_mover<V, Shapes, Order, scalar_of<V>>(job.outputs[Output], n, last)...};
+  const status_sink statuses = job.statuses;
+  for (; first < last; first += lanes) {
+    const int count = last - first < lanes ? static_cast<int>(last - first) : lanes;
+    value_list<typename tile_mover<V, Shapes, Order, scalar_of<V>>::tile_type...> outputs;
+    const auto found = Tuned::template decide<V>(job.fill, sources.load(first, count)...,
+                                                 item_at<Output>(outputs)...);
+    (store_lanes(std::get<Output>(targets), job.outputs[Output], first, count,
+                 item_at<Output>(outputs)),
+     ...);
+    if (PIVLET_UNLIKELY(count < lanes || !all(found.is(status::ok)))) {
+      for (int lane = 0; lane < count; ++lane) statuses.write(first + lane, found.of_lane(lane));
+    } else {
+      write_ok<lanes>(statuses, first);
+    }
+  }
+}
+
 template <class Tuned, class V, class Order, std::size_t... Input, class... Shapes>
 PIVLET_INLINE void run_with_inputs(
     const job_for<Tuned>& job, std::int64_t first, std::int64_t last,
     indexed_shapes<std::index_sequence<Input...>, Shapes...> /*inputs*/) {
   const Order n = Order::of(job.order);
-  run_packs_from<Tuned, V>(
-      job, n, first, last,
-      tile_mover<V, Shapes, Order, const scalar_of<V>>(job.inputs[Input], n, last)...);
+  if constexpr (Tuned::decides) {
+    decide_packs_from<Tuned, V>(
+        job, n, first, last, typename Tuned::outputs{},
+        tile_mover<V, Shapes, Order, const scalar_of<V>>(job.inputs[Input], n, last)...);
+  } else {
+    run_packs_from<Tuned, V>(
+        job, n, first, last,
+        tile_mover<V, Shapes, Order, const scalar_of<V>>(job.inputs[Input], n, last)...);
+  }
 }
 
 template <class Tuned, class V, class Order>

@@ -100,6 +100,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> reciprocal(T value) {
 #endif
 }
 
+/// To within two units in the last place, whatever the compiler's flags.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> square_root(T value) {
+  return std::sqrt(value);
+}
+
 /// The largest power of two not above the magnitude; 0 for subnormals, and infinity for NaN.
 template <class T>
 PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> power_of_two_below(T value) {
@@ -155,6 +161,25 @@ PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> logarithm_of_power(T power) {
 template <class T, class Function>
 PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> in_each_lane(T value, Function function) {
   return function(value);
+}
+
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE scalar_of<V> lane_of(const V& value, [[maybe_unused]] int lane) {
+  if constexpr (lane_traits<V>::lanes == 1) {
+    return value;
+  } else {
+    return value.lanes[lane];
+  }
+}
+
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE void set_lane(V& value, [[maybe_unused]] int lane,
+                                               scalar_of<V> given) {
+  if constexpr (lane_traits<V>::lanes == 1) {
+    value = given;
+  } else {
+    value.lanes[lane] = given;
+  }
 }
 
 /// Both masks; for scalars without the branch of `&&`.

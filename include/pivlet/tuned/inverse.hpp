@@ -17,7 +17,9 @@ struct tuned_inverse {
   using value_type = T;
   using inputs = shape_list<square_shape>;
   using output = square_shape;
+  using outputs = shape_list<output>;
 
+  static constexpr bool decides = false;
   static constexpr bool is_checked = Checked;
   static constexpr int smallest_order = 2;
   static constexpr int largest_order = 4;

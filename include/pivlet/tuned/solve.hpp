@@ -19,7 +19,9 @@ struct tuned_solve {
   using value_type = T;
   using inputs = shape_list<square_shape, columns_shape<RightSides>>;
   using output = columns_shape<RightSides>;
+  using outputs = shape_list<output>;
 
+  static constexpr bool decides = false;
   static constexpr bool is_checked = Checked;
   static constexpr int smallest_order = 1;
   static constexpr int largest_order = 32;

@@ -1,0 +1,27 @@
+# Cameras, quaternions, normals, splats and gradients.
+
+# nvcc optimises device code anyway, and its host code here is only test logic.
+string(REPLACE "-O3" "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+
+set(by_value_sources
+  framework_test.cpp
+)
+pivlet_add_test_objects(geometry_by_value ${by_value_sources})
+pivlet_add_test_objects(geometry_trials batch_trial.cpp)
+pivlet_add_test_objects(geometry_cpu_batches cpu_batches.cpp host_bytes.cpp)
+pivlet_add_test(geometry_cpu_tests LIBRARIES geometry_by_value geometry_trials geometry_cpu_batches)
+
+set(compile ${CMAKE_CXX_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/include
+  -I${PROJECT_SOURCE_DIR}/tests -fsyntax-only)
+add_test(NAME geometry_compile_errors COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}"
+  -DCASES=${CMAKE_CURRENT_SOURCE_DIR}/misuse_cases.cpp
+  -P ${PROJECT_SOURCE_DIR}/tests/compile_errors/check.cmake)
+
+if(NOT PIVLET_HAS_CUDA)
+  pivlet_skip_test(geometry_gpu_tests "there is no nvcc, or PIVLET_USE_CUDA is off")
+  return()
+endif()
+
+pivlet_add_backend(geometry_gpu_batches SOURCES gpu_batches.cu managed_bytes.cpp)
+target_link_libraries(geometry_gpu_batches PRIVATE doctest::doctest CUDA::cudart)
+pivlet_add_test(geometry_gpu_tests GPU LIBRARIES geometry_trials geometry_gpu_batches)

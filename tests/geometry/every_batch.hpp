@@ -1,0 +1,3 @@
+#pragma once
+
+#include "geometry/framework_batches.hpp"

@@ -1,0 +1,51 @@
+// Misuse that must not compile; compile_errors/check.cmake tries each case alone.
+#include "geometry/sample_formulas.hpp"
+
+using call = pivlet_test::geometry::sample_call<>;
+
+void misuse([[maybe_unused]] float* p) {
+  [[maybe_unused]] const pivlet::matrix<float, 2, 3> a{};
+  [[maybe_unused]] const pivlet::quaternion<float, pivlet::wxyz> q{};
+  [[maybe_unused]] const auto matrices = pivlet::host_matrices<2, 3>(p, 1);
+  [[maybe_unused]] const auto turns = pivlet::host_quaternions<pivlet::wxyz>(p, 1);
+  [[maybe_unused]] const auto numbers = pivlet::host_array(p, 1);
+#ifdef MIXED_ORDERS
+  // error: wxyz and xyzw quaternions in one call
+  (void)call::batch(pivlet::cpu{}, matrices, turns, numbers, matrices,
+                    pivlet::host_quaternions<pivlet::xyzw>(p, 1), numbers, pivlet::ignore_status);
+#endif
+#ifdef VECTOR_FOR_QUATERNION
+  // error: a quaternion is not a vector
+  (void)call::by_value(a, pivlet::vector<float, 4>{}, 1.0F);
+#endif
+#ifdef WRONG_SHAPE
+  // error: an operand has the wrong shape
+  (void)call::by_value(pivlet::matrix<float, 3, 2>{}, q, 1.0F);
+#endif
+#ifdef RUN_TIME_EXTENTS
+  // error: views with static extents
+  (void)call::batch(pivlet::cpu{}, pivlet::host_matrices(p, 1, 2, 3), turns, numbers, matrices,
+                    turns, numbers, pivlet::ignore_status);
+#endif
+#ifdef DOUBLE_AMONG_FLOATS
+  // error: double data in a float call
+  (void)call::by_value(a, q, 1.0);
+#endif
+#ifdef INTEGER_ELEMENTS
+  // error: geometry is in float or double
+  (void)call::by_value(pivlet::matrix<int, 2, 3>{}, q, 1.0F);
+#endif
+#ifdef VIEW_BY_VALUE
+  // error: a call by value takes a pivlet::matrix, vector or quaternion
+  (void)call::by_value(matrices, q, 1.0F);
+#endif
+#ifdef FILL_FOR_A_SAFE_FALLBACK
+  // error: does not take that option
+  (void)pivlet_test::geometry::sample_call<pivlet_test::geometry::fallback::zero>::by_value(
+      a, q, 1.0F, pivlet::fill_value{0.0F});
+#endif
+#ifdef UNKNOWN_ORDER
+  // error: order is pivlet::wxyz or pivlet::xyzw
+  (void)pivlet::quaternion<float, int>{}.w();
+#endif
+}
