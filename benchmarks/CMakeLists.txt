@@ -3,6 +3,6 @@ option(PIVLET_QUICK_BENCHMARKS
 
 add_subdirectory(common)
 add_subdirectory(cpu)
-if(PIVLET_HAS_CUDA AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
+if(PIVLET_HAS_CUDA)
   add_subdirectory(gpu)
 endif()
