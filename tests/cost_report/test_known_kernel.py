@@ -29,7 +29,7 @@ class KnownKernel(unittest.TestCase):
                     symbols = {launches[0].symbol}
                     kernels = AssembledKernels(folder / "known_kernel.ptx", architecture, symbols)
                     case = Case("float", "solve", "checked", 1)
-                    self.check(kernels.cost(case, 1, launches, has_listing=True))
+                    self.check(kernels.cost(case.bytes_to_move, 1, launches, has_listing=True))
 
     def check(self, cost):
         histogram = cost.listing.partition("by opcode:\n")[2].splitlines()

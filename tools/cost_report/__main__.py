@@ -9,7 +9,8 @@ to order 128, and batches with 1% doubtful matrices. That takes minutes; for one
     scripts/cost-report --arch 90 --type float --mode checked --orders 16 --listing
 
 It needs nvcc. PIVLET_BUILD_DIR names the build folder that holds the simulator. It exits with 1 if
---check finds a regression, and with 2 if it cannot count or a result is wrong. With --self-test as
+--check finds a regression or --geometry a kernel over its floor,
+and with 2 if it cannot count or a result is wrong. With --self-test as
 its first argument, it runs its own tests.
 """
 
@@ -21,7 +22,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import baseline, cases, tables
+from . import baseline, cases, geometry, tables
 from .architectures import ARCHITECTURES
 from .cases import Case
 from .commands import ReportError
@@ -71,6 +72,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--listing", action="store_true", help="also print the machine code, with its counts")
     add("--markdown", action="store_true", help="print the short tables of docs/performance.md")
+    add("--geometry", action="store_true", help="count the geometry kernels, on sm_90 or --arch")
     add("--check", action="store_true", help="fail on a count 5%% worse than the baseline's")
     add("--update", action="store_true", help="rewrite the baseline")
     add = parser.add_argument
@@ -140,8 +142,20 @@ def check(options: argparse.Namespace) -> int:
     return 0
 
 
+def count_geometry(options: argparse.Namespace) -> int:
+    print(tables.LEGEND, "share: of the floor, in instructions or in wavefronts.", sep="")
+    worst = 0.0
+    for architecture in options.arch or [max(ARCHITECTURES)]:
+        kernels = geometry.measure(architecture)
+        print(f"\nsm_{architecture}\n{geometry.report(kernels)}", end="")
+        worst = max(worst, *(kernel.share_of_floor for kernel in kernels))
+    return 1 if worst > 1 else 0
+
+
 def main() -> int:
     options = parse_options()
+    if options.geometry:
+        return count_geometry(options)
     if options.check:
         return check(options)
     results = count(choose_cases(options), options)

@@ -67,7 +67,9 @@ class AssembledKernels:
             symbol: FlowModel(blocks, ptx_lines) for symbol, blocks in read_kernels(listing).items()
         }
 
-    def cost(self, case: Case, count: int, launches: Sequence[Launch], has_listing: bool) -> Cost:
+    def cost(
+        self, bytes_to_move: int, count: int, launches: Sequence[Launch], has_listing: bool
+    ) -> Cost:
         executed: dict[str, float] = defaultdict(float)
         misfit, listing = 0.0, ""
         for launch in launches:
@@ -100,7 +102,7 @@ class AssembledKernels:
             wavefronts=sum(launch.wavefronts for launch in launches) / count + per_matrix("SHFL"),
             shuffles=per_matrix("SHFL"),
             conflicts=sum(launch.conflicts for launch in launches) / count,
-            traffic=sectors * SECTOR_BYTES / (count * case.bytes_to_move),
+            traffic=sectors * SECTOR_BYTES / (count * bytes_to_move),
             registers=max(each.registers for _, each in used),
             spill_bytes=max(each.spill_bytes for _, each in used),
             shared_bytes=shared_bytes,
@@ -122,7 +124,9 @@ def measure_on(
     symbols = {launch.symbol for made in launches.values() for launch in made}
     kernels = AssembledKernels(program.ptx[architecture], architecture, symbols)
     return {
-        case: kernels.cost(case, len(batches[case].a), launches[case], settings.has_listing)
+        case: kernels.cost(
+            case.bytes_to_move, len(batches[case].a), launches[case], settings.has_listing
+        )
         for case in cases
     }
 
