@@ -5,6 +5,10 @@ string(REPLACE "-O3" "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 
 set(by_value_sources
   framework_test.cpp
+  normal_test.cpp
+  quaternion_test.cpp
+  rotation_gradients_test.cpp
+  splat_test.cpp
 )
 pivlet_add_test_objects(geometry_by_value ${by_value_sources})
 pivlet_add_test_objects(geometry_trials batch_trial.cpp)
