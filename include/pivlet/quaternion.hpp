@@ -165,7 +165,7 @@ error to_rotation_vjp(Where where, const Quaternions& quaternions,
 /// The unit quaternion of a 3x3 rotation, equally accurate at every angle. Its w is not negative;
 /// at a half turn, where w is 0, the largest of x, y and z is positive.
 ///
-/// A reflection, or a matrix with an entry of R^T R - I beyond 2e-3, is `wrong_kind`. Within that,
+/// A reflection is `wrong_kind`, and so is a Frobenius norm of R^T R - I over 3e-3. Within that,
 /// the result is the nearest rotation's, to the square of the defect. A failure gives the identity.
 ///
 ///     auto [q, status] = pivlet::to_quaternion<pivlet::wxyz>(rotation);

@@ -15,6 +15,8 @@ pivlet_add_test_objects(geometry_trials batch_trial.cpp)
 pivlet_add_test_objects(geometry_cpu_batches cpu_batches.cpp host_bytes.cpp)
 pivlet_add_test(geometry_cpu_tests LIBRARIES geometry_by_value geometry_trials geometry_cpu_batches)
 
+include(rotations.cmake)
+
 set(compile ${CMAKE_CXX_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/include
   -I${PROJECT_SOURCE_DIR}/tests -fsyntax-only)
 add_test(NAME geometry_compile_errors COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}"

@@ -1,3 +1,4 @@
 #pragma once
 
 #include "geometry/framework_batches.hpp"
+#include "geometry/rotation_batches.hpp"

@@ -13,19 +13,19 @@ namespace pivlet::detail::geometry {
 template <class V>
 class quaternion_search {
  public:
-  /// For the entries of R^T R - I. It accepts rotations that were printed with three decimals.
-  static constexpr double tolerance = 2e-3;
+  /// For the Frobenius norm of R^T R - I. It accepts rotations that were rounded to three decimals.
+  static constexpr double tolerance = 3e-3;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> verify(const matrix<V, 3, 3>& r) {
-    mask_of<V> is_orthogonal(true);
+    V defect = constant<V>(0);
     PIVLET_UNROLL(fixed_extent<3>)
     for (int j = 0; j < 3; ++j) {
       const vector<V, 3> axis = axis_of(r, j);
       const V stretch = sum_of_products(axis.elements, axis.elements) - constant<V>(1);
       const V shear = sum_of_products(axis.elements, axis_of(r, (j + 1) % 3).elements);
-      is_orthogonal = both(is_orthogonal, both(is_smaller(stretch, constant<V>(tolerance)),
-                                               is_smaller(shear, constant<V>(tolerance))));
+      defect = multiply_add(stretch, stretch, multiply_add(shear, shear + shear, defect));
     }
+    const auto is_orthogonal = is_smaller(defect, constant<V>(tolerance * tolerance));
     vector<V, 3> across{};
     add_torque(across, axis_of(r, 0), axis_of(r, 1));
     const V determinant = sum_of_products(across.elements, axis_of(r, 2).elements);
