@@ -42,7 +42,7 @@ pivlet_add_test_objects(static_extent_tests static_extents_test.cpp)
 set(shared_tests test_support result_tests lapack_tests argument_tests)
 
 pivlet_add_test_objects(core_objects core/error_test.cpp core/own_strides_test.cpp
-  core/values_test.cpp core/views_test.cpp)
+  core/values_test.cpp core/views_test.cpp host/kernels_test.cpp)
 pivlet_add_test(core_tests LIBRARIES core_objects)
 
 pivlet_add_backend(cpu_backend SOURCES backends/cpu.cpp backends/host_by_value.cpp OPTIONS -O2)
