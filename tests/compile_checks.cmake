@@ -27,6 +27,11 @@ if(PIVLET_CLANG AND PIVLET_TEST_EVERYTHING)
 endif()
 if(PIVLET_HAS_CUDA)
   pivlet_add_compile_errors(compile_errors_nvcc device_cases.cu ${check_cuda})
+  set(compile ${check_cuda})
+  list(REMOVE_ITEM compile -arch=compute_80 -ptx --fdevice-syntax-only)
+  list(TRANSFORM compile REPLACE unused.ptx unused.cubin)
+  add_test(NAME relocatable_code_compiles
+    COMMAND ${compile} -arch=sm_75 -rdc=true -cubin ${folder}/device/relocatable_case.cu)
 endif()
 
 add_test(NAME headers_compile_alone COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}

@@ -167,20 +167,19 @@ class error_bounder {
   /// Adds |I - R A| e to the second-order error.
   PIVLET_HOST_DEVICE void add_defect() const {
     if constexpr (Space::works_in_panels) {
-      add_defect_in_panels();
-    } else {
-      W* column = space_.residual().data;
-      PIVLET_ROLLED
-      for (int j = 0; j < space_.order(); ++j) {
-        for (const int i : space_.share()) column[inverse_.slot(i)] = a_(i, j);
-        space_.sync();
-        for (const int i : space_.share()) {
-          const W defect = constant<W>(i == j ? -1 : 0) + inverse_.times(i, column);
-          double& sum = space_.second_order_error()[i];
-          sum = multiply_add(magnitude(defect), space_.error_bound()[j], sum);
-        }
-        space_.sync();
+      if (space_.order() > largest_order_without_panels) return add_defect_in_panels();
+    }
+    W* column = space_.residual().data;
+    PIVLET_ROLLED
+    for (int j = 0; j < space_.order(); ++j) {
+      for (const int i : space_.share()) column[inverse_.slot(i)] = a_(i, j);
+      space_.sync();
+      for (const int i : space_.share()) {
+        const W defect = constant<W>(i == j ? -1 : 0) + inverse_.times(i, column);
+        double& sum = space_.second_order_error()[i];
+        sum = multiply_add(magnitude(defect), space_.error_bound()[j], sum);
       }
+      space_.sync();
     }
   }
 

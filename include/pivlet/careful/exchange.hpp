@@ -82,6 +82,9 @@ class direct_exchanger {
   Space space_;
 };
 
+/// Small matrices gain little from panels, and calls on them should need little stack.
+inline constexpr int largest_order_without_panels = 16;
+
 /// A few rows or columns of a matrix, on the stack.
 template <class W>
 struct panel {

@@ -17,35 +17,16 @@ namespace pivlet::detail::careful {
 template <class Space>
 class tableau {
   using W = typename Space::value;
-  using exchanger =
-      std::conditional_t<Space::works_in_panels, delayed_exchanger<Space>, direct_exchanger<Space>>;
 
  public:
   PIVLET_HOST_DEVICE explicit tableau(Space space) : space_(space) {}
 
   /// Inverts what the workspace's tableau holds. Returns false if there is no usable pivot.
   PIVLET_HOST_DEVICE bool invert() const {
-    for (const int i : space_.share()) {
-      space_.row_of_column()[i] = Space::unpaired;
-      space_.column_of_row()[i] = Space::unpaired;
+    if constexpr (Space::works_in_panels) {
+      if (space_.order() > largest_order_without_panels) return invert_in_panels();
     }
-    space_.sync();
-    exchanger entries(space_);
-    int first_open_column = 0;
-    PIVLET_ROLLED
-    for (int step = 0; step < space_.order(); ++step) {
-      const pivot<W> found = find_pivot(entries, first_open_column);
-      if (!is_normal(larger_part(found.value))) return false;
-      entries.exchange(found);
-      if (space_.team().is_leader()) {
-        space_.pivots()[found.column] = found.value;
-        space_.row_of_column()[found.column] = found.row;
-        space_.column_of_row()[found.row] = found.column;
-      }
-      space_.sync();
-    }
-    entries.finish();
-    return true;
+    return invert_by<direct_exchanger<Space>>();
   }
 
   /// Where entry `j` of a vector belongs, for `times`.
@@ -68,6 +49,33 @@ class tableau {
   }
 
  private:
+  PIVLET_OUT_OF_LINE bool invert_in_panels() const { return invert_by<delayed_exchanger<Space>>(); }
+
+  template <class Exchanger>
+  PIVLET_HOST_DEVICE bool invert_by() const {
+    for (const int i : space_.share()) {
+      space_.row_of_column()[i] = Space::unpaired;
+      space_.column_of_row()[i] = Space::unpaired;
+    }
+    space_.sync();
+    Exchanger entries(space_);
+    int first_open_column = 0;
+    PIVLET_ROLLED
+    for (int step = 0; step < space_.order(); ++step) {
+      const pivot<W> found = find_pivot(entries, first_open_column);
+      if (!is_normal(larger_part(found.value))) return false;
+      entries.exchange(found);
+      if (space_.team().is_leader()) {
+        space_.pivots()[found.column] = found.value;
+        space_.row_of_column()[found.column] = found.row;
+        space_.column_of_row()[found.row] = found.column;
+      }
+      space_.sync();
+    }
+    entries.finish();
+    return true;
+  }
+
   PIVLET_HOST_DEVICE PIVLET_INLINE static bool is_normal(double value) {
     const int field = leading_bits(value) >> leading_mantissa_bits;
     return field > 0 && field <= 2 * real_traits<double>::exponent_bias;
@@ -90,7 +98,8 @@ class tableau {
   }
 
   /// An entry that is the largest in its column, and at least half the largest in its row.
-  PIVLET_HOST_DEVICE pivot<W> find_pivot([[maybe_unused]] exchanger& entries,
+  template <class Exchanger>
+  PIVLET_HOST_DEVICE pivot<W> find_pivot([[maybe_unused]] Exchanger& entries,
                                          [[maybe_unused]] int& first_open_column) const {
     if constexpr (Space::is_padded) {
       // One search of all the entries costs less than two of a line.

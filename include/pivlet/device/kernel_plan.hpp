@@ -106,7 +106,8 @@ class table_plan {
                              entry.row.on[Card].rows_per_lane, entry.row.on[Card].warps>;
 
  public:
-  using type = kernel_plan<shape<0>, shape<1>, shape<2>>;
+  using type = std::conditional_t<is_relocatable, kernel_plan<shape<1>>,
+                                  kernel_plan<shape<0>, shape<1>, shape<2>>>;
 };
 
 template <class Tuned, int Order, bool IsStatic = false>

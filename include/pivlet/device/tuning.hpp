@@ -91,10 +91,19 @@ constexpr const auto& solve_table() {
   }
 }
 
+/// With relocatable device code, a function is compiled without knowing its kernel's cap on
+/// registers, so there can be none. Nor does a kernel then know what it was compiled for: the
+/// linker marks every one with the program's oldest architecture.
+#if defined(__CUDACC_RDC__)
+inline constexpr bool is_relocatable = true;
+#else
+inline constexpr bool is_relocatable = false;
+#endif
+
 /// The warps that must fit on a multiprocessor, which caps each thread's registers. Left to itself,
 /// the assembler spills a few registers to fit more.
 constexpr int resident_warps_for(int matrix_registers, int lanes) {
-  if (matrix_registers >= 128 && lanes == 1) return 8;
+  if (is_relocatable || (matrix_registers >= 128 && lanes == 1)) return 8;
   return matrix_registers <= 16 ? 20 : matrix_registers <= 32 ? 16 : 12;
 }
 
@@ -110,8 +119,11 @@ inline constexpr int largest_run_time_order_in_thread = 4;
 /// The blocks of those kernels on a multiprocessor. Their checks keep the matrix beside its
 /// factors.
 template <class S, int Order>
-inline constexpr int resident_thread_blocks = sizeof(computed_as<S>) / 4 * Order* Order <= 32 ? 8
-                                                                                              : 4;
+inline constexpr int resident_thread_blocks =
+    !is_relocatable && sizeof(computed_as<S>) / 4 * Order * Order <= 32 ? 8 : 4;
+
+/// A multiprocessor has registers for this many of a team kernel's threads.
+inline constexpr int resident_team_threads = is_relocatable ? 256 : 512;
 
 /// The threads that share a matrix in memory: a tile with a lane for each row, and then a block.
 constexpr int team_size_for(int order) {
@@ -121,10 +133,7 @@ constexpr int team_size_for(int order) {
          : order <= 32  ? 32
          : order <= 64  ? 64
          : order <= 128 ? 256
-                        : 512;
+                        : resident_team_threads;
 }
-
-/// A multiprocessor has registers for this many of a team kernel's threads.
-inline constexpr int resident_team_threads = 512;
 
 }  // namespace pivlet::detail::device

@@ -223,7 +223,7 @@ class block_solver {
       rows.tags[r] = keys::closed(rows.tags[r]);
     }
     sync<Bands>();
-    if (warps_for < Bands >> 1 && is_idle<Bands>()) return;
+    if (1 < warps_for<Bands> && is_idle<Bands>()) return;
 
     T pivot_row[std::size_t{Width}];
     read_pieces<Width>(next_row_, pivot_row);
@@ -254,7 +254,7 @@ class block_solver {
       count += __popc(open_lanes[r]);
     }
     int first = 0;
-    if constexpr (warps_for < Bands >> 1) {
+    if constexpr (1 < warps_for<Bands>) {
       if (lane_in_warp() == 0) meeting_.open_rows.values[warp_index()] = count;
       __syncthreads();
       const piece<int, 4> of_warps = meeting_.open_rows;

@@ -52,7 +52,8 @@ struct lanes {
 
   template <class Value>
   __device__ PIVLET_INLINE static Value largest(Value value) {
-    if constexpr (Lanes == warp_size && std::is_same_v<Value, unsigned> && has_warp_reduction) {
+    if constexpr (Lanes == warp_size && std::is_integral_v<Value> && sizeof(Value) == 4 &&
+                  has_warp_reduction) {
       return __reduce_max_sync(whole_warp, value);
     } else {
 #pragma unroll
@@ -76,13 +77,19 @@ struct lanes {
   }
 };
 
-/// For a whole warp, by two 32-bit maxima.
-__device__ PIVLET_INLINE std::int64_t largest_in_warp(std::int64_t value) {
+/// A 64-bit maximum, from two calls of a 32-bit one.
+template <class Largest>
+__device__ PIVLET_INLINE std::int64_t largest_by_halves(std::int64_t value, Largest largest) {
   constexpr unsigned sign = 0x80000000;
-  const unsigned high = static_cast<unsigned>(value >> 32) ^ sign;
-  const unsigned top = lanes<warp_size>::largest(high);
-  const unsigned low = lanes<warp_size>::largest(high == top ? static_cast<unsigned>(value) : 0);
-  return static_cast<std::int64_t>(std::uint64_t{top ^ sign} << 32 | low);
+  const auto high = static_cast<int>(value >> 32);
+  const int top = largest(high);
+  const unsigned low = high == top ? static_cast<unsigned>(value) : 0;
+  return std::int64_t{top} * (std::int64_t{1} << 32) +
+         (static_cast<unsigned>(largest(static_cast<int>(low ^ sign))) ^ sign);
+}
+
+__device__ PIVLET_INLINE std::int64_t largest_in_warp(std::int64_t value) {
+  return largest_by_halves(value, [](int half) { return lanes<warp_size>::largest(half); });
 }
 
 /// Elements that one instruction moves.

@@ -33,18 +33,13 @@ struct warp_team {
   __device__ PIVLET_INLINE static int largest(int value) {
     sync();
     if constexpr (has_warp_reduction) {
-      return __reduce_max_sync(whole_warp, value);
+      return lanes<warp_size>::largest(value);
     } else {
       return largest_by_shuffles(value);
     }
   }
   __device__ PIVLET_INLINE static std::int64_t largest(std::int64_t value) {
-    constexpr unsigned sign = 0x80000000;
-    const auto high = static_cast<int>(value >> 32);
-    const int top = largest(high);
-    const unsigned low = high == top ? static_cast<unsigned>(value) : 0;
-    return std::int64_t{top} * (std::int64_t{1} << 32) +
-           (static_cast<unsigned>(largest(static_cast<int>(low ^ sign))) ^ sign);
+    return largest_by_halves(value, [](int half) { return largest(half); });
   }
 
  private:
