@@ -13,7 +13,7 @@ if(PIVLET_HAS_CUDA)
   pivlet_add_example(inverse_in_kernel inverse_in_kernel.cu)
 endif()
 
-# What the three programs share.
+# What the four programs share.
 add_library(pivlet_example_support STATIC
   backend/backend.cpp
   support/command_line.cpp
@@ -38,16 +38,19 @@ pivlet_add_example(invert_cameras
   cameras/panel.cpp
   cameras/plot.cpp
   cameras/scene.cpp
-  cameras/svg.cpp)
+  cameras/svg.cpp
+  cameras/trajectory.cpp)
 pivlet_add_example(solve_systems solve_systems.cpp backend/solve_cpu.cpp systems/pairing.cpp)
+pivlet_add_example(orient_surfels orient_surfels.cpp backend/orient_cpu.cpp)
 pivlet_add_example(integrate_chemistry chemistry/reference.cpp)
-foreach(program invert_cameras solve_systems integrate_chemistry)
+foreach(program invert_cameras solve_systems orient_surfels integrate_chemistry)
   target_link_libraries(${program} PRIVATE pivlet_example_support)
 endforeach()
 
 if(PIVLET_HAS_CUDA)
   target_sources(invert_cameras PRIVATE backend/inverse_gpu.cu)
   target_sources(solve_systems PRIVATE backend/solve_gpu.cu)
+  target_sources(orient_surfels PRIVATE backend/orient_gpu.cu)
   target_sources(integrate_chemistry PRIVATE integrate_chemistry.cu)
   target_link_libraries(pivlet_example_support PRIVATE CUDA::cudart)
 else()

@@ -1,11 +1,13 @@
 // Inverts camera poses, from a file or from a generated scene, and says which are broken.
 // It takes square matrices of any other order too.
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "backend/backend.hpp"
 #include "cameras/plot.hpp"
 #include "cameras/scene.hpp"
+#include "cameras/trajectory.hpp"
 #include "io/read.hpp"
 #include "support/program.hpp"
 #include "support/report.hpp"
@@ -72,6 +74,7 @@ exit_code invert_cameras(const invert_options& options) {
 
   io::array input = options.file ? io::read_poses(*options.file, order_limit(*options.file))
                                  : generate_scene(options.count);
+  if (input.format == io::file_format::trajectory) input = poses_of_trajectory(std::move(input));
   const bool prefers_float = input.holds_floats() || !options.file;
   const bool in_float = options.precision ? options.precision == precision::float32 : prefers_float;
   const std::vector<std::size_t> failed =

@@ -52,14 +52,32 @@ struct solve_job {
 };
 
 template <class T>
+struct orient_job {
+  std::int64_t count = 0;
+  const T* normals = nullptr;          ///< (count, 3)
+  T* quaternions = nullptr;            ///< (count, 4), wxyz
+  pivlet::status* statuses = nullptr;  ///< (count)
+
+  std::int64_t cost_of_item() const { return cost_of_solve(3, 1); }
+
+  orient_job slice(std::int64_t first, std::int64_t length) const {
+    return {length, normals + first * 3, quaternions + first * 4, statuses + first};
+  }
+};
+
+template <class T>
 double run_on_cpu(const inverse_job<T>& job, int threads);
 template <class T>
 double run_on_cpu(const solve_job<T>& job, int threads);
+template <class T>
+double run_on_cpu(const orient_job<T>& job, int threads);
 
 /// With `warm_up`, an untimed first run loads the kernels.
 template <class T>
 double run_on_gpu(const inverse_job<T>& job, bool warm_up);
 template <class T>
 double run_on_gpu(const solve_job<T>& job, bool warm_up);
+template <class T>
+double run_on_gpu(const orient_job<T>& job, bool warm_up);
 
 }  // namespace examples

@@ -19,7 +19,14 @@ using shape_type = std::vector<std::int64_t>;
 /// Sees the shape in a file's header before the data is stored, and throws to refuse it.
 using shape_check = std::function<void(const shape_type&)>;
 
-enum class file_format : std::uint8_t { npy, matrix_market, transforms_json, pose_text };
+enum class file_format : std::uint8_t {
+  npy,
+  matrix_market,
+  transforms_json,
+  pose_text,
+  trajectory,
+  normal_text
+};
 
 /// What a reader found in a file.
 struct array {

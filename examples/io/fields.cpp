@@ -82,15 +82,6 @@ std::string_view take_field(std::string_view& line, bool split_at_commas) {
   return trimmed(field);
 }
 
-/// True for a number, and for what stands in a number's place: "1.2.3", "NaN", "N/A".
-bool is_meant_as_number(std::string_view field) {
-  constexpr std::array<std::string_view, 7> words = {"nan", "inf",  "infinity", "na",
-                                                     "n/a", "null", "none"};
-  const std::string word = lower_case(trimmed(field, "+-.,"));
-  return std::find(words.begin(), words.end(), word) != words.end() || is_digit(word[0]) ||
-         starts_with(word, "nan(") || starts_with_cell_error(field);
-}
-
 }  // namespace
 
 std::vector<std::string_view> split_fields(std::string_view line, fields_per_line expected) {
@@ -116,6 +107,14 @@ std::vector<std::string_view> split_fields(std::string_view line, fields_per_lin
   fields.erase(std::find_if(fields.rbegin(), fields.rend(), is_filled).base(), fields.end());
   fields.erase(fields.begin(), std::find_if(fields.begin(), fields.end(), is_filled));
   return fields;
+}
+
+bool is_meant_as_number(std::string_view field) {
+  constexpr std::array<std::string_view, 7> words = {"nan", "inf",  "infinity", "na",
+                                                     "n/a", "null", "none"};
+  const std::string word = lower_case(trimmed(field, "+-.,"));
+  return std::find(words.begin(), words.end(), word) != words.end() || is_digit(word[0]) ||
+         starts_with(word, "nan(") || starts_with_cell_error(field);
 }
 
 bool is_heading(const std::vector<std::string_view>& fields) {

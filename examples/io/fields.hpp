@@ -17,6 +17,9 @@ enum class fields_per_line : std::uint8_t { several, one };
 std::vector<std::string_view> split_fields(std::string_view line,
                                            fields_per_line expected = fields_per_line::several);
 
+/// True for a number, and for what stands in a number's place: "1.2.3", "NaN", "N/A".
+bool is_meant_as_number(std::string_view field);
+
 /// Tells a title or a row of column names from a row of numbers, even a damaged one.
 bool is_heading(const std::vector<std::string_view>& fields);
 

@@ -5,26 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "io/fields.hpp"
 #include "io/text.hpp"
 
 namespace examples::io {
 namespace {
-
-/// Returns the names in lower case, without underscores, and without units such as "(m)".
-std::vector<std::string> column_names(std::string_view heading) {
-  std::string line;
-  for (const char c : lower_case(trimmed(heading, " \t#%/"))) {
-    if (c != '_') line += c;
-  }
-  std::vector<std::string> names;
-  for (const std::string_view field : split_fields(line)) {
-    const bool is_unit =
-        starts_with(field, "(") || (field.data() > line.data() && field.data()[-1] == '[');
-    if (!is_unit) names.emplace_back(field.substr(0, field.find_first_of("([")));
-  }
-  return names;
-}
 
 /// Returns the row-major place of the entry that `name` stands for, if indices count from `base`.
 std::optional<int> entry_named(const std::string& name, int base) {
@@ -67,29 +51,11 @@ std::vector<std::size_t> match(const std::vector<std::string>& names, int base) 
 
 }  // namespace
 
-std::vector<std::size_t> find_pose_columns(std::string_view heading, std::size_t field_count) {
-  const std::vector<std::string> names = column_names(heading);
+column_choice find_pose_columns(const heading& above, std::size_t field_count) {
+  const std::vector<std::string> names = column_names(above.text);
   std::vector<std::size_t> columns = match(names, 0);
   if (columns.empty()) columns = match(names, 1);
-  if (field_count == names.size()) return columns;
-
-  // pandas and R leave the name of their index column empty.
-  const bool has_index = heading.find_first_of(",;\t") == 0 || starts_with(heading, "\"\"");
-  if (has_index && field_count == names.size() + 1) {
-    for (std::size_t& column : columns) ++column;
-    return columns;
-  }
-  if (field_count != columns.size()) return {};
-
-  // The heading's other words, as in "# columns: r11 r12 ...", name no column.
-  std::vector<std::size_t> ranks;
-  ranks.reserve(columns.size());
-  for (const std::size_t column : columns) {
-    const auto is_earlier = [column](std::size_t other) { return other < column; };
-    ranks.push_back(
-        static_cast<std::size_t>(std::count_if(columns.begin(), columns.end(), is_earlier)));
-  }
-  return ranks;
+  return {place_columns(columns, above.text, field_count)};
 }
 
 }  // namespace examples::io

@@ -4,6 +4,7 @@
 
 #include "io/input_file.hpp"
 #include "io/matrix_market.hpp"
+#include "io/normal_text.hpp"
 #include "io/npy.hpp"
 #include "io/pose_text.hpp"
 #include "io/text.hpp"
@@ -32,6 +33,20 @@ array read_poses_as_stored(const std::string& path, const shape_check& check) {
                                 : parse_pose_text(text, path);
 }
 
+array read_normals_as_stored(const std::string& path) {
+  const shape_check check = [&](const shape_type& shape) {
+    if (!shape.empty() && shape.back() == 3) return;
+    const bool is_transposed = shape.size() > 1 && shape.front() == 3;
+    throw file_error({path}, "has shape " + to_string(shape) + "; the last axis must be 3" +
+                                 (is_transposed ? ", so move the first one there" : ""));
+  };
+  input_file file(path);
+  if (is_npy(file)) return read_npy(file, check);
+  const std::string text = read_text(file);
+  return is_matrix_market(text) ? parse_matrix_market(text, path, check)
+                                : parse_normal_text(text, path);
+}
+
 template <class T>
 void add_last_rows(std::vector<T>& poses) {
   std::vector<T> square;
@@ -52,6 +67,7 @@ array read_array(const std::string& path, const shape_check& check) {
 
 array read_poses(const std::string& path, const shape_check& check) {
   array poses = read_poses_as_stored(path, check);
+  if (poses.format == file_format::trajectory) return poses;
   if (poses.holds_complex()) {
     throw file_error({path},
                      "holds complex values, and only real matrices are inverted; "
@@ -70,6 +86,13 @@ array read_poses(const std::string& path, const shape_check& check) {
   }
   if (shape.size() == 2) shape.insert(shape.begin(), 1);
   return poses;
+}
+
+array read_normals(const std::string& path) {
+  array normals = read_normals_as_stored(path);
+  if (normals.holds_complex()) throw file_error({path}, "holds complex values; normals are real");
+  normals.shape = {element_count(leading_axes(normals.shape, 1)), 3};
+  return normals;
 }
 
 }  // namespace examples::io

@@ -5,7 +5,7 @@
 #include "io/array.hpp"
 #include "io/file_error.hpp"
 
-// Both readers tell the format from the content, and throw file_error on a file they refuse.
+// The readers tell the format from the content, and throw file_error on a file they refuse.
 // `check` applies to .npy and Matrix Market files, which state their shape.
 namespace examples::io {
 
@@ -16,6 +16,11 @@ array read_array(const std::string& path, const shape_check& check = {});
 ///
 /// The shape is (batch axes..., n, n), with at least one batch axis. n is 4, and 3x4 poses gain
 /// the row 0 0 0 1; only an array of square matrices gives another n. The values are real.
+/// A `file_format::trajectory` alone has the shape (count, 7): a position, then xyzw.
 array read_poses(const std::string& path, const shape_check& check = {});
+
+/// Reads normals from text, or from what `read_array` reads if its last axis is 3.
+/// The shape is (count, 3), and the values are real.
+array read_normals(const std::string& path);
 
 }  // namespace examples::io

@@ -75,7 +75,8 @@ std::optional<invert_options> parse_invert_options(int argc, char** argv) {
   invert_options options;
   CLI::App app("Inverts camera poses, or other square matrices, and says which of them are broken.",
                "invert_cameras");
-  add_path(app, "FILE", "NeRF transforms.json, text or .npy; without it, a generated scene",
+  add_path(app, "FILE",
+           "NeRF transforms.json, TUM or KITTI text, or .npy; by default a generated scene",
            options.file)
       ->type_name("");
   add_common_options(app, options);
@@ -101,6 +102,19 @@ std::optional<solve_options> parse_solve_options(int argc, char** argv) {
       ->required()
       ->type_name("");
   app.add_option("B", options.b, ".npy of shape (batch..., n[, columns]), or Matrix Market")
+      ->required()
+      ->type_name("");
+  add_common_options(app, options);
+  return parse(app, argc, argv) ? std::optional(options) : std::nullopt;
+}
+
+std::optional<orient_options> parse_orient_options(int argc, char** argv) {
+  orient_options options;
+  CLI::App app(
+      "Turns normals into the unit quaternions (wxyz) that take +z to them. A zero or\n"
+      "non-finite normal gets a status and the identity.",
+      "orient_surfels");
+  app.add_option("NORMALS", options.normals, ".npy of shape (..., 3), or text with 3 numbers a row")
       ->required()
       ->type_name("");
   add_common_options(app, options);

@@ -29,6 +29,10 @@ struct solve_options : common_options {
   std::string b;
 };
 
+struct orient_options : common_options {
+  std::string normals;
+};
+
 struct chemistry_options {
   backend_choice backend = backend_choice::automatic;
   std::int64_t count = 256;
@@ -39,6 +43,7 @@ struct chemistry_options {
 // These throw on bad usage. After printing --help they return nothing.
 std::optional<invert_options> parse_invert_options(int argc, char** argv);
 std::optional<solve_options> parse_solve_options(int argc, char** argv);
+std::optional<orient_options> parse_orient_options(int argc, char** argv);
 std::optional<chemistry_options> parse_chemistry_options(int argc, char** argv);
 
 }  // namespace examples

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
+#include <map>
 #include <sstream>
 
 #include "io/wording.hpp"
@@ -12,10 +13,13 @@ namespace examples {
 using pivlet::status;
 
 std::string counts_by_status(const std::vector<status>& statuses) {
+  std::map<status, std::size_t> counts = {{status::ok, 0},
+                                          {status::ill_conditioned, 0},
+                                          {status::singular, 0},
+                                          {status::non_finite, 0}};
+  for (const status each : statuses) ++counts[each];
   std::string text;
-  for (const status each :
-       {status::ok, status::ill_conditioned, status::singular, status::non_finite}) {
-    const auto count = std::count(statuses.begin(), statuses.end(), each);
+  for (const auto& [each, count] : counts) {
     text += (text.empty() ? "" : ", ") + std::to_string(count) + " " + pivlet::to_string(each);
   }
   return text;
@@ -29,7 +33,7 @@ void print_field(const std::string& label, const std::string& text) {
 
 void print_outcome(const std::string& noun, const std::vector<status>& statuses,
                    const std::vector<std::string>& names,
-                   const std::optional<worst_residual>& residual) {
+                   const std::optional<worst_residual>& residual, const char* measure) {
   constexpr std::size_t most_listed_failures = 20;
   print_field("statuses", counts_by_status(statuses));
   const std::vector<std::size_t> failed = failures(statuses);
@@ -50,7 +54,7 @@ void print_outcome(const std::string& noun, const std::vector<status>& statuses,
   } else {
     text << "none (no " << noun << " is ok)";
   }
-  print_field("worst residual", text.str());
+  print_field(measure, text.str());
 }
 
 std::vector<std::size_t> failures(const std::vector<status>& statuses) {

@@ -1,9 +1,11 @@
 pivlet_add_test(example_io_test
   SOURCES
     io/matrix_market_test.cpp
+    io/normal_text_test.cpp
     io/npy_test.cpp
     io/output_files_test.cpp
     io/pose_text_test.cpp
+    io/trajectory_test.cpp
     io/transforms_json_test.cpp
   LIBRARIES pivlet_example_io)
 target_compile_options(example_io_test PRIVATE -O0)  # Quicker to build, and runs at once anyway.
@@ -31,7 +33,8 @@ function(pivlet_add_program_test part backend)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endfunction()
 
-set(on_each_backend invert_cameras solve_systems integrate_chemistry progress public_data)
+set(on_each_backend
+  invert_cameras solve_systems orient_surfels integrate_chemistry progress public_data)
 foreach(part command_line plot ${on_each_backend})
   pivlet_add_program_test(${part} cpu)
 endforeach()

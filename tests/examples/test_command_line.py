@@ -18,9 +18,14 @@ class CommandLine(ProgramTest):
         self.save("a.npy", self.a)
         self.save("b.npy", gaussian((3, 4)))
         self.save("x.npy", "an older result")
-        self.commands = [("invert_cameras", "a.npy"), ("solve_systems", "a.npy", "b.npy")]
+        self.save("n.npy", gaussian((5, 3)))
+        self.commands = [
+            ("invert_cameras", "a.npy"),
+            ("solve_systems", "a.npy", "b.npy"),
+            ("orient_surfels", "n.npy"),
+        ]
 
-    def assert_both_refuse(self, *arguments, saying, **options):
+    def assert_all_refuse(self, *arguments, saying, **options):
         for command in self.commands:
             with self.subTest(command=command, arguments=arguments):
                 self.assert_refused(*command, *arguments, saying=saying, **options)
@@ -36,12 +41,13 @@ class CommandLine(ProgramTest):
             self.assertIn("--backend auto|cpu|gpu", done.stdout)
 
     def test_bad_usage_is_refused(self):
-        self.assert_both_refuse("--backend", "tpu", saying="tpu not in {auto,cpu,gpu}")
-        self.assert_both_refuse("--precision", "half", saying="half not in {double,float}")
-        self.assert_both_refuse("--threads", "-1", saying="--threads")
-        self.assert_both_refuse("--fast", saying="--fast")
-        self.assert_both_refuse("--out", "", saying="--out")
+        self.assert_all_refuse("--backend", "tpu", saying="tpu not in {auto,cpu,gpu}")
+        self.assert_all_refuse("--precision", "half", saying="half not in {double,float}")
+        self.assert_all_refuse("--threads", "-1", saying="--threads")
+        self.assert_all_refuse("--fast", saying="--fast")
+        self.assert_all_refuse("--out", "", saying="--out")
         self.assert_refused("solve_systems", "a.npy", saying="B is required")
+        self.assert_refused("orient_surfels", saying="NORMALS is required")
         self.assert_refused("invert_cameras", "", saying="the name of an input file is empty")
         self.assert_refused("invert_cameras", "--count", "9", saying="--count")
         self.assert_refused("invert_cameras", "a.npy", "--count", "50", saying="--count")
@@ -55,7 +61,7 @@ class CommandLine(ProgramTest):
             self.assertEqual(done.code, 0)
             self.assertRegex(done.stdout, r"backend: +cpu \(1 thread; .+\)")
             self.assertRegex(done.stdout, r"time: +[0-9.]+ ms\n")
-        self.assert_both_refuse(
+        self.assert_all_refuse(
             "--backend", "gpu", *OUTPUTS, saying="--backend gpu: no GPU", env=WITHOUT_GPU
         )
 
@@ -67,18 +73,30 @@ class CommandLine(ProgramTest):
         self.assertTrue(results[0] == results[1] == results[2])
 
     def test_bad_input_leaves_older_outputs_untouched(self):
-        self.save("tum.txt", "# time x y z qx qy qz qw\n1.5 0 0 0 0 0 0 1\n")
+        self.save("tum.txt", "# time x y z qx qy qz qw\n1.5 0 0 0 0 0 0 1\n1.6 0 0")
         self.save("complex.npy", 1j * np.eye(4))
         self.save("whole.npy", np.eye(4, dtype=np.int64))
         (self.folder / "cut.npy").write_bytes((self.folder / "a.npy").read_bytes()[:-1])
         for name, message in [
-            ("tum.txt", "tum.txt:2: expected 12 or 16 numbers a row"),
+            ("tum.txt", "tum.txt:3: expected 8 fields, as on line 2, but found 3"),
             ("whole.npy", "whole.npy: holds int64 values"),
             ("complex.npy", "complex.npy: holds complex values, and only real matrices"),
             ("cut.npy", "cut.npy: truncated"),
             ("missing.json", "missing.json: cannot be opened"),
         ]:
             self.assert_refused("invert_cameras", name, *OUTPUTS, "--plot", "p.svg", saying=message)
+
+    def test_what_is_no_normals_is_refused(self):
+        for name, content, message in [
+            ("n.npy", np.ones((5, 4)), "n.npy: has shape (5, 4); the last axis must be 3\n"),
+            ("n.npy", np.ones((3, 5)), "must be 3, so move the first one there"),
+            ("n.npy", np.float64(1), "n.npy: has shape ()"),
+            ("n.npy", np.ones((5, 3), complex), "n.npy: holds complex values"),
+            ("n.npy", np.ones((5, 3), np.float16), "n.npy: holds float16 values"),
+            ("n.txt", "0 1\n", "n.txt:1: expected 3 numbers a row, but found 2"),
+        ]:
+            self.save(name, content)
+            self.assert_refused("orient_surfels", name, *OUTPUTS, saying=message)
 
     def test_npy_files_of_different_types_are_refused_naming_both(self):
         for dtype in ("float32", "complex64"):
@@ -109,10 +127,11 @@ class CommandLine(ProgramTest):
 
     def test_a_bad_second_output_stops_the_first(self):
         first = ("--out", "x.npy", "--status")
-        self.assert_both_refuse(*first, "no/s.npy", saying="its folder does not exist")
-        self.assert_both_refuse(*first, ".", saying="it is a folder")
-        self.assert_both_refuse(*first, "./x.npy", saying="--out and --status name the same file")
-        self.assert_both_refuse(*first, "a.npy", saying="and --status name the same file")
+        self.assert_all_refuse(*first, "no/s.npy", saying="its folder does not exist")
+        self.assert_all_refuse(*first, ".", saying="it is a folder")
+        self.assert_all_refuse(*first, "./x.npy", saying="--out and --status name the same file")
+        for command in self.commands:
+            self.assert_refused(*command, *first, command[1], saying="and --status name the same")
         self.assert_refused("invert_cameras", *OUTPUTS, "--plot", "s.npy", saying="the same file")
 
     def test_a_write_that_fails_midway_leaves_older_outputs_untouched(self):

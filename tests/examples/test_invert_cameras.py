@@ -14,6 +14,7 @@ from harness import (
     gaussian,
     well_conditioned,
 )
+from rotations import poses_of_tum, unit
 
 
 def poses(count):
@@ -21,6 +22,13 @@ def poses(count):
     matrices[:, :3, :3] = well_conditioned((count, 3, 3))
     matrices[:, :3, 3] = gaussian((count, 3))
     return matrices
+
+
+def trajectory(count):
+    """Returns TUM rows far from the origin, with quaternions to four decimals."""
+    rows = gaussian((count, 8)) + np.array([1.7e9, 4.6e5, 5.4e6, 0, 0, 0, 0, 0])
+    rows[:, 4:] = unit(rows[:, 4:]).round(4)
+    return rows
 
 
 class InvertCameras(ProgramTest):
@@ -70,6 +78,30 @@ class InvertCameras(ProgramTest):
         self.save("t.json", json.dumps({"frames": [{"transform_matrix": m} for m in a.tolist()]}))
         for name in ("short.npy", "12.txt", "16.csv", "blocks.txt", "t.json"):
             np.testing.assert_array_equal(self.invert(name).x, expected, name)
+
+    def test_a_tum_trajectory_is_normalised_in_double_and_then_inverted(self):
+        rows = trajectory(40)
+        np.savetxt(self.folder / "tum.txt", rows, header="timestamp tx ty tz qx qy qz qw")
+        expected = np.linalg.inv(poses_of_tum(rows))
+        for options, dtype in [((), np.float64), (("--precision", "float"), np.float32)]:
+            done = self.invert("tum.txt", *options)
+            self.assertEqual(done.stderr, "")
+            self.assert_close(done.x, expected, dtype)
+            self.assert_close(done.x[:, :3, :3], expected[:, :3, :3], dtype)
+
+    def test_a_broken_quaternion_fails_its_camera_which_is_named_by_its_time(self):
+        rows = trajectory(7)
+        rows[1, 4:], rows[2, 5], rows[3, 7], rows[4, 2] = 0, np.nan, np.inf, np.nan
+        rows[5, 4:] *= 1e-200
+        rows[1, 0] = 1706282470.125
+        np.savetxt(self.folder / "tum.csv", rows, "%.17g", delimiter=",", newline="\r\n")
+        for precision, dtype in PRECISIONS.items():
+            done = self.invert("tum.csv", "--precision", precision, "--plot", "p.svg", code=1)
+            self.assertEqual(done.status.tolist(), [OK, SINGULAR, *[NON_FINITE] * 3, OK, OK])
+            self.assertTrue(np.isnan(done.x[1:5]).all())
+            self.assert_close(done.x[5:], np.linalg.inv(poses_of_tum(rows[5:])), dtype)
+            self.assertIn("camera 1 is singular (1706282470.125)", done.stdout)
+            self.assertNotIn("nan", (self.folder / "p.svg").read_text())
 
     def test_precision_overrides_the_input_type(self):
         a = poses(3).astype(np.float32).astype(float)

@@ -72,10 +72,12 @@ class Progress(ProgramTest):
         self.save("one.npy", a[0])
         self.save("few.npy", a[-count // 4 :])
         self.save("b.npy", gaussian((count, n, 2), np.float32))
+        self.save("normals.npy", gaussian((25_000 if ON_SIMULATOR else 2_500_000, 3), np.float32))
         for command in [
             ("solve_systems", "a.npy", "b.npy"),
             ("solve_systems", "one.npy", "b.npy"),
             ("invert_cameras", "few.npy"),
+            ("orient_surfels", "normals.npy"),
         ]:
             with self.subTest(command=command):
                 self.on_terminal(*command, "--out", "chunked_x.npy", "--status", "chunked_s.npy")

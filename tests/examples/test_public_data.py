@@ -1,4 +1,4 @@
-"""The programs on public poses and matrices, read here without the programs' readers."""
+"""The programs on public poses, normals and matrices, read here without the programs' readers."""
 
 import json
 import os
@@ -15,6 +15,7 @@ from harness import (
     ProgramTest,
     widened,
 )
+from rotations import MOST_EPSILONS, orientation_errors, poses_of_tum
 
 DATA = Path(os.environ.get("PIVLET_TEST_DATA", ""))
 # The simulator takes too long over the careful path of larger matrices.
@@ -28,6 +29,8 @@ def load_poses(path):
     if path.suffix == ".json":
         return np.array([f["transform_matrix"] for f in json.loads(path.read_text())["frames"]])
     rows = np.loadtxt(path)
+    if rows.shape[1] == 8:
+        return poses_of_tum(rows)
     if rows.shape[1] == 12:
         rows = np.hstack([rows, np.tile([0, 0, 0, 1], (len(rows), 1))])
     return rows.reshape(-1, 4, 4)
@@ -68,9 +71,6 @@ class PublicData(ProgramTest):
 
     def test_every_pose_is_ok_and_agrees_with_lapack(self):
         for path in self.files("poses/**/*"):
-            if path.name.startswith("tum_"):
-                self.assert_refused("invert_cameras", path, saying="TUM trajectories")
-                continue
             for precision, dtype in PRECISIONS.items():
                 with self.subTest(path=path.name, precision=precision):
                     done = self.compute("invert_cameras", path, "--precision", precision)
@@ -79,6 +79,22 @@ class PublicData(ProgramTest):
                     self.assert_close(done.x, expected, dtype)
                     # A far-away pose's translation would hide a wrong rotation.
                     self.assert_close(done.x[..., :3, :3], expected[..., :3, :3], dtype)
+
+    def test_a_trajectory_agrees_with_its_matrices_from_another_program(self):
+        found = self.compute("invert_cameras", DATA / "poses/tum_georeferenced.txt").x
+        expected = self.compute("invert_cameras", DATA / "poses/georeferenced.npy").x
+        self.assert_close(found, expected, np.float64)
+        self.assert_close(found[:, :3, :3], expected[:, :3, :3], np.float64)
+
+    def test_every_normal_is_ok_and_within_the_bound(self):
+        for path in self.files("normals/*.npy"):
+            for precision, dtype in PRECISIONS.items():
+                with self.subTest(path=path.name, precision=precision):
+                    done = self.compute("orient_surfels", path, "--precision", precision)
+                    self.assertEqual(done.x.dtype, dtype)
+                    self.assertFalse(done.status.any())
+                    worst = orientation_errors(np.load(path), done.x).max()
+                    self.assertLessEqual(worst, MOST_EPSILONS * np.finfo(dtype).eps)
 
     def test_every_pele_system_is_ok_and_agrees_with_lapack(self):
         for path in self.files("matrices/pele/*/*/A.mtx"):

@@ -183,10 +183,9 @@ TEST_CASE("the process's locale changes nothing") {
 }
 
 TEST_CASE("rows of the wrong length are refused by line") {
-  const std::string expected = "expected 12 or 16 numbers a row, or 4 in 4x4 blocks, but found ";
-  CHECK(text.refusal("# time x y z qx qy qz qw\n1.5 1 2 3 0 0 0 1\n") ==
-        "p.txt:2: " + expected +
-            "8; TUM trajectories (time, position, quaternion) are not supported");
+  const std::string expected =
+      "expected 12 or 16 numbers a row, 4 in 4x4 blocks, or 8 in a TUM trajectory, but found ";
+  CHECK(text.refusal("# x y z\n1 2 3\n") == "p.txt:2: " + expected + "3");
   CHECK(text.refusal("7 " + row_a) ==
         "p.txt:1: " + expected + "13; if one column is an index or a time, remove it");
   CHECK(text.refusal("\r\n" + row_a + "\r\n1 0 0 4 0") ==

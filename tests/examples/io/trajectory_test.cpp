@@ -1,0 +1,99 @@
+#include "scratch.hpp"
+
+namespace io_test {
+namespace {
+
+const file_kind tum{"t.txt", io::read_poses};
+
+const std::string names = "timestamp tx ty tz qx qy qz qw\n";
+const std::string row_a = "1706282470.098386526 458074.6043 5429380.1721 -2.5 0.1 0.5 -0.5 0.7\n";
+const std::string row_b = "1706282471.4 1 2 3 0 0.6 0 -0.8\n";
+const numbers both = {458074.6043, 5429380.1721, -2.5, 0.1, 0.5, -0.5, 0.7, 1, 2, 3,
+                      0,           0.6,          0,    -0.8};
+const numbers just_b = {1, 2, 3, 0, 0.6, 0, -0.8};
+const std::string scalar_first_b = "7.5 1 2 3 -0.8 0 0.6 0\n";
+
+TEST_CASE("eight numbers a row are a trajectory, whose times and positions keep every digit") {
+  for (const std::string& above :
+       {std::string(), "# ground truth\n# 9 0.10 1 2 3 0 0 1\n# " + names}) {
+    const io::array found = tum.read(above + row_a + row_b);
+    CHECK(found.format == io::file_format::trajectory);
+    CHECK(found.shape == io::shape_type{2, 7});
+    CHECK(found.values_as<double>() == both);
+    CHECK(found.names == std::vector<std::string>{"1706282470.098386526", "1706282471.4"});
+    CHECK(found.notes.empty());
+  }
+}
+
+TEST_CASE("a trajectory reads the same however it was saved") {
+  const std::string clean = "# " + names + row_a + "\n# lost\n" + row_b;
+  for (const std::string& saved : in_every_encoding(clean)) CHECK(tum.values(saved) == both);
+  for (const char* separator : {"\t", ",", ", ", ";"}) {
+    CHECK(tum.values(replaced(names + row_a + row_b, " ", separator)) == both);
+  }
+  CHECK(tum.values(replaced(replaced(clean, ".", ","), " ", ";")) == both);
+  CHECK(tum.values("0,1,2,3,4,5,6,7\n" + row_b) == just_b);
+  CHECK(tum.values(",0,1,2,3,4,5,6,7\n0 " + row_b) == just_b);
+}
+
+TEST_CASE("a heading decides the order of a trajectory's columns") {
+  for (const std::string heading :
+       {"time,x,y,z,qw,qx,qy,qz", "# columns: frame tx ty tz q_w q_x q_y q_z",
+        "#timestamp [ns], p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q_RS_w [], q_RS_x [], "
+        "q_RS_y [], q_RS_z []",
+        "%time,pose.position.x,pose.position.y,pose.position.z,pose.orientation.w,"
+        "pose.orientation.x,pose.orientation.y,pose.orientation.z"}) {
+    CAPTURE(heading);
+    const io::array found = tum.read(heading + "\n" + scalar_first_b);
+    CHECK(found.values_as<double>() == just_b);
+    CHECK(found.names == std::vector<std::string>{"7.5"});
+    CHECK(found.notes.back() == "t.txt:1: took the columns by name");
+  }
+  CHECK(tum.values("# columns: qx qy qz qw tx ty tz\n0 0.6 0 -0.8 1 2 3\n") == just_b);
+  CHECK(tum.read("image tx ty tz qx qy qz qw\na.png 1 2 3 0 0 0 1\n").names[0] == "a.png");
+  CHECK(tum.values("vx,vy,vz,speed," + replaced(names, " ", ",") + "9 9 9 9 " + row_b) == just_b);
+}
+
+TEST_CASE("a heading that contradicts TUM's order and gives no other is refused") {
+  for (const std::string heading :
+       {"t x y z w x y z", "# t x y z q0 q1 q2 q3", "# tx ty tz qw qx qy qz"}) {
+    CHECK(tum.refusal(heading + "\n" + scalar_first_b) ==
+          "t.txt:1: ambiguous: these names are not in TUM's order; call the eight columns "
+          "timestamp, tx, ty, tz, qx, qy, qz and qw, in the order that they have");
+  }
+  CHECK(tum.values("t x y z q1 q2 q3 q4\n" + row_b) == just_b);
+}
+
+TEST_CASE("matrices stay matrices, whatever is said of quaternions above them") {
+  const std::string pose = "1 0 0 4 0 1 0 5 0 0 1 6";
+  const std::string entries = "r11 r12 r13 tx r21 r22 r23 ty r31 r32 r33 tz";
+  const numbers expected = tum.values(pose);
+  CHECK(tum.values("# " + names + pose) == expected);
+  CHECK(tum.values("# converted from TUM rows: " + names + pose) == expected);
+  CHECK(tum.values(entries + " qx qy qz qw\n" + pose + " 0 0 0 1") == expected);
+  CHECK(tum.values("# " + names + "1 0 0 4\n0 1 0 5\n0 0 1 6\n0 0 0 1\n") == expected);
+}
+
+TEST_CASE("quaternions far from unit length get a note, unless they will get a status") {
+  CHECK(tum.read("1 0 0 0 0 0 0 0\n2 0 0 0 nan 0 0 1\n3 0 0 0 0.71 0 0 0.71\n").notes.empty());
+  CHECK(tum.read(row_a + "2 0 0 0 1 5 6 7\n3 0 0 0 0 0 0 0.9\n").notes ==
+        std::vector<std::string>{"t.txt:2: normalised 2 quaternions far from unit length, the "
+                                 "first here; TUM's columns are: timestamp tx ty tz qx qy qz qw"});
+}
+
+TEST_CASE("a trajectory with a bad row is refused by line") {
+  CHECK(tum.refusal(row_a + "2 1 2 3\n") ==
+        "t.txt:2: expected 8 fields, as on line 1, but found 4");
+  // Lists of this form usually put the quaternion first.
+  CHECK(tum.refusal("a.png 1 0 0 0 1 2 3\n") == "t.txt:1: 'a.png' is not a number");
+  CHECK(tum.refusal("# " + names + "1 2 3 0 0 0 1\n") ==
+        "t.txt:2: expected 8 fields, as named on line 1, but found 7");
+  CHECK(
+      tum.refusal("1 2 3 0 0 0 1\n") ==
+      "t.txt:1: expected 12 or 16 numbers a row, 4 in 4x4 blocks, or 8 in a TUM trajectory, but "
+      "found 7; to pick a position and a quaternion, call them tx ty tz qx qy qz qw in a heading");
+  check_survives_damage(tum, names + row_a + row_b);
+}
+
+}  // namespace
+}  // namespace io_test
