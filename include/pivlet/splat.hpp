@@ -110,7 +110,8 @@ error to_packed_covariance_vjp(Where where, const Quaternions& quaternions, cons
       statuses, options...);
 }
 
-/// M C M^T, for a 3x3 or 2x3 M. The result is packed if C is. An overflow is `singular`.
+/// M C M^T, for a 3x3 or 2x3 M. The result is packed if C is. It is `singular` if it overflows,
+/// or if the largest entries of M and C make it underflow.
 ///
 /// A full C is `wrong_kind` if mirrored entries differ by over 2^-10 of its largest; within that,
 /// their mean counts. It need not be positive definite.

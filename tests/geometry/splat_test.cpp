@@ -103,8 +103,17 @@ TEST_CASE("a full covariance must be nearly symmetric, and then its symmetric pa
   auto rounded = c;
   rounded(0, 1) += 0x1p-9F;
   CHECK(call_transform_covariance::by_value(m, rounded).value(1, 0) == 1 + 0x1p-10F);
-  const matrix<float, 2, 3> huge{1e30F, 0, 0, 0, 1, 0};
-  CHECK(fails_with(call_transform_covariance::by_value(huge, c), status::singular));
+}
+
+TEST_CASE("a transformed covariance may be zero, but not overflow or underflow") {
+  const vector<float, 6> needle{4, 0, 0, 0, 0, 0};
+  const auto by = [&](const matrix<float, 2, 3>& m) {
+    return call_transform_covariance::by_value(m, needle);
+  };
+  CHECK(fails_with(by({1e30F, 0, 0, 0, 1, 0}), status::singular));
+  CHECK(fails_with(by({1e-30F, 0, 0, 0, 1e-30F, 0}), status::singular));
+  CHECK(by({0, 1, 0, 0, 0, 1}).status == status::ok);
+  CHECK(by({}).status == status::ok);
 }
 
 TEST_CASE_TEMPLATE("a conic has every digit, however thin the splat and whatever its axes' scales",
@@ -139,6 +148,8 @@ TEST_CASE_TEMPLATE("a conic has every digit, however thin the splat and whatever
     REQUIRE(is_exactly_symmetric(full.value));
     for (const vector<T, 3>& conic : {upper_triangle(full.value), packed.value}) {
       for (int k = 0; k < 3; ++k) REQUIRE(std::abs(conic[k] / exact[k] - 1) <= 3 * unit);
+      const status back = call_to_conic::by_value(conic).status;  // It is positive definite.
+      REQUIRE((back == status::ok || back == status::ill_conditioned));
     }
   }
 }

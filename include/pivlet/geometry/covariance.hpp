@@ -87,9 +87,16 @@ struct transform_covariance_formula {
     transformed = after::template write<V>(times_transpose(mc, m));
 
     // Relative to the whole matrix: a flat splat's smallest entries are rounding errors themselves.
-    const V limit = largest_component(covariance.elements) * constant<V>(symmetry_tolerance);
+    const V size = largest_component(covariance.elements);
     verdict<V> found;
-    found.require(before::is_symmetric(covariance, limit), status::wrong_kind);
+    found.require(before::is_symmetric(covariance, size * constant<V>(symmetry_tolerance)),
+                  status::wrong_kind);
+
+    // The result cannot tell of an underflow, since a splat seen along its only axis gives zero
+    // too.
+    const V gain = largest_component(m.elements);
+    const auto has_normal_terms = is_usable_divisor(opaque(gain * size) * gain);
+    found.require(either(has_normal_terms, either(is_zero(gain), is_zero(size))), status::singular);
     return found;
   }
 };
