@@ -195,9 +195,8 @@ TEST_CASE_TEMPLATE("every normal of every length is within 8 epsilons", T, float
 
 #if defined(PIVLET_TEST_DATA)
 TEST_CASE_TEMPLATE("the normals of public meshes are within 8 epsilons", T, float, double) {
-  namespace fs = std::filesystem;
   judge<T> all;
-  for (const auto& entry : fs::directory_iterator(fs::path(PIVLET_TEST_DATA) / "normals")) {
+  for (const auto& entry : std::filesystem::directory_iterator(PIVLET_TEST_DATA "/normals")) {
     const std::vector<T> values = examples::io::read_array(entry.path()).values_as<T>();
     for (std::size_t i = 0; i < values.size(); i += 3)
       all.add({values[i], values[i + 1], values[i + 2]});
