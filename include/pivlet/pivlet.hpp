@@ -2,6 +2,8 @@
 // header is enough to use that operation.
 #pragma once
 
+#include "pivlet/algebra.hpp"
+#include "pivlet/camera.hpp"
 #include "pivlet/determinant.hpp"
 #include "pivlet/inverse.hpp"
 #include "pivlet/lu.hpp"

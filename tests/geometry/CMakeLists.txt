@@ -3,7 +3,14 @@
 # nvcc optimises device code anyway, and its host code here is only test logic.
 string(REPLACE "-O3" "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 
+if(PIVLET_TEST_EVERYTHING)
+  add_compile_definitions(PIVLET_TEST_EVERYTHING)
+endif()
+
 set(by_value_sources
+  algebra_test.cpp
+  camera_gradients_test.cpp
+  camera_inverse_test.cpp
   framework_test.cpp
   normal_test.cpp
   quaternion_test.cpp
@@ -15,6 +22,7 @@ pivlet_add_test_objects(geometry_trials batch_trial.cpp)
 pivlet_add_test_objects(geometry_cpu_batches cpu_batches.cpp host_bytes.cpp)
 pivlet_add_test(geometry_cpu_tests LIBRARIES geometry_by_value geometry_trials geometry_cpu_batches)
 
+include(cameras.cmake)
 include(rotations.cmake)
 
 set(compile ${CMAKE_CXX_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/include

@@ -1,4 +1,5 @@
 #pragma once
 
+#include "geometry/camera_batches.hpp"
 #include "geometry/framework_batches.hpp"
 #include "geometry/rotation_batches.hpp"

@@ -62,7 +62,7 @@ class formula_call<Formula, type_list<In...>, type_list<Out...>> {
     call_checker checker(Who);
     std::size_t next = 0;
     for (; next < (Who == caller::by_value ? input_count : operand_count); ++next)
-      checker.add_fixed_operand(given[next], expected[next], next >= input_count);
+      checker.add_fixed_operand(given[next], expected[next], next + 1 > input_count);
     if constexpr (!std::is_void_v<Named>) checker.add_order(order_kind_of<Named>);
     if (Who != caller::by_value) {
       checker.add_statuses(given[next], ignores_statuses[next]);
