@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "support/affine_matrices.hpp"
 #include "support/checks.hpp"
 
 namespace pivlet_test {
@@ -82,6 +83,26 @@ TEST_CASE_TEMPLATE("a pose far from the origin is ok, with its rotation right", 
     if (k % 4 < 3 || k == 15) s.magnitude[k] = 1;
   }
   check_on_every_backend(far);
+}
+
+TEST_CASE_TEMPLATE("an affine matrix's inverse ends in exactly 0 0 0 1", T, float, double) {
+  for (const setup& how : both_modes()) {
+    // Unchecked cofactors may leave the exponent range.
+    const int decades = how.checked ? 15 : 3;
+    problem<T> batch{shape::inverse(4), {}};
+    for (const auto& a : affine_matrices(96, decades, unit_roundoff<T>))
+      batch.samples.emplace_back().a.assign(a.begin(), a.end());
+    for (const backend<T>& where : backends_for<T>(batch, how)) {
+      INFO(describe(where.name, batch, how));
+      int results = 0;
+      for (const outcome<T>& x : run(where, batch, how)) {
+        if (x.status == status::singular) continue;
+        ++results;
+        CHECK(std::vector<T>(x.values.begin() + 12, x.values.end()) == std::vector<T>{0, 0, 0, 1});
+      }
+      CHECK(results > 80);
+    }
+  }
 }
 
 TEST_CASE_TEMPLATE("a matrix whose determinant leaves the exponent range is ok", T, float, double) {

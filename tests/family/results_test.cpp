@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "family/support/checks.hpp"
+#include "support/affine_matrices.hpp"
 
 namespace pivlet_test::family {
 namespace {
@@ -14,6 +15,30 @@ TEST_CASE("every operation is right on both sides of each change of kernel") {
         const int columns = n % 2 == 0 ? 1 : by_value_columns;
         run_and_check(where, how, make_mixed_samples(*where.type, how, {n, columns}, 5));
       }
+    }
+  }
+}
+
+TEST_CASE("an affine matrix's inverse ends in exactly 0 0 0 1, whatever the options") {
+  for (const backend& where : linked_backends()) {
+    if (where.static_order != 0 && where.static_order != 4) continue;
+    std::vector<item> items;
+    for (const auto& a :
+         affine_matrices(48, where.type->is_narrow() ? 1 : 15, where.type->roundoff()))
+      items.push_back({where.type->rounded(numerics::to_dense(4, 4, a.data()))});
+    for (const entry_point& entry : where.entry_points) {
+      const form types = entry.types;
+      if (types.op != operation::inverse || types.views != view_kind::strided) continue;
+      if (types.has(with::unchecked | with::no_statuses | with::query)) continue;
+      const request how(operation::inverse, types.options);
+      INFO(describe(where, how, {4}));
+      int results = 0;
+      for (const answer& x : run(where, how, items)) {
+        if (x.status == status::singular) continue;
+        ++results;
+        for (int j = 0; j < 4; ++j) CHECK(x.values(3, j) == number(j == 3 ? 1 : 0));
+      }
+      CHECK(results > 36);
     }
   }
 }
