@@ -45,7 +45,7 @@ pivlet_add_test_objects(core_objects core/error_test.cpp core/own_strides_test.c
   core/values_test.cpp core/views_test.cpp host/kernels_test.cpp)
 pivlet_add_test(core_tests LIBRARIES core_objects)
 
-pivlet_add_backend(cpu_backend SOURCES backends/cpu.cpp backends/host_by_value.cpp OPTIONS -O2)
+pivlet_add_backend(cpu_backend SOURCES backends/cpu.cpp backends/host_by_value.cpp OPTIONS -O1)
 pivlet_add_backend(cpu_solves SOURCES backends/cpu_solves.cpp OPTIONS -O2)
 target_link_libraries(cpu_backend INTERFACE $<TARGET_OBJECTS:cpu_solves>)
 pivlet_add_test_objects(host_tests host/eliminations_test.cpp host/threads_test.cpp)

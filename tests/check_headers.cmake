@@ -1,5 +1,5 @@
-# Compiles each header under ROOT/include alone, with COMPILE_CPP or, for the GPU's layers, with
-# COMPILE_CUDA if there is one.
+# Compiles each header under ROOT/include alone with COMPILE_CPP, and those that match CUDA_HEADERS
+# with COMPILE_CUDA too, if there is one.
 cmake_minimum_required(VERSION 3.22)
 
 file(GLOB_RECURSE headers RELATIVE ${ROOT}/include ${ROOT}/include/*)
@@ -16,10 +16,8 @@ function(check header)
 endfunction()
 
 foreach(header ${headers})
-  if(NOT header MATCHES "^pivlet/(device|group)/")
-    check(${header} ${COMPILE_CPP})
-  endif()
-  if(COMPILE_CUDA AND header MATCHES "^pivlet/(device/|group/|[a-z_]+\\.hpp)")
+  check(${header} ${COMPILE_CPP})
+  if(COMPILE_CUDA AND header MATCHES "^pivlet/(${CUDA_HEADERS})")
     check(${header} ${COMPILE_CUDA})
   endif()
 endforeach()

@@ -34,7 +34,12 @@ if(PIVLET_HAS_CUDA)
     COMMAND ${compile} -arch=sm_75 -rdc=true -cubin ${folder}/device/relocatable_case.cu)
 endif()
 
+set(cuda_headers "pivlet.hpp|team.hpp")
+if(PIVLET_TEST_EVERYTHING)
+  set(cuda_headers "device/|group/|[a-z_]+.hpp")
+endif()
 add_test(NAME headers_compile_alone COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+  "-DCUDA_HEADERS=${cuda_headers}"
   "-DCOMPILE_CPP=${check_cxx};${PIVLET_WARNINGS}" "-DCOMPILE_CUDA=${check_cuda}"
   -P ${folder}/check_headers.cmake)
 

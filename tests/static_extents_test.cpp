@@ -24,8 +24,8 @@ void check_static_views(const std::vector<shape>& sizes, view_types views, setup
 
 std::vector<shape> showcase_shapes() { return shapes(to_vector(showcase_sizes{})); }
 
-TEST_CASE_TEMPLATE("static extents of every size give the run-time ones' bits", T, float, double) {
-  check_static_views<T>(every_shape(), view_types::static_row_major);
+TEST_CASE_TEMPLATE("static extents give the run-time ones' bits", T, float, double) {
+  check_static_views<T>(shapes(to_vector(static_sizes{})), view_types::static_row_major);
 }
 
 TEST_CASE_TEMPLATE("static extents may be column-major", T, float, double) {

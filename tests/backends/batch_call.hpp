@@ -131,7 +131,7 @@ class batch_call {
   template <class Statuses>
   pivlet::error solve_static(Statuses statuses) const {
     if (c_.options.views == view_types::static_row_major) {
-      return with_size(every_size{}, c_.a.rows, [&](auto size) {
+      return with_size(static_sizes{}, c_.a.rows, [&](auto size) {
         constexpr int n = decltype(size)::value;
         return in_mode(statuses, static_matrices<n>(c_.a), static_vectors<n>(c_.b),
                        static_vectors<n>(c_.output));

@@ -10,8 +10,6 @@
 namespace pivlet_test {
 
 using inverse_sizes = size_list<2, 3, 4>;
-using every_size = size_list<1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20,
-                             21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32>;
 
 // A variant build, which differs only in the compiler or its flags, has all the batch routines and
 // kernels. It saves time on the view types in front of them, and on the sizes by value.

@@ -26,6 +26,8 @@ list(TRANSFORM architectures REPLACE "^80-virtual$" 75-virtual)
 set_target_properties(gpu_fast_math_backend PROPERTIES CUDA_ARCHITECTURES "${architectures}")
 if(PIVLET_TEST_EVERYTHING)
   pivlet_add_test(gpu_fast_math_tests GPU LIBRARIES ${gpu_support} gpu_fast_math_backend)
+else()
+  target_compile_definitions(gpu_fast_math_backend PRIVATE PIVLET_TEST_TUNED_ONLY)
 endif()
 
 # These two run on the real runtime, never on the simulator, and must do without a device.

@@ -25,7 +25,7 @@ endif()
 function(pivlet_add_family_backend group source type element coverage)
   cmake_parse_arguments(PARSE_ARGV 5 arg "" "STATIC_ORDER" "OPTIONS")
   set(name family_${group}_${type})
-  pivlet_add_backend(${name} SOURCES backends/${source} OPTIONS $<$<COMPILE_LANGUAGE:CXX>:-O2> ${arg_OPTIONS})
+  pivlet_add_backend(${name} SOURCES backends/${source} OPTIONS $<$<COMPILE_LANGUAGE:CXX>:-O1> ${arg_OPTIONS})
   target_compile_definitions(${name} PRIVATE
     PIVLET_TEST_TYPE=${type}_type PIVLET_TEST_ELEMENT=${element} PIVLET_TEST_COVERAGE=${coverage})
   if(type MATCHES complex)

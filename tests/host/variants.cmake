@@ -68,7 +68,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   endforeach()
 endif()
 
-pivlet_add_cpu_variant(fast_math -ffast-math ${widest})
+pivlet_add_cpu_variant(fast_math -O2 -ffast-math ${widest})
 
 if(NOT PIVLET_TEST_EVERYTHING)
   return()

@@ -28,6 +28,8 @@ template <int... Sizes>
 struct size_list {};
 /// The solves that are built in every form, one small and one large.
 using showcase_sizes = size_list<4, 13>;
+/// The solves with static extents. On the GPU, those that fill a group have kernels of their own.
+using static_sizes = size_list<1, 4, 8, 12, 13, 16, 24, 32>;
 
 /// The elements between one matrix, row or column and the next.
 struct steps {

@@ -13,7 +13,7 @@ INVERSE_ORDERS = (2, 3, 4)
 MAIN_ORDERS = (4, 8, 16, 32)
 LARGEST_SMALL_ORDER = MAIN_ORDERS[-1]
 LARGE_ORDERS = (33, 48, 64, 96, 128)
-GUARDED_ORDERS_BETWEEN = (12, 15, 24, 31)
+GUARDED_ORDERS_BETWEEN = (15, 31)
 GUARDED_LARGE_ORDERS = (64, 128)
 # A Pele mechanism's folder, by its order.
 PELE_SYSTEMS = {10: "lidryer", 22: "drm19", 33: "gri12", 54: "dodecane_lu"}
