@@ -5,6 +5,7 @@
 #include "pivlet/algebra.hpp"
 #include "pivlet/camera.hpp"
 #include "pivlet/determinant.hpp"
+#include "pivlet/gradients.hpp"
 #include "pivlet/inverse.hpp"
 #include "pivlet/lu.hpp"
 #include "pivlet/normal.hpp"

@@ -12,6 +12,7 @@ set(by_value_sources
   camera_gradients_test.cpp
   camera_inverse_test.cpp
   framework_test.cpp
+  solver_gradients_test.cpp
   normal_test.cpp
   quaternion_test.cpp
   rotation_gradients_test.cpp
@@ -30,6 +31,8 @@ set(compile ${CMAKE_CXX_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/include
 add_test(NAME geometry_compile_errors COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${compile}"
   -DCASES=${CMAKE_CURRENT_SOURCE_DIR}/misuse_cases.cpp
   -P ${PROJECT_SOURCE_DIR}/tests/compile_errors/check.cmake)
+
+include(solver_gradients.cmake)
 
 if(NOT PIVLET_HAS_CUDA)
   pivlet_skip_test(geometry_gpu_tests "there is no nvcc, or PIVLET_USE_CUDA is off")

@@ -3,3 +3,4 @@
 #include "geometry/camera_batches.hpp"
 #include "geometry/framework_batches.hpp"
 #include "geometry/rotation_batches.hpp"
+#include "geometry/solver_gradients_batches.hpp"

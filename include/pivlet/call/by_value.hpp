@@ -38,6 +38,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void point_at_outputs(item_operand* operands,
   operands[0] = operand_of(value.sign);
   operands[1] = operand_of(value.log_magnitude);
 }
+template <class First, class Second>
+PIVLET_HOST_DEVICE PIVLET_INLINE void point_at_outputs(item_operand* operands,
+                                                       results<First, Second>& value) {
+  operands[0] = operand_of(value.first);
+  operands[1] = operand_of(value.second);
+}
 
 template <class T, class Value, class... Inputs>
 PIVLET_HOST_DEVICE PIVLET_INLINE void point_at(item<T>& work, Value& value,

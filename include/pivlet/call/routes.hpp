@@ -85,12 +85,12 @@ struct route_map {
       Order != dynamic_extent && Order <= largest_order_in_registers<S>;
   static constexpr int largest_in_lanes = is_unrolled ? Order
                                           : std::is_same_v<Where, cpu>
-                                              ? host::largest_order_in_lanes<S>
+                                              ? host::largest_order_in_lanes<Routine>
                                               : device::largest_run_time_order_in_thread;
   static constexpr order_range lanes = possible.within({1, largest_in_lanes});
 };
 
-/// The unit that `PIVLET_EXTERN` names. It does nothing where the route takes no order.
+/// The unit that `PIVLET_EXTERN` names. It does nothing where no call can reach it.
 template <class Routine, route Route, int Order, class Where>
 error run_route([[maybe_unused]] Where where,
                 [[maybe_unused]] const job<typename Routine::stored>& batch,
@@ -101,7 +101,9 @@ error run_route([[maybe_unused]] Where where,
                                  : Route == route::lanes ? map::lanes
                                                          : map::possible;
   if (Route != route::teams && given.is_query()) return given.answer(0);
-  if constexpr (orders.is_empty()) {
+  constexpr bool has_mode = Routine::chosen_mode != mode::unchecked ||
+                            (Routine::operation::options & option::unchecked) != 0;
+  if constexpr (orders.is_empty() || !has_mode) {
     return {};
   } else if constexpr (std::is_same_v<Where, cpu>) {
     if constexpr (Route == route::tuned)

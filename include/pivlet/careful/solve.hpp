@@ -49,7 +49,8 @@ class solver {
       : a_{a, space}, b_(b), space_(space), asked_(asked) {}
 
   /// `x` may be `b`, but not `a`. For `singular` and `non_finite`, it may be left as anything.
-  PIVLET_HOST_DEVICE status run(strided_matrix<S> x) {
+  template <class X>
+  PIVLET_HOST_DEVICE status run(X x) {
     if (!has_finite_sides()) return status::non_finite;
     if (const status found = analyse(a_); found != status::ok) return found;
     if constexpr (reports) {
@@ -120,7 +121,8 @@ class solver {
   }
 
   /// Errors and underflow are judged by the whole result's largest entry, wherever that is.
-  PIVLET_HOST_DEVICE void measure_finished_columns(strided_matrix<S> x) {
+  template <class X>
+  PIVLET_HOST_DEVICE void measure_finished_columns(X x) {
     for (const int i : space_.share()) {
       PIVLET_ROLLED
       for (int side = -asked_.finished_sides; side < 0; ++side) {
@@ -138,8 +140,8 @@ class solver {
     return rounded_to<S>(opaque(convert<V>(value)));
   }
 
-  template <class Exponent>
-  PIVLET_HOST_DEVICE void store_block(strided_matrix<S> x, int side, Exponent exponent) {
+  template <class X, class Exponent>
+  PIVLET_HOST_DEVICE void store_block(X x, int side, Exponent exponent) {
     space_.for_each_in_block([&](int i, int c) {
       if (!space_.is_given(i) || !space_.is_given(c)) return;
       const W balanced = space_.solution()(i, c);
@@ -221,11 +223,11 @@ class solver {
   int largest_stored_ = zero;
 };
 
-/// Out of line, and the same code for every order. `memory` holds `workspace_size`.
-template <class Team, class A, class S, class Requests>
+/// Out of line, and the same code for every order. `memory` holds `workspace_size`. `x` has a
+/// `strided_matrix`'s `get` and `set`; each entry is set once, by the member that has its row.
+template <class Team, class A, class S, class X, class Requests>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status solve(Team team, void* memory, int order, A a,
-                                                   right_sides<S> b, strided_matrix<S> x,
-                                                   Requests asked) {
+                                                   right_sides<S> b, X x, Requests asked) {
   using space = workspace<Team, widened<computed_as<S>>>;
   return solver<space, A, S, Requests>(space(team, memory, order), a, b, asked).run(x);
 }

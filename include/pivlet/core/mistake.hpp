@@ -44,6 +44,7 @@ enum class mistake : std::uint8_t {
   geometry_shape,
   quaternion_or_vector,
   mixed_orders,
+  gradient_element,
 };
 
 /// Whether there is no mistake. If there is one, compilation stops with its message.
@@ -141,6 +142,8 @@ struct accept {
   static_assert(Found != mistake::mixed_orders,
                 "pivlet: wxyz and xyzw quaternions in one call; convert one with "
                 "pivlet::reordered");
+  static_assert(Found != mistake::gradient_element,
+                "pivlet: gradients are in float or double, not complex, __half or __nv_bfloat16");
 
   static constexpr bool value = Found == mistake::none;
 };

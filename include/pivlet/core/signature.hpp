@@ -36,7 +36,7 @@ struct output {
   static constexpr int replaces = Replaces;
 };
 
-inline constexpr int most_operands = 4;
+inline constexpr int most_operands = 5;
 
 template <class Positions, class... Roles>
 struct indexed_roles {

@@ -78,6 +78,12 @@ class call_checker {
     check_access(given, is_output);
   }
 
+  constexpr void require_float_or_double(type_facts given) {
+    require(!is_number(given.element) || given.element == element_kind::float32 ||
+                given.element == element_kind::float64,
+            mistake::gradient_element);
+  }
+
   constexpr void add_statuses(type_facts given, bool are_ignored) {
     if (are_ignored) return;
     require(is_array_of(given, element_kind::status), mistake::bad_statuses);
@@ -135,7 +141,8 @@ class call_checker {
                   (given.held == holder::number && shape >= form::value),
               mistake::not_an_item);
     } else {
-      require(given.held == holder::object && (given.rank == 3 || shape != form::square),
+      require((given.held == holder::object && (given.rank == 3 || shape != form::square)) ||
+                  (given.held == holder::number && shape >= form::value),
               mistake::not_a_value);
     }
   }
@@ -202,6 +209,7 @@ constexpr call_checker check_call(indexed_roles<Positions, Roles...> /*roles*/,
   constexpr bool outputs[] = {Roles::is_output...};
   constexpr type_facts operands[] = {facts_of<Operands>...};
   call_checker checker(Who);
+  if (Operation::is_gradient) checker.require_float_or_double(operands[0]);
   for (std::size_t i = 0; i < sizeof...(Operands); ++i) {
     checker.add_operand(operands[i], shapes[i], outputs[i]);
   }

@@ -38,6 +38,7 @@ class blocked_elimination : public thread::elimination<V, Order, RightSides, Che
 
   PIVLET_INLINE explicit blocked_elimination(const batch_tile<V, Order, Order>& source)
       : base(source), next_(source.next) {}
+  PIVLET_INLINE explicit blocked_elimination(const tile<V, Order, Order>& source) : base(source) {}
 
   /// Leaves the pivots' reciprocals on the diagonal. Returns whether every pivot was usable.
   PIVLET_OUT_OF_LINE mask_of<V> triangulate() {

@@ -20,9 +20,13 @@
 
 namespace pivlet::detail::host {
 
-/// Above this, a matrix of packs outgrows the cache, and SIMD within one matrix takes over.
-template <class S>
-inline constexpr int largest_order_in_lanes = is_complex<S> ? 16 : 32;
+/// Above this, a matrix of packs outgrows the cache, and SIMD within one matrix takes over. A
+/// gradient holds five such matrices, and the widest packs would take too much of the stack.
+template <class Routine>
+inline constexpr int largest_order_in_lanes =
+    is_complex<typename Routine::stored>                       ? 16
+    : Routine::operation::is_gradient&& PIVLET_SIMD_BYTES > 32 ? 22
+                                                               : 32;
 
 /// A `lane_scope`'s access to `count` matrices, from `first` on.
 template <class S, class P>
@@ -55,7 +59,7 @@ struct pack_access {
 template <class Routine, class P>
 PIVLET_OUT_OF_LINE void recover_lanes(const job<typename Routine::stored>& batch,
                                       std::int64_t first, int count, const outcome<P>& tried) {
-  storage_for<Routine, largest_order_in_lanes<typename Routine::stored>> storage;
+  storage_for<Routine, largest_order_in_lanes<Routine>> storage;
   scalar_of<P> finished_sides[std::size_t{lane_traits<P>::lanes}];
   std::memcpy(finished_sides, &tried.finished_sides, sizeof finished_sides);
   for (int lane = 0; lane < count; ++lane) {

@@ -1,5 +1,7 @@
-// Where right-hand sides come from, and the loop that takes them a few at a time.
+// Where right-hand sides come from and go, and the loop that takes them a few at a time.
 #pragma once
+
+#include <type_traits>
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
@@ -15,6 +17,17 @@ struct stored_sides {
   template <class Scope>
   PIVLET_HOST_DEVICE PIVLET_INLINE static auto read(const Scope& scope, int first) {
     return scope.read_sides(Position, first);
+  }
+};
+
+/// An operand that is chosen at run time, so that two solves can share their code.
+struct chosen_sides {
+  static constexpr bool is_identity = false;
+  int position;
+
+  template <class Scope>
+  PIVLET_HOST_DEVICE PIVLET_INLINE auto read(const Scope& scope, int first) const {
+    return scope.read_sides(position, first);
   }
 };
 
@@ -40,19 +53,24 @@ struct identity_sides {
 };
 
 /// Calls `solve(b, width, wanted)` for each group of right-hand sides from `first` on, and stores
-/// `solution(i, side)` in the operand at `target` until one is not accepted.
-template <class Sides, class Scope, class Solve, class Solution>
+/// `solution(i, side)` in the operand at `target` until one is not accepted. A `target` that is no
+/// position is called with `(accepted, solution, first)`, and returns what it accepts in turn.
+template <class Sides, class Scope, class Target, class Solve, class Solution>
 PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_sides(
-    const Scope& scope, int first, typename Scope::mask wanted, int target, Solve solve,
-    Solution solution) {
+    const Scope& scope, int first, typename Scope::mask wanted, Target target, Solve solve,
+    Solution solution, Sides sides = {}) {
   using R = typename Scope::real;
   outcome<R> progress{wanted, constant<R>(first)};
   PIVLET_ROLLED
   for (; first < scope.columns() && any(progress.accepted); first += scope.sides_at_once()) {
     const int width = scope.sides_from(first);
-    auto b = Sides::read(scope, first);
+    auto b = sides.read(scope, first);
     progress.accepted = both(progress.accepted, solve(b.view(), width, progress.accepted));
-    scope.template write<form::sides>(target, progress.accepted, solution, first);
+    if constexpr (std::is_convertible_v<Target, int>) {
+      scope.template write<form::sides>(target, progress.accepted, solution, first);
+    } else {
+      progress.accepted = target(progress.accepted, solution, first);
+    }
     progress.finished_sides =
         select(progress.accepted, constant<R>(first + width), progress.finished_sides);
   }

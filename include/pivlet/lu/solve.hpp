@@ -247,10 +247,11 @@ class refining_solver {
 };
 
 /// Factors `a` in the type `F`, and solves the right-hand sides from `first` on.
-template <class F, class Sides, class Scope, class A>
+template <class F, class Sides, class Scope, class A, class Target>
 PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Scope scope, A a,
-                                                                             int target,
-                                                                             int first = 0) {
+                                                                             Target target,
+                                                                             int first = 0,
+                                                                             Sides sides = {}) {
   using R = typename Scope::real;
   scaled_factors<Scope, F, purpose::solving> factors(scope);
   const Scope before_solver = scope;  // Without riders, the two use the same memory in turn.
@@ -259,7 +260,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Sco
   auto usable =
       factors.compute(has_riders ? scope : before_solver, a, 0, [&]() PIVLET_INLINE_LAMBDA {
         if constexpr (has_kernels<Scope, F>) {
-          if (has_riders) return solver.board(Sides::read(scope, 0).view());
+          if (has_riders) return solver.board(sides.read(scope, 0).view());
         }
         return riders<F>{};
       });
@@ -284,7 +285,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Sco
       scope, first, usable, target,
       [&](auto b, int width, auto wanted)
           PIVLET_INLINE_LAMBDA { return solver.run(b, width, wanted); },
-      [&](int i, int side) PIVLET_INLINE_LAMBDA { return solver.solution(i, side); });
+      [&](int i, int side) PIVLET_INLINE_LAMBDA { return solver.solution(i, side); }, sides);
 }
 
 }  // namespace pivlet::detail::lu

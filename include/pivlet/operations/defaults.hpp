@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/signature.hpp"
 #include "pivlet/core/status.hpp"
 
 namespace pivlet::detail {
@@ -11,6 +12,8 @@ struct operation_defaults {
   static constexpr bool solves_identity = false;
   /// Whether, unchecked, its output is still true for a zero pivot, and so needs no fill.
   static constexpr bool has_singular_results = false;
+  /// Whether its outputs are zero unless the status is `ok`. Its elements are float or double.
+  static constexpr bool is_gradient = false;
 
   /// The status of a matrix that the unchecked fast path did not accept.
   template <class Scope>
@@ -21,6 +24,11 @@ struct operation_defaults {
   /// A routine of `tuned/` that is faster at the orders that it takes, for real elements.
   template <class T, bool Checked, int Columns>
   using tuned = void;
+};
+
+struct gradient_defaults : operation_defaults {
+  static constexpr bool is_gradient = true;
+  static constexpr unsigned options = option::of_batches;
 };
 
 }  // namespace pivlet::detail

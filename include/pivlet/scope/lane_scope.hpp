@@ -98,6 +98,11 @@ class lane_scope {
     access_.template load<S>(*this, position, first, false, values);
     return values;
   }
+  PIVLET_HOST_DEVICE PIVLET_INLINE value read_value(int position) const {
+    tile<value, one, one> values(one{}, one{});
+    access_.template load<S>(*this, position, 0, false, values);
+    return values(0);
+  }
   PIVLET_HOST_DEVICE PIVLET_INLINE auto read_pivots(int position) const {
     tile<R, Order, one> values(order_, one{});
     access_.template load<int>(*this, position, 0, false, values);
@@ -110,7 +115,8 @@ class lane_scope {
     if (!any(wanted)) return;
     using rows = std::conditional_t<(Form >= form::value), one, Order>;
     using width = std::conditional_t<Form == form::square, Order, one>;
-    tile<decltype(entry(0, 0)), rows, width> values(rows::of(order_), width::of(order_));
+    tile<std::decay_t<decltype(entry(0, 0))>, rows, width> values(rows::of(order_),
+                                                                  width::of(order_));
     for_each_entry(values.rows, values.columns,
                    [&](int i, int j) PIVLET_INLINE_LAMBDA { values(i, j) = entry(i, j); });
     access_.template store<stored_for<Form, S>>(*this, position, first, wanted, values);

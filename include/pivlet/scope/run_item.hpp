@@ -49,13 +49,15 @@ struct storage_for : scratch_storage<local_scratch<Routine, Order>().total()> {
 };
 
 /// Pivots get the identity, so that they stay a valid permutation.
-template <class Role, class Scope>
+template <class Role, bool WithZeros, class Scope>
 PIVLET_HOST_DEVICE void fill_operand(const Scope& scope, int position) {
   using real = typename Scope::real;
   if constexpr (Role::is_output) {
     const auto entry = [&]([[maybe_unused]] int i, int /*j*/) {
       if constexpr (Role::shape == form::pivots) {
         return static_cast<real>(i + 1);
+      } else if constexpr (WithZeros) {
+        return constant<typename Scope::value>(0);
       } else if constexpr (Role::shape == form::real) {
         return scope.options().template fill_as<real>();
       } else {
@@ -69,10 +71,10 @@ PIVLET_HOST_DEVICE void fill_operand(const Scope& scope, int position) {
   }
 }
 
-template <class Scope, int... Position, class... Roles>
+template <bool WithZeros = false, class Scope, int... Position, class... Roles>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE void fill_outputs(
     const Scope scope, indexed_roles<std::integer_sequence<int, Position...>, Roles...> /*roles*/) {
-  (fill_operand<Roles>(scope, Position), ...);
+  (fill_operand<Roles, WithZeros>(scope, Position), ...);
 }
 
 template <class Routine, class Team>
@@ -94,7 +96,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status finish_item(Team team, scratch_memory me
     team.sync();
   }
 
-  if (!has_result(verdict)) {
+  if constexpr (operation::is_gradient) {
+    if (verdict != status::ok) fill_outputs<true>(scope, typename operation::roles{});
+  } else if (!has_result(verdict)) {
     const bool keeps_result = Routine::chosen_mode == mode::unchecked &&
                               operation::has_singular_results && !work.options.has(option::fill);
     if (!keeps_result) fill_outputs(scope, typename operation::roles{});

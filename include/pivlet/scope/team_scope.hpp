@@ -122,6 +122,9 @@ class team_scope : public Team {
   PIVLET_HOST_DEVICE strided_matrix<const S> read_sides(int position, int first) const {
     return operand<const S>(position).from(0, first);
   }
+  PIVLET_HOST_DEVICE value read_value(int position) const {
+    return operand<const S>(position).get(0);
+  }
   PIVLET_HOST_DEVICE strided_matrix<const int> read_pivots(int position) const {
     return operand<const int>(position);
   }
