@@ -12,6 +12,15 @@
 #include "geometry/batch_trial.hpp"
 #include "geometry/operands.hpp"
 
+// Each function takes about a second to compile for each type and backend.
+#if defined(PIVLET_TEST_EVERYTHING)
+#define PIVLET_TEST_REALS float, double
+#elif defined(__CUDACC__)
+#define PIVLET_TEST_REALS float
+#else
+#define PIVLET_TEST_REALS double
+#endif
+
 /// For a function whose name by value takes template arguments, which come last.
 #define PIVLET_TEST_CALLS(name, on_batch, ...)                               \
   struct name {                                                              \

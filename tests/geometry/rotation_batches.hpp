@@ -17,7 +17,7 @@ void check_each_everywhere(const std::vector<First>& firsts, const Rest&... rest
   check_everywhere<Call>(samples);
 }
 
-TEST_CASE_TEMPLATE("functions of quaternions run everywhere", T, float, double) {
+TEST_CASE_TEMPLATE("functions of quaternions run everywhere", T, PIVLET_TEST_REALS) {
   using quaternion = pivlet::quaternion<T, pivlet::xyzw>;
   const T tiny = static_cast<T>(1e-33);
   const std::vector<quaternion> turns{
@@ -43,7 +43,7 @@ TEST_CASE_TEMPLATE("functions of quaternions run everywhere", T, float, double) 
   check_each_everywhere<call_to_quaternion_vjp>(matrices, other);
 }
 
-TEST_CASE_TEMPLATE("functions of normals run everywhere", T, float, double) {
+TEST_CASE_TEMPLATE("functions of normals run everywhere", T, PIVLET_TEST_REALS) {
   const T tiny = std::numeric_limits<T>::denorm_min();
   const std::vector<pivlet::vector<T, 3>> normals{{1, -2, 3},   {2, 1, -3}, {0, 0, -1},
                                                   {1, 2, -1e4}, {0, 0, 0},  {tiny, -tiny, 0}};
@@ -55,7 +55,7 @@ TEST_CASE_TEMPLATE("functions of normals run everywhere", T, float, double) {
       normals, pivlet::matrix<T, 3, 3>{1, 2, 3, -4, 5, 6, 7, 8, -9});
 }
 
-TEST_CASE_TEMPLATE("functions of splats run everywhere", T, float, double) {
+TEST_CASE_TEMPLATE("functions of splats run everywhere", T, PIVLET_TEST_REALS) {
   const std::vector<pivlet::quaternion<T, pivlet::wxyz>> turns{{1, -2, 3, 4}, {0, 0, 0, 0}};
   const pivlet::vector<T, 3> scales{3, 0.5, 2};
   const pivlet::vector<T, 6> packed{4, 1, -2, 5, 3, 6};

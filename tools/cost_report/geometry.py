@@ -41,7 +41,7 @@ def measure(architecture: int) -> list[Kernel]:
             *("-std=c++17", "-cudart=shared", "--no-compress", "--no-device-link", "--keep"),
             "-DPIVLET_TEST_EVERYTHING",
             f"-gencode=arch=compute_{architecture},code=compute_{architecture}",
-            *(f"-I{ROOT / 'include'}", f"-I{TESTS}", "-o", "calls"),
+            *(f"-I{ROOT / 'include'}", f"-I{TESTS}", "-DPIVLET_TEST_EVERYTHING", "-o", "calls"),
             *(TESTS / "geometry/gpu_batches.cu", TESTS / "geometry/managed_bytes.cpp"),
             *(TESTS / "main.cpp", Path(__file__).with_name("geometry_trials.cpp")),
             folder=folder,

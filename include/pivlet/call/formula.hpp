@@ -21,7 +21,7 @@ template <class Pose>
 inline constexpr int pose_rows = static_rows<Pose> == 3 ? 3 : 4;
 
 template <class Argument>
-PIVLET_HOST_DEVICE PIVLET_INLINE const Argument& canonical(const Argument& argument) {
+PIVLET_HOST_DEVICE PIVLET_INLINE Argument canonical(const Argument& argument) {
   return argument;
 }
 template <class T>
@@ -29,7 +29,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE quaternion<T, wxyz> canonical(const quaternion<
   return reordered<wxyz>(q);
 }
 template <class Order, class Vectors>
-const Vectors& canonical(const quaternion_view<Order, Vectors>& view) {
+Vectors canonical(const quaternion_view<Order, Vectors>& view) {
   return view.components;
 }
 
