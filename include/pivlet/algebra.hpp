@@ -92,7 +92,7 @@ error transpose_vjp(Where where, const A& a, const TransposeGradients& transpose
 template <class T, int Rows, int Columns = Rows>
 PIVLET_HOST_DEVICE constexpr matrix<T, Rows, Columns> identity() {
   matrix<T, Rows, Columns> made{};
-  for (int i = 0; i < Rows && i < Columns; ++i) made(i, i) = T{1};
+  for (int i = 0; i < detail::least(Rows, Columns); ++i) made(i, i) = T{1};
   return made;
 }
 

@@ -122,4 +122,12 @@ TEST_CASE_TEMPLATE("the small algebra runs everywhere", T, PIVLET_CAMERA_TYPES) 
   check_cameras<call_unproject_vjp, whole>(views, pixel, T{0.5}, pull);
 }
 
+#if defined(PIVLET_TEST_EVERYTHING)
+TEST_CASE("the largest product's gradient runs everywhere") {
+  matrix<double, 6, 6> a{};
+  for (int k = 0; k < 36; ++k) a.elements[k] = k % 7 - 3;
+  check_everywhere<call_multiply_vjp>(std::vector{std::tuple{a, a, a}});
+}
+#endif
+
 }  // namespace pivlet_test::geometry

@@ -48,6 +48,10 @@ inline constexpr tuning_row inverses[] = {
 inline constexpr tuning_row formulas[] = {
     {  1, {in_thread,   in_thread,   in_thread}}};
 
+// Two warps' operands would not fit in 48 KiB of static shared memory.
+inline constexpr tuning_row large_formulas[] = {
+    {  1, {{1, 0, 1},   {1, 0, 1},   {1, 0, 1}}}};
+
 inline constexpr tuning_row checked_float_solves[] = {
     {  7, {in_thread,   in_thread,   in_thread}},
     {  8, {{4, 2, 2},   in_thread,   in_thread}},

@@ -43,7 +43,10 @@ class tuned_formula<Formula, T, Order, type_list<In...>, type_list<Out...>> {
     return run<V>(std::index_sequence_for<Out...>{}, V(opaque(bit_cast<T>(fill))), in..., out...);
   }
 
-  static constexpr const auto& tuning_table() { return device::formulas; }
+  static constexpr const auto& tuning_table() {
+    constexpr std::size_t input_bytes = (sizeof(geometry::operand_of<In, T>) + ... + 0);
+    return input_bytes > 640 ? device::large_formulas : device::formulas;
+  }
 
  private:
   /// Where the formula's element `index` is stored.
