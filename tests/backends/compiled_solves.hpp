@@ -6,11 +6,11 @@
 
 #if defined(PIVLET_TEST_TUNED_ONLY)
 // The other routes would take most of the time to compile, and the program never reaches them.
-#define PIVLET_TEST_WITHOUT(name, T, chosen_mode, chosen_route)                                  \
-  template <>                                                                                    \
-  inline error run_route<routine<name##_operation, T, mode::chosen_mode>, route::chosen_route,   \
-                         dynamic_extent, gpu>(gpu, const job<T>&, workspace_request) {           \
-    return make_error::invalid_argument("a", "expected an order that is tuned, got another");    \
+#define PIVLET_TEST_WITHOUT(name, T, chosen_mode, chosen_route)                                \
+  template <>                                                                                  \
+  inline error run_route<routine<name##_operation, T, mode::chosen_mode>, route::chosen_route, \
+                         dynamic_extent, gpu>(gpu, const job<T>&, workspace_request) {         \
+    return make_error::invalid_argument("a", "expected an order that is tuned, got another");  \
   }
 #define PIVLET_TEST_ONLY_TUNED(T, chosen_mode)        \
   PIVLET_TEST_WITHOUT(solve, T, chosen_mode, teams)   \

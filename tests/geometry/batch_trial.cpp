@@ -123,8 +123,10 @@ void run_trials(const function_under_test<T>& function, std::vector<std::vector<
       const std::size_t sample = i % samples.size();
       INFO("layout ", static_cast<int>(order), ", item ", i, ", sample ", sample);
       REQUIRE(difference(answers[i], expected[sample]) == "");
-      REQUIRE(std::memcmp(answers[i].numbers.data(), answers[sample].numbers.data(),
-                          answers[i].numbers.size() * sizeof(T)) == 0);
+      const bool has_same_bits =
+          std::memcmp(answers[i].numbers.data(), answers[sample].numbers.data(),
+                      answers[i].numbers.size() * sizeof(T)) == 0;
+      REQUIRE(has_same_bits);
     }
   }
 }

@@ -8,13 +8,6 @@
 #include "geometry/camera_calls.hpp"
 #include "geometry/camera_samples.hpp"
 
-// Each function takes over a second to compile in each type.
-#if defined(PIVLET_TEST_EVERYTHING)
-#define PIVLET_CAMERA_TYPES float, double
-#else
-#define PIVLET_CAMERA_TYPES float
-#endif
-
 namespace pivlet_test::geometry {
 
 /// A sample for each camera, in the shape `Camera`, all with the same other inputs.
@@ -48,7 +41,7 @@ inline std::vector<wide_4x4> assorted_projections(const wide_4x4& first) {
 
 inline constexpr wide_4x4 camera_weights{1, -2, 3, 4, 5, 6, -7, 8, 9, 1, 2, -3, 4, -5, 6, 7};
 
-TEST_CASE_TEMPLATE("camera inverses run everywhere", T, PIVLET_CAMERA_TYPES) {
+TEST_CASE_TEMPLATE("camera inverses run everywhere", T, PIVLET_TEST_REALS) {
   using whole = matrix<T, 4, 4>;
   using top = matrix<T, 3, 4>;
   using block = matrix<T, 3, 3>;
@@ -87,7 +80,7 @@ struct call_identity {
   }
 };
 
-TEST_CASE_TEMPLATE("the small algebra runs everywhere", T, PIVLET_CAMERA_TYPES) {
+TEST_CASE_TEMPLATE("the small algebra runs everywhere", T, PIVLET_TEST_REALS) {
   using whole = matrix<T, 4, 4>;
   using top = matrix<T, 3, 4>;
   using block = matrix<T, 3, 3>;

@@ -147,12 +147,15 @@ TEST_CASE_TEMPLATE("an ill-conditioned pose keeps the contract", T, float, doubl
   }
 }
 
+PIVLET_TEST_CALL(call_general_inverse, pivlet::inverse);
+
 TEST_CASE("cofactors that cancel are not multiplied by a translation that cancels too") {
   const matrix<double, 4, 4> pose{-6.4e-7, 0.107257,   -0.554482, -554482,  //
                                   6.8e-6,  -0.0649321, 0.335687,  335687,   //
                                   6.9e-6,  -0.142652,  0.737424,  737424,   //
                                   0,       0,          0,         1};
   check_pose<call_affine_inverse, double>(widened(pose), 1e6L);  // Its condition is about 1e6.
+  check_pose<call_general_inverse, double>(widened(pose), 1e6L);
 }
 
 TEST_CASE_TEMPLATE("the centre is where the camera stands, whatever its scale", T, float, double) {

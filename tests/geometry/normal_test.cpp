@@ -7,7 +7,6 @@
 namespace pivlet_test::geometry {
 namespace {
 
-using pivlet::matrix;
 using pivlet::status;
 using pivlet::vector;
 

@@ -13,7 +13,8 @@ template <class Operand>
 using real_of = pivlet::detail::element_of<Operand>;
 
 template <class Operand>
-inline constexpr int size_of = int{sizeof(Operand) / sizeof(real_of<Operand>)};
+inline constexpr int size_of =
+    (pivlet::detail::static_rows<Operand>)*(pivlet::detail::static_columns<Operand>);
 
 /// Appends the elements, in the order of storage.
 template <class T, class Operand>
@@ -50,7 +51,7 @@ std::tuple<Operands...> operands_from([[maybe_unused]] const T* numbers) {
   std::tuple<Operands...> operands;
   [[maybe_unused]] const auto take = [&](auto& operand) {
     std::memcpy(static_cast<void*>(&operand), numbers, sizeof operand);
-    numbers += sizeof operand / sizeof(T);
+    numbers += size_of<std::remove_reference_t<decltype(operand)>>;
   };
   std::apply([&](auto&... each) { (take(each), ...); }, operands);
   return operands;

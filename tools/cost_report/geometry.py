@@ -39,7 +39,6 @@ def measure(architecture: int) -> list[Kernel]:
         run(
             "nvcc",
             *("-std=c++17", "-cudart=shared", "--no-compress", "--no-device-link", "--keep"),
-            "-DPIVLET_TEST_EVERYTHING",
             f"-gencode=arch=compute_{architecture},code=compute_{architecture}",
             *(f"-I{ROOT / 'include'}", f"-I{TESTS}", "-DPIVLET_TEST_EVERYTHING", "-o", "calls"),
             *(TESTS / "geometry/gpu_batches.cu", TESTS / "geometry/managed_bytes.cpp"),

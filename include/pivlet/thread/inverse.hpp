@@ -195,12 +195,16 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const term_sum
   const V size = magnitude(determinant);
   const auto keeps_digits = both(terms.determinant < cancellation_limit * size,
                                  terms.cofactors < cancellation_limit * sums.magnitudes);
-  const auto is_stable = terms.determinant < excusable_cancellation * sums.condition;
+  const V shrink = reciprocal_of_power(power_of_two_below(size));
+  // The determinant need not contain the cofactors that cancel, so they are tested apart.
+  const V excused = opaque(sums.condition * shrink) * excusable_cancellation;
+  const auto is_stable = both(terms.determinant < excusable_cancellation * sums.condition,
+                              terms.cofactors < opaque(excused) * sums.magnitudes);
 
   // A product that underflowed may then have been multiplied by two more entries.
   const V reach = terms.entries + V(T{1});
   const auto no_underflow = size > opaque(V(real_traits<T>::smallest_safe) * reach) * reach;
-  const V largest_result = opaque(sums.magnitudes) * reciprocal_of_power(power_of_two_below(size));
+  const V largest_result = opaque(sums.magnitudes) * shrink;
   const auto no_overflow =
       is_far_from_overflow(largest_result + terms.determinant + terms.cofactors + reach);
   return both(both(keeps_digits, is_stable), both(no_underflow, no_overflow));
