@@ -2,7 +2,8 @@
 // 4x4 one with a last row of 0 0 0 1.
 //
 // An overflow is `singular`, and a failure gives NaN, or the `fill_value`. A sum is right to a few
-// roundings of its terms; only a 4x4 `project` or `unproject` reports that they cancelled.
+// roundings of its terms; only a 4x4 `project` or `unproject` reports that they cancelled. A term
+// that underflows counts as zero, and is not reported.
 #pragma once
 
 #include "pivlet/call/formula.hpp"
@@ -203,7 +204,7 @@ error transform_direction_vjp(Where where, const Poses& poses, const Directions&
 ///   is z. Any other 3x3 matrix is `wrong_kind`.
 /// - Through any 4x4 matrix, they are the device coordinates (x/w, y/w) and z/w, and the front is
 ///   w > 0. They are `ill_conditioned` if rounding may have moved them by 6%. Intrinsics padded to
-///   4x4 have w = 1, so pass their 3x3 corner.
+///   4x4 have w = 1, so with a principal point they are `wrong_kind`: pass their 3x3 corner.
 ///
 ///     auto [pixel, depth, status] = pivlet::project(intrinsics, in_camera);
 template <class Camera, class Point, class... Options, detail::if_value<Camera> = 0>

@@ -10,7 +10,7 @@
 #include "pivlet/call/formula.hpp"
 #include "pivlet/core/make_view.hpp"
 #include "pivlet/geometry/affine_inverse.hpp"
-#include "pivlet/geometry/camera_centre.hpp"
+#include "pivlet/geometry/camera_center.hpp"
 #include "pivlet/geometry/camera_inverse_vjp.hpp"
 #include "pivlet/geometry/projection_inverse.hpp"
 #include "pivlet/geometry/similarity_inverse.hpp"
@@ -246,39 +246,39 @@ error orthographic_inverse_vjp(Where where, const Projections& projections,
 /// The point that a world-to-camera pose [A t] takes to the origin: -A⁻¹t, for any regular A. So it
 /// also takes a scaled pose, or a 3x4 camera matrix K [R t].
 ///
-///     auto [eye, status] = pivlet::camera_centre(world_to_cam);
+///     auto [eye, status] = pivlet::camera_center(world_to_cam);
 template <class Pose, class... Options, detail::if_value<Pose> = 0>
-PIVLET_HOST_DEVICE PIVLET_INLINE auto camera_centre(const Pose& pose, Options... options) {
-  return detail::apply_to_values<detail::geometry::camera_centre_formula<detail::pose_rows<Pose>>>(
+PIVLET_HOST_DEVICE PIVLET_INLINE auto camera_center(const Pose& pose, Options... options) {
+  return detail::apply_to_values<detail::geometry::camera_center_formula<detail::pose_rows<Pose>>>(
       pose, options...);
 }
 
 template <class Where, class Poses, class Centres, class Statuses = detail::missing_statuses,
           class... Options, detail::if_backend<Where> = 0>
-error camera_centre(Where where, const Poses& poses, const Centres& centres,
+error camera_center(Where where, const Poses& poses, const Centres& centres,
                     const Statuses& statuses = {}, Options... options) {
-  return detail::apply_to_batch<detail::geometry::camera_centre_formula<detail::pose_rows<Poses>>>(
+  return detail::apply_to_batch<detail::geometry::camera_center_formula<detail::pose_rows<Poses>>>(
       where, poses, centres, statuses, options...);
 }
 
-///     auto [pose_gradient, status] = pivlet::camera_centre_vjp(world_to_cam, centre_gradient);
+///     auto [pose_gradient, status] = pivlet::camera_center_vjp(world_to_cam, centre_gradient);
 template <class Pose, class CentreGradient, class... Options, detail::if_value<Pose> = 0>
-PIVLET_HOST_DEVICE PIVLET_INLINE auto camera_centre_vjp(const Pose& pose,
+PIVLET_HOST_DEVICE PIVLET_INLINE auto camera_center_vjp(const Pose& pose,
                                                         const CentreGradient& centre_gradient,
                                                         Options... options) {
   return detail::apply_to_values<
-      detail::geometry::camera_centre_vjp_formula<detail::pose_rows<Pose>>>(pose, centre_gradient,
+      detail::geometry::camera_center_vjp_formula<detail::pose_rows<Pose>>>(pose, centre_gradient,
                                                                             options...);
 }
 
 template <class Where, class Poses, class CentreGradients, class PoseGradients,
           class Statuses = detail::missing_statuses, class... Options,
           detail::if_backend<Where> = 0>
-error camera_centre_vjp(Where where, const Poses& poses, const CentreGradients& centre_gradients,
+error camera_center_vjp(Where where, const Poses& poses, const CentreGradients& centre_gradients,
                         const PoseGradients& pose_gradients, const Statuses& statuses = {},
                         Options... options) {
   return detail::apply_to_batch<
-      detail::geometry::camera_centre_vjp_formula<detail::pose_rows<Poses>>>(
+      detail::geometry::camera_center_vjp_formula<detail::pose_rows<Poses>>>(
       where, poses, centre_gradients, pose_gradients, statuses, options...);
 }
 

@@ -163,7 +163,7 @@ error to_rotation_vjp(Where where, const Quaternions& quaternions,
 }
 
 /// The unit quaternion of a 3x3 rotation, equally accurate at every angle. Its w is not negative;
-/// at a half turn, where w is 0, the largest of x, y and z is positive.
+/// at a half turn, where w is 0, whichever of x, y and z is largest in magnitude is positive.
 ///
 /// A reflection is `wrong_kind`, and so is a Frobenius norm of R^T R - I over 3e-3. Within that,
 /// the result is the nearest rotation's, to the square of the defect. A failure gives the identity.

@@ -172,6 +172,21 @@ TEST_CASE_TEMPLATE("the origin unprojects in any units", T, float, double) {
   }
 }
 
+TEST_CASE_TEMPLATE("intrinsics padded to 4x4 are not taken for a projection", T, float, double) {
+  const matrix<T, 4, 4> padded{500, 0, 320, 0, 0, 500, 240, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+  CHECK(call_project::by_value(padded, vector<T, 3>{1, 0, 2}).status == status::wrong_kind);
+  CHECK(call_unproject::by_value(padded, vector<T, 2>{570, 240}, T{2}).status ==
+        status::wrong_kind);
+}
+
+TEST_CASE("an exact result near the largest number is not doubted") {
+  const matrix<float, 3, 3> far_center{1, 0, 1e38F, 0, 1, 0, 0, 0, 1};
+  CHECK(call_intrinsics_inverse::by_value(far_center).status == status::ok);
+  CHECK(
+      call_project::by_value(pivlet::identity<float, 4>(), vector<float, 3>{0, 0, 2e38F}).status ==
+      status::ok);
+}
+
 TEST_CASE_TEMPLATE("nothing unprojects through a singular matrix", T, float, double) {
   pose_maker make;
   for (int trial = 0; trial < 2000; ++trial) {

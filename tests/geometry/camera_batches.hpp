@@ -53,8 +53,8 @@ TEST_CASE_TEMPLATE("camera inverses run everywhere", T, PIVLET_TEST_REALS) {
   check_cameras<call_similarity_inverse_vjp, whole>(poses, weights);
   check_cameras<call_affine_inverse, whole>(poses);
   check_cameras<call_affine_inverse_vjp, whole>(poses, weights);
-  check_cameras<call_camera_centre, top>(poses);
-  check_cameras<call_camera_centre_vjp, top>(poses, pivlet::vector<T, 3>{1, 5, -2});
+  check_cameras<call_camera_center, top>(poses);
+  check_cameras<call_camera_center_vjp, top>(poses, pivlet::vector<T, 3>{1, 5, -2});
 
   const auto intrinsics = assorted_projections(skewed_intrinsics);
   const auto perspectives = assorted_projections(frusta[0].projection());

@@ -61,7 +61,7 @@ TEST_CASE("the camera inverses' gradients match differences") {
   check_inverse_gradient<call_similarity_inverse, call_similarity_inverse_vjp>(
       pose_entries, make.affine(3, 3, 3));
   check_inverse_gradient<call_affine_inverse, call_affine_inverse_vjp>(pose_entries, affine);
-  check_gradient<call_camera_centre, call_camera_centre_vjp>(pose_entries, pull,
+  check_gradient<call_camera_center, call_camera_center_vjp>(pose_entries, pull,
                                                              corner_of<double>(affine));
 
   check_inverse_gradient<call_intrinsics_inverse, call_intrinsics_inverse_vjp, 3, 3>("***-**---",
@@ -135,8 +135,8 @@ TEST_CASE("the careful path gives the same gradients, in its units") {
   const auto d_inverse = corner_of<double>(weights);
   check_scaled(call_affine_inverse_vjp::by_value(corner_of<double>(pose), d_inverse),
                call_affine_inverse_vjp::by_value(enlarged(pose), d_inverse), unit);
-  check_scaled(call_camera_centre_vjp::by_value(corner_of<double>(pose), pull),
-               call_camera_centre_vjp::by_value(enlarged(pose), pull), unit);
+  check_scaled(call_camera_center_vjp::by_value(corner_of<double>(pose), pull),
+               call_camera_center_vjp::by_value(enlarged(pose), pull), unit);
   const wide_4x4 m = frusta[3].projection();
   const vector<double, 2> pixel{0.3, -0.6};
   check_scaled(call_unproject_vjp::by_value(corner_of<double>(m), pixel, 0.4, pull),
@@ -150,7 +150,7 @@ TEST_CASE("a camera that failed has zero gradients") {
   const auto k = corner_of<double, 3, 3>(lens);
   CHECK(has_zero_gradients(status::wrong_kind, call_rigid_inverse_vjp::by_value(d, d)));
   CHECK(has_zero_gradients(status::singular, call_affine_inverse_vjp::by_value(flat, d)));
-  CHECK(has_zero_gradients(status::singular, call_camera_centre_vjp::by_value(flat, pull)));
+  CHECK(has_zero_gradients(status::singular, call_camera_center_vjp::by_value(flat, pull)));
   CHECK(has_zero_gradients(status::singular, call_packed_project_vjp::by_value(k, pull, pull)));
   CHECK(has_zero_gradients(status::singular,
                            call_unproject_vjp::by_value(k, vector<double, 2>{}, 0.0, pull)));

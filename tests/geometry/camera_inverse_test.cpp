@@ -119,7 +119,7 @@ TEST_CASE_TEMPLATE("an exactly singular pose is never ok", T, float, double) {
       pose(2, j) = 3 * pose(0, j) - 5 * pose(1, j);
     }
     REQUIRE(call_affine_inverse::by_value(corner_of<T>(pose)).status != status::ok);
-    REQUIRE(call_camera_centre::by_value(corner_of<T>(pose)).status != status::ok);
+    REQUIRE(call_camera_center::by_value(corner_of<T>(pose)).status != status::ok);
   }
 }
 
@@ -132,7 +132,7 @@ TEST_CASE_TEMPLATE("an ill-conditioned pose keeps the contract", T, float, doubl
     wide = product_of(wide, with_entry(scaling(1, 1, 1), trial % 3, 3, trial % 5 == 0 ? 0 : 1e6L));
     const auto pose = corner_of<T>(wide);
     const auto [inverse, found] = call_affine_inverse::by_value(pose);
-    const auto [centre, located] = call_camera_centre::by_value(pose);
+    const auto [centre, located] = call_camera_center::by_value(pose);
     CAPTURE(trial);
     if (one_rounding<T> / least < 1e-5L) REQUIRE((found == status::ok && located == status::ok));
 
@@ -164,12 +164,12 @@ TEST_CASE_TEMPLATE("the centre is where the camera stands, whatever its scale", 
        {scaling(1, 1, 1), scaling(1e-14L, 1e-14L, 1e-14L), skewed_intrinsics}) {
     const wide_4x4 to_world = make.rigid(5.4e6L);
     const auto [centre, found] =
-        call_camera_centre::by_value(corner_of<T>(product_of(lens, exact_inverse(to_world))));
+        call_camera_center::by_value(corner_of<T>(product_of(lens, exact_inverse(to_world))));
     CHECK(found == status::ok);
     CHECK(distance_to(centre, {to_world(0, 3), to_world(1, 3), to_world(2, 3)}) <
           16 * 5.4e6L * one_rounding<T>);
   }
-  CHECK(refuses<call_camera_centre, T>(transpose_of(make.rigid()), status::wrong_kind));
+  CHECK(refuses<call_camera_center, T>(transpose_of(make.rigid()), status::wrong_kind));
 }
 
 /// Each entry of A X is judged by its own terms, so a zero must be a zero.

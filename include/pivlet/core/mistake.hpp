@@ -128,7 +128,8 @@ struct accept {
   static_assert(Found != mistake::storage_too_small,
                 "pivlet: the team_storage is for a smaller order than the matrix's");
   static_assert(Found != mistake::not_a_geometry_value,
-                "pivlet: a call by value takes a pivlet::matrix, vector or quaternion; a call on "
+                "pivlet: a call by value takes a pivlet::matrix, vector or quaternion, so pass "
+                "a result's .value; a call on "
                 "views starts with pivlet::cpu{} or pivlet::gpu{stream}");
   static_assert(Found != mistake::geometry_element, "pivlet: geometry is in float or double");
   static_assert(Found != mistake::geometry_needs_extents,
@@ -138,7 +139,8 @@ struct accept {
                 "pivlet: an operand has the wrong shape for this function; see docs/geometry.md");
   static_assert(Found != mistake::quaternion_or_vector,
                 "pivlet: a quaternion is not a vector: use pivlet::quaternion, host_quaternions or "
-                "device_quaternions for quaternions, and for nothing else");
+                "device_quaternions for quaternions, and for nothing else; their product is "
+                "quaternion_multiply");
   static_assert(Found != mistake::mixed_orders,
                 "pivlet: wxyz and xyzw quaternions in one call; convert one with "
                 "pivlet::reordered");

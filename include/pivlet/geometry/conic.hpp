@@ -109,7 +109,7 @@ struct to_conic_vjp_formula {
       typename storage::template of<V>& covariance_gradient) {
     typename storage::template of<V> conic;
     verdict<V> found = to_conic_formula<IsPacked>::template apply<V>(covariance, conic);
-    require_representable<typename storage::template of<float>>(found, conic);
+    found.require(has_finite_entries(conic), status::singular);
 
     // -X G X
     const matrix<V, 2, 2> x = storage::template read<V>(conic);

@@ -54,7 +54,7 @@ struct to_covariance_vjp_formula {
     const matrix<V, 3, 3> rotation = rotation_of(turn.scaled);
     const auto covariance = storage::template write<V>(
         to_covariance_formula<IsPacked>::from_rotation(rotation, scales, turn.found));
-    require_representable<typename storage::template of<float>>(turn.found, covariance);
+    turn.found.require(has_finite_entries(covariance), status::singular);
 
     // The covariance is the sum of m m^T over the scaled axes m, so each has the gradient 2 G m.
     const matrix<V, 3, 3> g = storage::template read_gradient<V>(covariance_gradient);
@@ -117,7 +117,7 @@ struct transform_covariance_vjp_formula {
     typename after::template of<V> transformed;
     verdict<V> found =
         transform_covariance_formula<Rows, IsPacked>::template apply<V>(m, covariance, transformed);
-    require_representable<typename after::template of<float>>(found, transformed);
+    found.require(has_finite_entries(transformed), status::singular);
 
     // The gradients are 2 G M C and M^T G M.
     const matrix<V, Rows, Rows> g = after::template read_gradient<V>(transformed_gradient);

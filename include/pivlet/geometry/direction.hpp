@@ -4,21 +4,13 @@
 #include <cstddef>
 
 #include "pivlet/core/tile.hpp"
+#include "pivlet/geometry/entries.hpp"
 #include "pivlet/geometry/formula.hpp"
 
 namespace pivlet::detail::geometry {
 
 template <class V>
 using quaternion_of = quaternion<V, wxyz>;
-
-template <class V, std::size_t Size>
-PIVLET_HOST_DEVICE PIVLET_INLINE V sum_of_products(const V (&a)[Size], const V (&b)[Size]) {
-  constexpr int size = int{Size};
-  V sum = a[0] * b[0];
-  PIVLET_UNROLL(fixed_extent<size>)
-  for (int i = 1; i < size; ++i) sum = multiply_add(a[i], b[i], sum);
-  return opaque(sum);
-}
 
 template <class V, std::size_t Size>
 PIVLET_HOST_DEVICE PIVLET_INLINE V largest_component(const V (&components)[Size]) {
@@ -119,15 +111,6 @@ PIVLET_HOST_DEVICE PIVLET_INLINE quaternion_of<V> unit_quaternion_gradient(
   for (int i = 0; i < 4; ++i)
     gradient.elements[i] = multiply_subtract(along, unit.elements[i], gradient.elements[i]);
   return rescaled(gradient, shrink);
-}
-
-/// For a gradient's formula: the function itself would have been `singular` had it overflowed.
-template <class Prototype, class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE void require_representable(
-    verdict<V>& found, const operand_of<Prototype, V>& output) {
-  finiteness<V> check;
-  check.template add<Prototype>(output);
-  found.require(check.holds(), status::singular);
 }
 
 }  // namespace pivlet::detail::geometry

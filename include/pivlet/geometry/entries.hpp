@@ -1,6 +1,8 @@
 // Unrolled loops and sums over the entries of small matrices.
 #pragma once
 
+#include <cstddef>
+
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/matrix.hpp"
 #include "pivlet/core/tile.hpp"
@@ -60,6 +62,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V sum_products(line<V, Count> a, line<V, Count>
   return sum;
 }
 
+/// The same for two arrays, as a step that -ffast-math cannot regroup with the next.
+template <class V, std::size_t Size>
+PIVLET_HOST_DEVICE PIVLET_INLINE V sum_of_products(const V (&a)[Size], const V (&b)[Size]) {
+  return opaque(sum_products(line<V, int{Size}>{a, 1}, line<V, int{Size}>{b, 1}));
+}
+
 template <class V, int Count>
 PIVLET_HOST_DEVICE PIVLET_INLINE V sum_magnitudes(line<V, Count> a) {
   V sum = magnitude(a[0]);
@@ -82,22 +90,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V row_times_point(const matrix<V, Rows, 4>& a, 
   return sum_products(along_row<3>(a, i), down_column<3>(point), a(i, 3));
 }
 
-/// For a gradient, whose status depends on a result that it does not return.
-template <class A, class V = typename A::value_type>
-PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> has_finite_entries(const A& a) {
-  const V limit(infinity<scalar_of<V>>());
-  mask_of<V> finite(true);
-  for_entries<A::rows(), A::columns()>([&](int i, int j) PIVLET_INLINE_LAMBDA {
-    finite = both(finite, is_smaller(a.elements[i * A::columns() + j], limit));
-  });
-  return finite;
-}
-
 /// Whether a sum of up to four terms, whose magnitudes add up to `terms`, is right to 1/16 of
-/// `size`. False if `terms` overflowed.
-template <class V>
+/// `size`, over `Margin`. False if `terms` overflowed.
+template <int Margin = 1, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> survives_cancellation(V terms, V size) {
-  return is_smaller(opaque(terms) * V(64 * real_traits<scalar_of<V>>::unit_roundoff), size);
+  return is_smaller(opaque(terms) * V(64 * Margin * real_traits<scalar_of<V>>::unit_roundoff),
+                    size);
 }
 
 /// Divides by any normal number. A plain reciprocal of the largest would be subnormal, and fast

@@ -100,8 +100,8 @@ class finiteness {
   static constexpr auto top_exponent = static_cast<int>(real_traits<T>::exponent_mask >> shift);
 
  public:
-  template <class Prototype>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void add(const operand_of<Prototype, V>& operand) {
+  template <class Prototype, class Operand>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add(const Operand& operand) {
     for_each_index<Prototype>([&](int index) PIVLET_INLINE_LAMBDA {
       const V value = element_at<Prototype>(operand, index);
       if constexpr (is_scalar) {
@@ -123,6 +123,14 @@ class finiteness {
  private:
   std::conditional_t<is_scalar, int, V> largest_{};
 };
+
+/// Of a vector, a matrix or a quaternion that the status depends on, but that is no output.
+template <class A, class V = typename A::value_type>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> has_finite_entries(const A& a) {
+  finiteness<V> check;
+  check.template add<vector<float, int{std::extent_v<decltype(A::elements)>}>>(a);
+  return check.holds();
+}
 
 /// Splits the parameters of `apply`: const references are the inputs, and the others the outputs.
 template <class Inputs, class... Rest>

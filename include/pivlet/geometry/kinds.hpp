@@ -93,6 +93,28 @@ PIVLET_HOST_DEVICE PIVLET_INLINE verdict<V> verify_pose(const matrix<V, Rows, 4>
   return found;
 }
 
+/// The limit on the Frobenius norm of RᵀR - I. It admits any rotation that was rounded to three
+/// decimals or to half precision, and refuses a scale of 1.001.
+inline constexpr double orthogonality_tolerance = 3e-3;
+
+/// Whether the 3x3 block is a rotation times the root of `squared_scale`. False after an overflow.
+template <class V, int Rows, int Columns>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_scaled_rotation(const matrix<V, Rows, Columns>& a,
+                                                               V squared_scale, V determinant) {
+  V on_diagonal = constant<V>(0);
+  V above_diagonal = constant<V>(0);
+  for_indices<3>([&](int j) PIVLET_INLINE_LAMBDA {
+    const auto axis = down_column<3>(a, j);
+    const V stretch = sum_products(axis, axis, -squared_scale);
+    const V shear = sum_products(axis, down_column<3>(a, (j + 1) % 3));
+    on_diagonal = multiply_add(stretch, stretch, on_diagonal);
+    above_diagonal = multiply_add(shear, shear, above_diagonal);
+  });
+  const V limit = squared_scale * constant<V>(orthogonality_tolerance);
+  return both(is_smaller(multiply_add(above_diagonal, constant<V>(2), on_diagonal), limit * limit),
+              determinant > constant<V>(0));
+}
+
 /// Of intrinsics or a perspective projection. A subnormal one counts as 0.
 template <class V, int N>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> has_focal_lengths(const matrix<V, N, N>& a) {

@@ -31,7 +31,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE verdict<V> invert_pinhole(const matrix<V, N, N>
   verdict<V> found;
   found.require(has_focal_lengths(a), status::singular);
   const V size = larger(larger(magnitude(x(0, 0)), magnitude(x(0, 1))), magnitude(x(0, Last)));
-  found.require(either(is_zero(centre), survives_cancellation(centre * constant<V>(4), size)),
+  found.require(either(is_zero(centre), survives_cancellation<4>(centre, size)),
                 status::ill_conditioned);
   return found;
 }

@@ -21,6 +21,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE vector<V, 4> clip_terms(const matrix<V, 4, 4>& 
   return terms;
 }
 
+/// Padded intrinsics have w = 1, so their pixel would silently be too large by a factor of z.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE verdict<V> verify_projection(const matrix<V, 4, 4>& m) {
+  const auto is_centred = is_zero(sum_magnitudes(down_column<2>(m, 2)));
+  verdict<V> found;
+  found.require(either(is_centred, !is_of_kind<intrinsics_kind>(m)), status::wrong_kind);
+  return found;
+}
+
 /// The gradient of the clip coordinates, from that of `device` times the reciprocal of w.
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE vector<V, 4> clip_gradient(const vector<V, 3>& device,
@@ -50,15 +59,14 @@ struct project_formula<4> : project_operands {
     depth = over_w(clip[2]);
 
     const vector<V, 4> terms = clip_terms(m, point);
-    verdict<V> found;
+    verdict<V> found = verify_projection(m);
     found.require(both(has_finite_entries(terms), is_in_front(clip[3])), status::singular);
     // Each half of the quotient gets half of the allowance.
-    const V twice = constant<V>(2);
     const V size =
         larger(larger(magnitude(clip[0]), magnitude(clip[1])), larger(magnitude(clip[2]), clip[3]));
     found.require(
-        both(survives_cancellation(terms[3] * twice, clip[3]),
-             survives_cancellation(larger(larger(terms[0], terms[1]), terms[2]) * twice, size)),
+        both(survives_cancellation<2>(terms[3], clip[3]),
+             survives_cancellation<2>(larger(larger(terms[0], terms[1]), terms[2]), size)),
         status::ill_conditioned);
     return found;
   }
@@ -100,7 +108,8 @@ struct unprojection {
 
   PIVLET_HOST_DEVICE PIVLET_INLINE verdict<V> solve() {
     const matrix<V, 3, 4> equations = planes();
-    verdict<V> found = verify_pose(equations);
+    verdict<V> found = verify_projection(m);
+    found.require(verify_pose(equations));
     found.require(has_finite_entries(equations), status::singular);
     found.doubt(!invert_affine(equations, inverse));
     found.require(is_in_front(w()), status::singular);

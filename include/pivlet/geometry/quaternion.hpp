@@ -60,7 +60,7 @@ struct quaternion_multiply_vjp_formula {
                                                            quaternion_of<V>& b_gradient) {
     quaternion_of<V> product;
     verdict<V> found = quaternion_multiply_formula::apply(a, b, product);
-    require_representable<quaternion_of<float>>(found, product);
+    found.require(has_finite_entries(product), status::singular);
     a_gradient = hamilton_product(product_gradient, conjugate_quaternion(b));
     b_gradient = hamilton_product(conjugate_quaternion(a), product_gradient);
     return found;
@@ -124,7 +124,7 @@ struct rotate_vjp_formula {
     auto turn = direction_of(q);
     const matrix<V, 3, 3> rotation = rotation_of(turn.scaled);
     const vector<V, 3> rotated = applied(rotation, v);
-    require_representable<vector<float, 3>>(turn.found, rotated);
+    turn.found.require(has_finite_entries(rotated), status::singular);
 
     vector<V, 3> torque{};
     add_torque(torque, rotated, rotated_gradient);

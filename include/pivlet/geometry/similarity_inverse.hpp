@@ -12,28 +12,6 @@
 
 namespace pivlet::detail::geometry {
 
-/// The limit on the Frobenius norm of RᵀR - I. It admits any rotation that was rounded to three
-/// decimals or to half precision, and refuses a scale of 1.001.
-inline constexpr double orthogonality_tolerance = 3e-3;
-
-/// Whether the 3x3 block is a rotation times the root of `squared_scale`. False after an overflow.
-template <class V, int Rows>
-PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_scaled_rotation(const matrix<V, Rows, 4>& pose,
-                                                               V squared_scale, V determinant) {
-  V on_diagonal = constant<V>(0);
-  V above_diagonal = constant<V>(0);
-  for_indices<3>([&](int j) PIVLET_INLINE_LAMBDA {
-    const auto axis = down_column<3>(pose, j);
-    const V stretch = sum_products(axis, axis, -squared_scale);
-    const V shear = sum_products(axis, down_column<3>(pose, (j + 1) % 3));
-    on_diagonal = multiply_add(stretch, stretch, on_diagonal);
-    above_diagonal = multiply_add(shear, shear, above_diagonal);
-  });
-  const V limit = squared_scale * constant<V>(orthogonality_tolerance);
-  return both(is_smaller(multiply_add(above_diagonal, constant<V>(2), on_diagonal), limit * limit),
-              determinant > constant<V>(0));
-}
-
 /// Sets the first three rows of `inverse`, and returns the determinant.
 template <class V, int Rows>
 PIVLET_HOST_DEVICE PIVLET_INLINE V invert_well_conditioned(const matrix<V, Rows, 4>& pose,

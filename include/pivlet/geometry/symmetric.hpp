@@ -100,10 +100,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE matrix<V, Rows, Columns> times_transpose(
   for_each_index<matrix<float, Rows, Columns>>([&](int index) PIVLET_INLINE_LAMBDA {
     const int i = index / Columns;
     const int j = index % Columns;
-    V sum = a(i, 0) * b(j, 0);
-    PIVLET_UNROLL(fixed_extent<Inner>)
-    for (int k = 1; k < Inner; ++k) sum = multiply_add(a(i, k), b(j, k), sum);
-    product(i, j) = opaque(sum);
+    product(i, j) = opaque(sum_products(along_row<Inner>(a, i), along_row<Inner>(b, j)));
   });
   return product;
 }

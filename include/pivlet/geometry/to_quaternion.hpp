@@ -6,6 +6,7 @@
 // quaternion (Bar-Itzhack), and one product with K squares that column's distance from it.
 #pragma once
 
+#include "pivlet/geometry/kinds.hpp"
 #include "pivlet/geometry/rotation.hpp"
 
 namespace pivlet::detail::geometry {
@@ -13,24 +14,12 @@ namespace pivlet::detail::geometry {
 template <class V>
 class quaternion_search {
  public:
-  /// For the Frobenius norm of R^T R - I. It accepts rotations that were rounded to three decimals.
-  static constexpr double tolerance = 3e-3;
-
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> verify(const matrix<V, 3, 3>& r) {
-    V defect = constant<V>(0);
-    PIVLET_UNROLL(fixed_extent<3>)
-    for (int j = 0; j < 3; ++j) {
-      const vector<V, 3> axis = axis_of(r, j);
-      const V stretch = sum_of_products(axis.elements, axis.elements) - constant<V>(1);
-      const V shear = sum_of_products(axis.elements, axis_of(r, (j + 1) % 3).elements);
-      defect = multiply_add(stretch, stretch, multiply_add(shear, shear + shear, defect));
-    }
-    const auto is_orthogonal = is_smaller(defect, constant<V>(tolerance * tolerance));
     vector<V, 3> across{};
     add_torque(across, axis_of(r, 0), axis_of(r, 1));
     const V determinant = sum_of_products(across.elements, axis_of(r, 2).elements);
     verdict<V> found;
-    found.require(both(is_orthogonal, determinant > constant<V>(0)), status::wrong_kind);
+    found.require(is_scaled_rotation(r, constant<V>(1), determinant), status::wrong_kind);
     return found;
   }
 

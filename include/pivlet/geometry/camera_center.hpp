@@ -11,7 +11,7 @@
 namespace pivlet::detail::geometry {
 
 template <int Rows>
-struct camera_centre_formula {
+struct camera_center_formula {
   static constexpr const char* names[] = {"poses", "centres"};
   static constexpr fallback on_failure = fallback::fill;
 
@@ -37,7 +37,7 @@ struct camera_centre_formula {
 };
 
 template <int Rows>
-struct camera_centre_vjp_formula {
+struct camera_center_vjp_formula {
   static constexpr const char* names[] = {"poses", "centre_gradients", "pose_gradients"};
   static constexpr fallback on_failure = fallback::zero;
 
@@ -56,7 +56,7 @@ struct camera_centre_vjp_formula {
                                              const vector<T, 3>& d_centre,
                                              matrix<T, Rows, 4>& d_pose) {
     vector<T, 3> centre;
-    const status solved = camera_centre_formula<Rows>::carefully(pose, centre);
+    const status solved = camera_center_formula<Rows>::carefully(pose, centre);
     if (solved != status::ok) {
       d_pose = {};
       return solved;
