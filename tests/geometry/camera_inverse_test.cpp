@@ -4,6 +4,7 @@
 
 #include "geometry/camera_calls.hpp"
 #include "geometry/camera_reference.hpp"
+#include "pivlet/inverse.hpp"
 
 namespace pivlet_test::geometry {
 namespace {
