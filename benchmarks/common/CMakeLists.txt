@@ -11,9 +11,8 @@ if(TARGET pivlet_example_io)
   target_link_libraries(pivlet_benchmark_common PRIVATE pivlet_example_io)
 else()
   # The readers that need no third-party library.
-  set(readers fields input_file matrix_market npy npy_header numbers pose_columns pose_rows
-    pose_text text wording)
-  list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/examples/io/\\0.cpp")
+  file(GLOB readers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/io/*.cpp)
+  list(FILTER readers EXCLUDE REGEX "(json|/read)\\.cpp$")
   target_sources(pivlet_benchmark_common PRIVATE ${readers})
   target_include_directories(pivlet_benchmark_common PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 endif()
