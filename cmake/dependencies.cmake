@@ -114,6 +114,7 @@ endif()
 if(PIVLET_BUILD_TESTS)
   pivlet_require_headers(doctest 2.4.8 doctest::doctest
     REPOSITORY https://github.com/doctest/doctest.git TAG v2.4.11 INCLUDE .)
+  find_package(dlpack CONFIG QUIET)
   pivlet_require_lapack()
   pivlet_find_tmglib()
   pivlet_find_python()

@@ -1,6 +1,7 @@
 # Compiles each header under ROOT/include alone with COMPILE_CPP, and those that match CUDA_HEADERS
 # with COMPILE_CUDA too, if there is one.
 cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/compile_text.cmake)
 
 file(GLOB_RECURSE headers RELATIVE ${ROOT}/include ${ROOT}/include/*)
 if(NOT headers)
@@ -8,11 +9,12 @@ if(NOT headers)
 endif()
 
 function(check header)
-  file(WRITE header_alone.cpp "#include <${header}>\n#include <${header}>\n")
-  execute_process(COMMAND ${ARGN} header_alone.cpp RESULT_VARIABLE failed)
-  if(failed)
-    message(SEND_ERROR "${header} does not compile alone")
+  if(NOT header MATCHES "^pivlet/interop/")  # The rest must need no other library.
+    set(LIBRARIES "")
+    set(ABSENT "")
   endif()
+  compile_text("${header}, alone," "#include <${header}>\n#include <${header}>\n"
+    header_alone.cpp ${ARGN})
 endfunction()
 
 foreach(header ${headers})

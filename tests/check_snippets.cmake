@@ -1,6 +1,8 @@
 # Compiles each ```cpp block of ROOT's README and docs with COMPILE_CPP, and each ```cuda block
-# with COMPILE_CUDA if there is one. A block is a whole translation unit.
+# with COMPILE_CUDA if there is one. A block is a whole translation unit. With ONLY, a regular
+# expression, it takes just the blocks that match.
 cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/compile_text.cmake)
 
 set(blocks 0)
 file(GLOB pages ${ROOT}/README.md ${ROOT}/docs/*.md)
@@ -21,16 +23,17 @@ foreach(page ${pages})
     string(LENGTH "${newlines}" lines_skipped)
     math(EXPR line "${line} + ${lines_skipped}")
 
+    if(ONLY AND NOT code MATCHES "${ONLY}")
+      continue()
+    endif()
+
     set(compile ${COMPILE_CPP})
     if(language STREQUAL "cuda")
       set(compile ${COMPILE_CUDA})
     endif()
     if(compile)
-      file(WRITE snippet.cpp "#line ${line} \"${page}\"\n${code}")
-      execute_process(COMMAND ${compile} snippet.cpp RESULT_VARIABLE failed)
-      if(failed)
-        message(SEND_ERROR "${page}:${line}: this block does not compile")
-      endif()
+      compile_text("${page}:${line}: this block" "#line ${line} \"${page}\"\n${code}"
+        snippet.cpp ${compile})
     else()
       message(STATUS "${page}:${line}: skipped, since there is no nvcc")
     endif()

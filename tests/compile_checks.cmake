@@ -34,16 +34,18 @@ if(PIVLET_HAS_CUDA)
     COMMAND ${compile} -arch=sm_75 -rdc=true -cubin ${folder}/device/relocatable_case.cu)
 endif()
 
+include(optional_libraries.cmake)
 set(cuda_headers "pivlet.hpp|team.hpp")
 if(PIVLET_TEST_EVERYTHING)
   set(cuda_headers "device/|group/|[a-z_]+.hpp")
 endif()
 add_test(NAME headers_compile_alone COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
-  "-DCUDA_HEADERS=${cuda_headers}"
+  "-DCUDA_HEADERS=${cuda_headers}" "-DABSENT=${absent_headers}" "-DLIBRARIES=${library_flags}"
   "-DCOMPILE_CPP=${check_cxx};${PIVLET_WARNINGS}" "-DCOMPILE_CUDA=${check_cuda}"
   -P ${folder}/check_headers.cmake)
 
 add_test(NAME documentation_compiles COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+  "-DABSENT=${absent_headers}" "-DLIBRARIES=${library_flags}"
   "-DCOMPILE_CPP=${check_cxx}" "-DCOMPILE_CUDA=${check_cuda}" -P ${folder}/check_snippets.cmake)
 
 # Another project uses pivlet, from its sources and from an installation.
