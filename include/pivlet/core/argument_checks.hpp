@@ -32,6 +32,9 @@ inline error check_made_correctly(const argument& view) {
                                         "expected a broadcast of a view with count 1, "
                                         "got another count; take slice(index, 1) first");
   }
+  if (view.geometry.fault == view_fault::refused) {
+    return make_error::invalid_argument(view.name, "expected a view, got a refused conversion");
+  }
   if (view.geometry.extents[0] < 0) {
     return make_error::invalid_argument(view.name, "expected a count of 0 or more, got ",
                                         view.geometry.extents[0]);

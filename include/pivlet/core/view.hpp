@@ -11,7 +11,7 @@ namespace pivlet {
 namespace detail {
 
 /// A mistake in making a view. It is kept, so that the call which gets the view can report it.
-enum class view_fault : std::uint8_t { none, slice_out_of_range, broadcast_of_several };
+enum class view_fault : std::uint8_t { none, slice_out_of_range, broadcast_of_several, refused };
 
 /// A view's run-time part. The axes are batch, row and column; one that it lacks has extent 1.
 struct view_geometry {
