@@ -14,6 +14,7 @@
 #include "pivlet/geometry/transform.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// A matrix times a matrix or a vector, with extents of up to 6. After a matrix with four columns,
 /// a 3x4 `b` is a pose: two poses compose to a 3x4 one, which applies `b` first.
@@ -293,4 +294,5 @@ error unproject_vjp(Where where, const Cameras& cameras, const Pixels& pixels, c
       depth_gradients, statuses, options...);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

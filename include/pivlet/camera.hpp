@@ -16,6 +16,7 @@
 #include "pivlet/geometry/similarity_inverse.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// Inverts a pose [R t] whose R is a rotation: det R > 0, and RᵀR is within 3e-3 of the identity in
 /// the Frobenius norm. R is inverted, not transposed, so its flaws cost no accuracy.
@@ -282,4 +283,5 @@ error camera_center_vjp(Where where, const Poses& poses, const CentreGradients& 
       where, poses, centre_gradients, pose_gradients, statuses, options...);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

@@ -7,6 +7,7 @@
 #include "pivlet/operations/determinant.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// The determinant of one `matrix`. `ok` says that its relative error is small, so a matrix that
 /// is singular never is; for a plain 0, use `unchecked`. One that overflows is `singular`.
@@ -70,4 +71,5 @@ template <class Team, class A, class Signs, class LogMagnitudes, class... Option
       members, detail::list_options(options...), a, signs, log_magnitudes);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

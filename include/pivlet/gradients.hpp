@@ -11,6 +11,7 @@
 #include "pivlet/geometry/solver_gradients.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// The gradient of the square `matrix` `a`, given that of X = A^-1: -X^T G X^T. The status is the
 /// inverse's. Where the product's terms cancel, its error is relative to them.
@@ -84,4 +85,5 @@ error slogdet_vjp(Where where, const A& a, const G& log_magnitude_gradient,
       where, statuses, detail::list_options(options...), a, log_magnitude_gradient, a_gradient);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

@@ -5,30 +5,29 @@
 //     PIVLET_INSTANTIATE(gpu, solve, float);  // In one .cu file.
 #pragma once
 
+#include "pivlet/call/compiled_copy.hpp"
 #include "pivlet/pivlet.hpp"
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types.
-#define PIVLET_ROUTE(prefix, where, name, T, chosen_mode, chosen_route)                  \
-  prefix template ::pivlet::error pivlet::detail::run_route<                             \
-      ::pivlet::detail::routine<::pivlet::detail::name##_operation,                      \
-                                ::pivlet::detail::stored_as<T>,                          \
-                                ::pivlet::detail::mode::chosen_mode>,                    \
-      ::pivlet::detail::route::chosen_route, ::pivlet::dynamic_extent, ::pivlet::where>( \
-      ::pivlet::where, const ::pivlet::detail::job<::pivlet::detail::stored_as<T>>&,     \
-      ::pivlet::detail::workspace_request)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
 
-#define PIVLET_EVERY_ROUTE(prefix, where, name, T)        \
-  PIVLET_ROUTE(prefix, where, name, T, checked, tuned);   \
-  PIVLET_ROUTE(prefix, where, name, T, checked, lanes);   \
-  PIVLET_ROUTE(prefix, where, name, T, checked, teams);   \
-  PIVLET_ROUTE(prefix, where, name, T, unchecked, tuned); \
-  PIVLET_ROUTE(prefix, where, name, T, unchecked, lanes); \
-  PIVLET_ROUTE(prefix, where, name, T, unchecked, teams)
+// The one function that links the files. Its name says the release, and nothing of the build.
+#define PIVLET_COPY_NAME(name) PIVLET_JOIN(pivlet_compiled_, name, _, PIVLET_RELEASE)
+#define PIVLET_COPY(where, name, T) \
+  ::pivlet::error PIVLET_COPY_NAME(name)(::pivlet::where on, const T*, const void* call)
+
+#define PIVLET_EXTERN(where, name, T)                                                   \
+  PIVLET_COPY(where, name, T);                                                          \
+  template <>                                                                           \
+  struct pivlet::detail::compiled_copy<::pivlet::detail::name##_operation,              \
+                                       ::pivlet::detail::stored_as<T>, ::pivlet::where> \
+      : ::pivlet::detail::copy_behind<::pivlet::where, T, &::PIVLET_COPY_NAME(name)> {}
+
+#define PIVLET_INSTANTIATE(where, name, T)                                                \
+  PIVLET_COPY(where, name, T);                                                            \
+  PIVLET_COPY(where, name, T) {                                                           \
+    return ::pivlet::detail::run_compiled_copy<::pivlet::detail::name##_operation,        \
+                                               ::pivlet::detail::stored_as<T>>(on, call); \
+  }                                                                                       \
+  static_assert(::pivlet::detail::accept<::pivlet::detail::backend_mistake<::pivlet::where>>::value)
+
 // NOLINTEND(bugprone-macro-parentheses)
-
-#define PIVLET_EXTERN(where, name, T) PIVLET_EVERY_ROUTE(extern, where, name, T)
-
-#define PIVLET_INSTANTIATE(where, name, T)                                                  \
-  static_assert(                                                                            \
-      ::pivlet::detail::accept<::pivlet::detail::backend_mistake<::pivlet::where>>::value); \
-  PIVLET_EVERY_ROUTE(, where, name, T)

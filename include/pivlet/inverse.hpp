@@ -7,6 +7,7 @@
 #include "pivlet/operations/inverse.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// Inverts one `matrix`, on the host or in any kernel. The result is as accurate as if rows and
 /// columns had been balanced first, so units and distance from the origin do not matter.
@@ -40,4 +41,5 @@ template <class Team, class A, class Inverses, class... Options, detail::if_team
       members, detail::list_options(options...), a, inverses);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

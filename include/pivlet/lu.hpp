@@ -8,6 +8,7 @@
 #include "pivlet/operations/lu_solve.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// Factors one `matrix` as PA = LU. `ok` says that it is regular, and that the factors are fit to
 /// solve with. After a failure, the pivots are still a valid permutation.
@@ -78,4 +79,5 @@ template <class Team, class Factors, class Pivots, class B, class X, class... Op
       members, detail::list_options(options...), lu, pivots, b, x);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

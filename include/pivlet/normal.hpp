@@ -12,6 +12,7 @@
 #include "pivlet/geometry/normal.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// As a unit quaternion. Outside the cap w > 0 and z = 0; -z itself gives x = 1.
 ///
@@ -88,4 +89,5 @@ error normal_to_frame_vjp(Where where, const Normals& normals,
       where, normals, frame_gradients, normal_gradients, statuses, options...);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

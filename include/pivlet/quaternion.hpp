@@ -10,6 +10,7 @@
 #include "pivlet/geometry/to_quaternion.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// `q / |q|`, for any finite length. Zero is `singular`, and a failure gives the identity.
 ///
@@ -204,4 +205,5 @@ error to_quaternion_vjp(Where where, const Rotations& rotations,
       where, rotations, quaternion_gradients, rotation_gradients, statuses, options...);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

@@ -7,6 +7,7 @@
 #include "pivlet/operations/solve.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// Solves `a x = b` by LU with partial pivoting, on the host or in any kernel. `a` is a square
 /// `matrix`; `b` is a `vector`, or a `matrix` with a right-hand side in each column, and x has
@@ -42,4 +43,5 @@ template <class Team, class A, class B, class X, class... Options, detail::if_te
       members, detail::list_options(options...), a, b, x);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

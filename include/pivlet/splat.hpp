@@ -13,6 +13,7 @@
 #include "pivlet/geometry/covariance.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 namespace detail {
 
@@ -209,4 +210,5 @@ error to_conic_vjp(Where where, const Covariances& covariances,
       where, covariances, conic_gradients, covariance_gradients, statuses, options...);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

@@ -8,6 +8,7 @@
 #include "pivlet/host/summary.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// Sets `counts(v)` to the number of statuses whose value is v. `counts` is an array view of at
 /// least two `std::int64_t`. Its last element also takes every higher value, so the counts add up
@@ -54,4 +55,5 @@ error list_failures(Where where, const Statuses& statuses, const Indices& indice
   }
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

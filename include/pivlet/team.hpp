@@ -3,10 +3,6 @@
 
 #if defined(__CUDACC__)
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/call/in_team.hpp"
 #include "pivlet/determinant.hpp"
 #include "pivlet/inverse.hpp"
@@ -15,6 +11,7 @@
 #include "pivlet/triangular.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 namespace detail {
 
 template <class S, int Order, class... Operations>
@@ -102,6 +99,7 @@ struct detail::team_caller<team<T, Order>> {
   }
 };
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet
 
 #endif

@@ -7,6 +7,7 @@
 #include "pivlet/operations/solve_triangular.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 
 /// Solves `a x = b` with one triangle of `a`, which an option must name. The other is ignored.
 ///
@@ -38,4 +39,5 @@ template <class Team, class A, class B, class X, class... Options, detail::if_te
       members, detail::list_options(options...), a, b, x);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

@@ -16,12 +16,12 @@
   PIVLET_TEST_WITHOUT(solve, T, chosen_mode, teams)   \
   PIVLET_TEST_WITHOUT(inverse, T, chosen_mode, teams) \
   PIVLET_TEST_WITHOUT(inverse, T, chosen_mode, lanes)
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 PIVLET_TEST_ONLY_TUNED(float, checked)
 PIVLET_TEST_ONLY_TUNED(float, unchecked)
 PIVLET_TEST_ONLY_TUNED(double, checked)
 PIVLET_TEST_ONLY_TUNED(double, unchecked)
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL
 #elif defined(PIVLET_TEST_VARIANT)
 // A variant compiles its own.
 #elif defined(__CUDACC__)

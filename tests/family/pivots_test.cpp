@@ -1,6 +1,7 @@
 // Pivots that come out are always safe to use, and those that go in are never trusted.
 #include <climits>
 #include <limits>
+#include <memory>
 
 #include "family/support/checks.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "pivlet/call/formula.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// Scales a matrix and a quaternion, and sums the matrix's first row. A negative factor is of the
 /// wrong kind, and one above 100 is settled by the careful path, which does not scale the matrix.
@@ -38,7 +38,7 @@ struct sample_formula {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry
 
 namespace pivlet_test::geometry {
 

@@ -14,7 +14,7 @@
 
 // A run-time order also compiles the team kernel, which takes longer than all the tuned ones.
 #define COST_WITHOUT_TEAMS(T, chosen_mode)                                                      \
-  namespace pivlet::detail {                                                                    \
+  namespace pivlet::PIVLET_DETAIL {                                                             \
   template <>                                                                                   \
   error run_route<routine<solve_operation, T, mode::chosen_mode>, route::teams, dynamic_extent, \
                   gpu>(gpu, const job<T>&, workspace_request) {                                 \

@@ -9,9 +9,9 @@
 
 namespace pivlet_benchmarks {
 
-using pivlet::detail::device::card;
-using pivlet::detail::device::tuning;
-using pivlet::detail::device::tuning_row;
+using pivlet::type_detail::card;
+using pivlet::type_detail::tuning;
+using pivlet::type_detail::tuning_row;
 
 /// Orders that get one shape. Each is timed at both ends, and the table can switch between any two.
 struct band {

@@ -1,10 +1,6 @@
 // The views of a batch call, on their way through the run-time checks.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/argument.hpp"
 #include "pivlet/core/argument_checks.hpp"
 #include "pivlet/core/backend.hpp"
@@ -13,12 +9,15 @@
 #include "pivlet/core/mistake.hpp"
 #include "pivlet/core/options.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// The default for a batch call's statuses, so that leaving them out gets our message.
 struct missing_statuses {};
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC_RTC__)
+template <class Where>
+inline constexpr mistake backend_mistake = mistake::batch_under_nvrtc;
+#elif defined(__CUDACC__)
 template <class Where>
 inline constexpr mistake backend_mistake = mistake::none;
 #else
@@ -72,4 +71,4 @@ class argument_list {
   int operand_count_ = 0;
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

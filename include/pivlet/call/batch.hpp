@@ -1,10 +1,6 @@
 // Runs any operation on a batch: checks the arguments, and hands the job to a route.
 #pragma once
 
-#include <string_view>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/call/argument_list.hpp"
 #include "pivlet/call/option_list.hpp"
 #include "pivlet/call/routes.hpp"
@@ -15,7 +11,7 @@
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/static_checks.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// Gathers a call's arguments, checks them, and makes its job. Statuses, two reports and the orders
 /// may follow the operands.
@@ -44,7 +40,7 @@ class job_builder : public argument_list<most_operands + 4> {
   PIVLET_OUT_OF_LINE error finish(bool is_on_host, bool solves_identity) {
     if (const char* name = batch.options.bad_option()) {
       return make_error::invalid_argument(
-          name, std::string_view(name) == "condition_limit"
+          name, !batch.options.has_valid_limit()
                     ? "expected a number of 1 or more, got another"
                     : "expected one of the enumeration's values, got another");
     }
@@ -101,4 +97,4 @@ error call_on_batch([[maybe_unused]] Where where, [[maybe_unused]] const Statuse
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

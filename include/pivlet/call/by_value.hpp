@@ -1,8 +1,6 @@
 // Runs any operation on one matrix, in the calling thread.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/call/option_list.hpp"
 #include "pivlet/call/routes.hpp"
 #include "pivlet/core/config.hpp"
@@ -14,7 +12,7 @@
 #include "pivlet/scope/run_item.hpp"
 #include "pivlet/tuned/by_value.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// A `matrix`, a `vector` or a single number.
 template <class Value>
@@ -118,4 +116,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<Value> call_by_value(
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

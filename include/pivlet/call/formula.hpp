@@ -1,10 +1,6 @@
 // From a public call to a formula: on values, or on a batch through the tuned routines' drivers.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/call/argument_list.hpp"
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/error.hpp"
@@ -14,7 +10,7 @@
 #include "pivlet/host/tuned_driver.hpp"
 #include "pivlet/tuned/formula.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// The rows of a pose: 3 if the argument has them, and otherwise 4.
 template <class Pose>
@@ -146,7 +142,7 @@ class formula_call<Formula, type_list<In...>, type_list<Out...>> {
       if constexpr (is_on_host) {
         host::run_tuned<tuned, 1, 1>(where, job);
       } else {
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
         return device::run_tuned<tuned, 1, 1>(where, job);
 #endif
       }
@@ -173,4 +169,4 @@ error apply_to_batch(Where where, const Arguments&... arguments) {
   return call::on_batch(where, typename call::operand_indices{}, arguments...);
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,14 +1,12 @@
 // From a gradient's public call to its formula, where that applies, or else to its operation.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/call/batch.hpp"
 #include "pivlet/call/by_value.hpp"
 #include "pivlet/call/formula.hpp"
 #include "pivlet/core/static_checks.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// Whether a call is correct, and its types give an order of 2 to 4 and at most one right-hand
 /// side, as a vector. Mistakes all go to the operation, so that each has one message.
@@ -58,4 +56,4 @@ error gradient_on_batch(Where where, const Statuses& statuses,
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

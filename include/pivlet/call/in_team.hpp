@@ -3,11 +3,6 @@
 
 #if defined(__CUDACC__)
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/call/by_value.hpp"
 #include "pivlet/call/option_list.hpp"
 #include "pivlet/core/config.hpp"
@@ -15,7 +10,7 @@
 #include "pivlet/group/team.hpp"
 #include "pivlet/scope/run_item.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 struct sized_operand {
   item_operand place;
@@ -102,6 +97,6 @@ __device__ status call_in_team([[maybe_unused]] group::team members, [[maybe_unu
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL
 
 #endif

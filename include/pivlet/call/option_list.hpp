@@ -5,7 +5,7 @@
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/settings.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class... Options>
 struct option_list {
@@ -44,4 +44,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE item<T> item_with(const option_list<Options...>
   return work;
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

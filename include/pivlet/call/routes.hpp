@@ -1,9 +1,6 @@
 // Which driver runs a batch. docs/architecture.md has the table.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/job.hpp"
@@ -17,7 +14,7 @@
 #include "pivlet/host/team_driver.hpp"
 #include "pivlet/host/tuned_driver.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 enum class route : std::uint8_t { tuned, lanes, teams };
 
@@ -64,7 +61,7 @@ constexpr order_range tuned_batch_orders([[maybe_unused]] bool on_any_card) {
 
 template <class Tuned, class Where>
 bool has_room_for([[maybe_unused]] int order) {
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
   if constexpr (std::is_same_v<Where, gpu>) return device::has_room<Tuned>(order);
 #endif
   return true;
@@ -90,7 +87,7 @@ struct route_map {
   static constexpr order_range lanes = possible.within({1, largest_in_lanes});
 };
 
-/// The unit that `PIVLET_EXTERN` names. It does nothing where no call can reach it.
+/// It does nothing where no call can reach it.
 template <class Routine, route Route, int Order, class Where>
 error run_route([[maybe_unused]] Where where,
                 [[maybe_unused]] const job<typename Routine::stored>& batch,
@@ -112,7 +109,7 @@ error run_route([[maybe_unused]] Where where,
       host::run_in_lanes<Routine, orders.smallest, orders.largest>(where, batch);
     if constexpr (Route == route::teams) return host::run_in_teams<Routine>(where, batch, given);
   } else {
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
     if constexpr (Route == route::tuned) {
       return device::run_tuned<tuned, orders.smallest, orders.largest>(where,
                                                                        job_for<tuned>::from(batch));
@@ -124,6 +121,23 @@ error run_route([[maybe_unused]] Where where,
 #endif
   }
   return {};
+}
+
+/// `PIVLET_EXTERN` specialises this, with a `run` that leads to another file.
+template <class Operation, class S, class Where>
+struct compiled_copy {
+  static constexpr bool exists = false;
+};
+
+template <class Routine, route Route, int Order, class Where>
+error take_route(Where where, const job<typename Routine::stored>& batch, workspace_request given) {
+  using copy = compiled_copy<typename Routine::operation, typename Routine::stored, Where>;
+  if constexpr (copy::exists && Order == dynamic_extent &&
+                Routine::chosen_mode != mode::mixed_precision) {
+    return copy::run(where, {Routine::chosen_mode, Route, batch, given});
+  } else {
+    return run_route<Routine, Route, Order>(where, batch, given);
+  }
 }
 
 /// Compiles only the routes that a call's types and options leave open. `Columns` is the number of
@@ -139,22 +153,22 @@ error run_job(Where where, const job<typename Routine::stored>& batch, workspace
     constexpr order_range orders = map::tuned;
     if (orders.holds(batch.order) && (suits_tuned || batch.columns == 1) &&
         has_room_for<tuned_for<Routine>, Where>(batch.order)) {
-      return run_route<Routine, route::tuned, Order>(where, batch, given);
+      return take_route<Routine, route::tuned, Order>(where, batch, given);
     }
   }
   if constexpr (!needs_team && !map::lanes.is_empty() &&
                 !(suits_tuned && map::always_tuned.covers(map::lanes))) {
     if (batch.order <= map::lanes.largest) {
       constexpr int unrolled_order = map::is_unrolled ? Order : dynamic_extent;
-      return run_route<Routine, route::lanes, unrolled_order>(where, batch, given);
+      return take_route<Routine, route::lanes, unrolled_order>(where, batch, given);
     }
   }
   if constexpr (needs_team || !(map::lanes.covers(map::possible) ||
                                 (suits_tuned && map::always_tuned.covers(map::possible)))) {
-    return run_route<Routine, route::teams, dynamic_extent>(where, batch, given);
+    return take_route<Routine, route::teams, dynamic_extent>(where, batch, given);
   } else {
     return {};  // Not reached.
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -2,9 +2,6 @@
 // double.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/careful/balance.hpp"
 #include "pivlet/careful/balanced_matrix.hpp"
 #include "pivlet/careful/padded_balance.hpp"
@@ -13,7 +10,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/status.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// The relative error that the careful path can certify. It is measured against the computed
 /// result, so it is under 10% of the true one.
@@ -66,4 +63,4 @@ PIVLET_HOST_DEVICE double best_condition(const balanced_matrix<Space, A>& a) {
   return largest;
 }
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

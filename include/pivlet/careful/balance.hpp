@@ -9,7 +9,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// Works on the workspace's entry exponents.
 template <class Space>
@@ -123,4 +123,4 @@ class balancer {
   Space space_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

@@ -1,14 +1,12 @@
 // The given matrix, widened to double and scaled by the workspace's exponents.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/careful/dot.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// Unless it is padded, it is computed as it is read: a copy would double the workspace.
 template <class Space, class A>
@@ -101,4 +99,4 @@ struct balanced_matrix {
   }
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

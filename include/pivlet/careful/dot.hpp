@@ -1,14 +1,11 @@
 // Sums along one row of a matrix.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// Whether sums are short, so that one plain loop beats a call.
 template <class Space>
@@ -67,4 +64,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V dot(const Space& space, const W* row, const V
   }
 }
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

@@ -12,7 +12,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 template <class Space, class A>
 class error_bounder {
@@ -212,4 +212,4 @@ class error_bounder {
   double input_roundoff_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

@@ -5,8 +5,6 @@
 // then gives them their new values too.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
@@ -14,7 +12,7 @@
 #include "pivlet/scope/solo_team.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 template <class W>
 struct pivot {
@@ -163,4 +161,4 @@ class delayed_exchanger {
   panel<W> solved_rows_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

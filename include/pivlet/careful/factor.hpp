@@ -2,8 +2,6 @@
 // proven to be regular.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/careful/analyse.hpp"
 #include "pivlet/careful/error_bound.hpp"
 #include "pivlet/careful/workspace.hpp"
@@ -16,7 +14,7 @@
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/scratch.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 template <class V>
 PIVLET_HOST_DEVICE constexpr scratch_size factor_scratch(scratch_shapes shapes) {
@@ -108,4 +106,4 @@ class factoriser {
   balanced_matrix<space, source> a_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

@@ -2,13 +2,11 @@
 // try them all. It has no branch to mispredict, and gives a warp's lanes one each.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// For each of the 24 permutations of four rows, two bits that give the column of `row`. The first
 /// n! of them move only the first n rows.
@@ -88,4 +86,4 @@ class padded_balancer {
   Space space_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

@@ -1,11 +1,6 @@
 // What the tuned routines' drivers do with a matrix that the fast path did not accept.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/status.hpp"
@@ -13,7 +8,7 @@
 #include "pivlet/core/tuned_job.hpp"
 #include "pivlet/scope/scratch.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// The order to which systems of order up to `Capacity` are padded, or 0. Each is another copy of
 /// the code, which pays only beside the cheapest fast paths.
@@ -66,4 +61,4 @@ PIVLET_HOST_DEVICE void recover_item(
   if (Team::is_leader()) batch.statuses.write(index, verdict);
 }
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

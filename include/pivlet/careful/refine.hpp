@@ -1,8 +1,6 @@
 // Iterative refinement of a block of columns of the solution, in the balanced system.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/careful/balanced_matrix.hpp"
 #include "pivlet/careful/tableau.hpp"
 #include "pivlet/careful/workspace.hpp"
@@ -11,7 +9,7 @@
 #include "pivlet/thread/accumulator.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// The right-hand sides: a matrix or, with no data, the identity.
 template <class S>
@@ -147,4 +145,4 @@ class refiner {
   tableau<Space> inverse_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

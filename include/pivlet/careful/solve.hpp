@@ -2,9 +2,6 @@
 // prove a bound on the error. Columns are stored as they are done, so any number needs no memory.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/careful/analyse.hpp"
 #include "pivlet/careful/error_bound.hpp"
 #include "pivlet/careful/refine.hpp"
@@ -16,7 +13,7 @@
 #include "pivlet/scope/team_scope.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// Each balanced right-hand side peaks at 2^this: halfway to overflow, which leaves room for the
 /// inverse's size above and for 450 decades of smaller entries below.
@@ -244,4 +241,4 @@ PIVLET_HOST_DEVICE status solve_in(const Scope& scope, A a, right_sides<typename
                         options.has(option::backward_error), &scope.found(), first});
 }
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

@@ -4,15 +4,13 @@
 // pivots' positions say where each entry of R ends up.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/careful/dot.hpp"
 #include "pivlet/careful/exchange.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 template <class Space>
 class tableau {
@@ -131,4 +129,4 @@ class tableau {
   Space space_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

@@ -4,7 +4,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 /// `mantissa * 2^exponent`.
 class wide_number {
@@ -49,4 +49,4 @@ class wide_number {
   int exponent_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

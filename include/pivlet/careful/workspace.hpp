@@ -1,9 +1,6 @@
 // The careful path's scratch memory, and the team that shares it.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/core/strided_matrix.hpp"
@@ -12,7 +9,7 @@
 #include "pivlet/scope/solo_team.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::careful {
+namespace pivlet::PIVLET_DETAIL::careful {
 
 inline constexpr int value_vectors = 3;
 inline constexpr int real_vectors = 5;
@@ -197,4 +194,4 @@ class workspace : public team_plan<Team> {
   int n_;
 };
 
-}  // namespace pivlet::detail::careful
+}  // namespace pivlet::PIVLET_DETAIL::careful

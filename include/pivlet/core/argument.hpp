@@ -1,14 +1,11 @@
 // A view of a batch call, without its type: what the run-time checks see, and jobs are made from.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/view.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// For `argument::replaces`: the output may be exactly any of the inputs.
 inline constexpr int any_input = -2;
@@ -64,7 +61,7 @@ inline argument outer_part(argument view) {
 /// One item behind an array of pointers, at a made-up address that leaves room on both sides.
 inline argument inner_part(argument view) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed.
-  view.data = reinterpret_cast<const void*>(UINTPTR_MAX / 2 + 1);
+  view.data = reinterpret_cast<const void*>(~std::uintptr_t{0} / 2 + 1);
   view.geometry.extents[0] = 1;
   return view;
 }
@@ -90,4 +87,4 @@ inline operand to_operand(const argument& view) {
   return made;
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,15 +1,12 @@
 // Misuse that shows only at run time. Every batch call passes these checks before it writes.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "pivlet/core/argument.hpp"
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/overlap.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// SIMD lanes count right-hand sides in their own type, and float counts exactly up to this.
 inline constexpr std::int64_t most_right_sides = std::int64_t{1} << 24;
@@ -108,7 +105,7 @@ inline bool fits_address_space(const argument& view) {
     room -= length * steps;
     (backwards ? below : above) += length * steps;
   }
-  return below * size <= address && above * size <= UINTPTR_MAX - address;
+  return below * size <= address && above * size <= ~address;
 }
 
 inline error check_pointer(const char* name, const void* pointer, std::int64_t alignment) {
@@ -123,7 +120,7 @@ inline error check_pointer(const char* name, const void* pointer, std::int64_t a
 }
 
 /// Of a view without pointers.
-inline error check_memory(const argument& view) {
+PIVLET_OUT_OF_LINE inline error check_memory(const argument& view) {
   if (error e = check_pointer(view.name, view.data, view.alignment)) return e;
   if (!fits_address_space(view)) {
     const auto& strides = view.geometry.strides;
@@ -147,7 +144,8 @@ inline footprint footprint_of(const argument& view) {
 }
 
 /// Whether two views share memory, as far as can be told without following pointers.
-inline bool collide(const argument& output, const argument& other, bool may_be_the_same) {
+PIVLET_OUT_OF_LINE inline bool collide(const argument& output, const argument& other,
+                                       bool may_be_the_same) {
   if (output.has_pointers && !other.has_pointers && !other.is_output) return false;
   const footprint written = footprint_of(outer_part(output));
   const footprint used = footprint_of(outer_part(other));
@@ -260,4 +258,4 @@ inline error check_host_pointers(const argument& view, strided_array<const int> 
   return {};
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,8 +1,7 @@
 // Where a batch call runs.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
+#include "pivlet/core/config.hpp"
 
 struct CUstream_st;  // cudaStream_t points to this; naming it here keeps CUDA's headers optional.
 
@@ -28,7 +27,7 @@ struct gpu {
   CUstream_st* stream = nullptr;
 };
 
-namespace detail {
+namespace PIVLET_DETAIL {
 
 /// Specialised by team.hpp, so that an operation's header need not include it.
 template <class Where>
@@ -47,5 +46,5 @@ using if_team = std::enable_if_t<team_caller<First>::is_team, int>;
 template <class First>
 using if_value = std::enable_if_t<!is_backend<First> && !team_caller<First>::is_team, int>;
 
-}  // namespace detail
+}  // namespace PIVLET_DETAIL
 }  // namespace pivlet

@@ -1,5 +1,9 @@
-// What differs between compilers: execution spaces, inlining and unrolling.
+// What differs between compilers: execution spaces, inlining and unrolling. Every header
+// includes this, directly or not, before it opens a namespace.
 #pragma once
+
+#include "pivlet/core/build.hpp"
+#include "pivlet/core/standard.hpp"
 
 #if defined(__CUDACC__)
 #define PIVLET_HOST_DEVICE __host__ __device__
@@ -27,11 +31,26 @@
 #define PIVLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 #endif
 
+// For host code that is rare or short of work. At -O3 it would take longer to compile than a
+// kernel.
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+#define PIVLET_COLD __attribute__((noinline, cold))
+#else
+#define PIVLET_COLD PIVLET_OUT_OF_LINE
+#endif
+
 // Keeps a kernel private to its shared library, which registers it with its own CUDA runtime.
 #if defined(_WIN32)
 #define PIVLET_HIDDEN
 #else
 #define PIVLET_HIDDEN __attribute__((visibility("hidden")))
+#endif
+
+// Before version 13, nvcc copies a kernel's attributes to a static stub, and GCC then warns.
+#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ < 13
+#define PIVLET_KERNEL static __global__
+#else
+#define PIVLET_KERNEL PIVLET_HIDDEN __global__
 #endif
 
 #define PIVLET_PRAGMA(text) _Pragma(#text)

@@ -2,10 +2,6 @@
 // Callers' complex and 16-bit types are recognised without their headers, and never operated on.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/core/scalar.hpp"
@@ -13,7 +9,7 @@
 struct __half;         // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// `Part` is a scalar or a SIMD pack.
 template <class Part>
@@ -206,4 +202,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE To convert(From value) {
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,18 +1,22 @@
 // What became of a batch call as a whole.
 #pragma once
 
-#include <cstdint>
+#if !defined(__CUDACC_RTC__)
 #include <cstdio>
 #include <cstdlib>
-#include <initializer_list>
 #include <stdexcept>
+#endif
 
 #include "pivlet/core/config.hpp"
 
 namespace pivlet {
 
-namespace detail {
-struct make_error;
+namespace type_detail {
+struct error_fields;
+}
+
+namespace PIVLET_DETAIL {
+struct failure;
 }
 
 enum class error_code : std::uint8_t {
@@ -48,19 +52,13 @@ class [[nodiscard]] error {
 
   /// Throws `std::invalid_argument` or, for other errors, `std::runtime_error`. Where exceptions
   /// are disabled, it prints the message and aborts.
+  template <class Failure = detail::failure>  // So that each build has a copy of its own.
   void throw_if_failed() const {
-    if (!failed()) return;
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-    if (code_ == error_code::invalid_argument) throw std::invalid_argument(message_);
-    throw std::runtime_error(message_);
-#else
-    static_cast<void>(std::fprintf(stderr, "pivlet: %s\n", message_));
-    std::abort();
-#endif
+    if (failed()) Failure::raise(*this);
   }
 
  private:
-  friend struct detail::make_error;
+  friend struct type_detail::error_fields;
 
   const char* argument_ = "";
   int cuda_error_ = 0;
@@ -68,7 +66,33 @@ class [[nodiscard]] error {
   char message_[227];
 };
 
-namespace detail {
+struct type_detail::error_fields {
+  static constexpr std::size_t message_bytes = sizeof(error::message_);
+
+  const char*& argument;
+  int& cuda_error;
+  error_code& code;
+  char* message;
+
+  PIVLET_INLINE explicit error_fields(error& of)
+      : argument(of.argument_), cuda_error(of.cuda_error_), code(of.code_), message(of.message_) {}
+};
+
+namespace PIVLET_DETAIL {
+
+#if !defined(__CUDACC_RTC__)
+struct failure {
+  [[noreturn]] PIVLET_COLD static void raise(const error& found) {
+#if defined(PIVLET_HAS_EXCEPTIONS)
+    if (found.code() == error_code::invalid_argument) throw std::invalid_argument(found.message());
+    throw std::runtime_error(found.message());
+#else
+    static_cast<void>(std::fprintf(stderr, "pivlet: %s\n", found.message()));
+    std::abort();
+#endif
+  }
+};
+#endif
 
 /// A piece of an error message.
 class message_part {
@@ -77,9 +101,13 @@ class message_part {
   message_part(std::int64_t number) : number_(number) {}
 
   /// Returns the length of the part, whether or not it fitted.
-  int print(char* buffer, std::size_t room) const {
+  int print([[maybe_unused]] char* buffer, [[maybe_unused]] std::size_t room) const {
+#if defined(__CUDACC_RTC__)
+    return 0;  // No call that NVRTC compiles has an error.
+#else
     if (text_ != nullptr) return std::snprintf(buffer, room, "%s", text_);
     return std::snprintf(buffer, room, "%lld", static_cast<long long>(number_));
+#endif
   }
 
  private:
@@ -90,15 +118,15 @@ class message_part {
 struct make_error {
   /// The message is "argument: " and then the parts.
   template <class... Parts>
-  static error invalid_argument(const char* argument, const Parts&... parts) {
+  PIVLET_COLD static error invalid_argument(const char* argument, Parts... parts) {
     error made = with_message(error_code::invalid_argument, {argument, ": ", parts...});
-    made.argument_ = argument;
+    error_fields(made).argument = argument;
     return made;
   }
 
   static error cuda(int code, const char* name, const char* description) {
     error made = with_message(error_code::cuda, {"CUDA error ", name, ": ", description});
-    made.cuda_error_ = code;
+    error_fields(made).cuda_error = code;
     return made;
   }
 
@@ -108,19 +136,20 @@ struct make_error {
   }
 
  private:
-  PIVLET_OUT_OF_LINE static error with_message(error_code code,
-                                               std::initializer_list<message_part> parts) {
+  PIVLET_COLD static error with_message(error_code code,
+                                        std::initializer_list<message_part> parts) {
     error made;
-    made.code_ = code;
+    const error_fields fields(made);
+    fields.code = code;
     std::size_t length = 0;
     for (const message_part& part : parts) {
-      if (length >= sizeof made.message_) break;
+      if (length >= error_fields::message_bytes) break;
       length += static_cast<std::size_t>(
-          part.print(made.message_ + length, sizeof made.message_ - length));
+          part.print(fields.message + length, error_fields::message_bytes - length));
     }
     return made;
   }
 };
 
-}  // namespace detail
+}  // namespace PIVLET_DETAIL
 }  // namespace pivlet

@@ -1,15 +1,13 @@
 // A call after its checks. Layouts are plain strides here, so they all share one kernel.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/settings.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/status.hpp"
 #include "pivlet/core/strided_matrix.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// One matrix's part of an operand. The operation knows its type.
 struct item_operand {
@@ -111,4 +109,4 @@ struct job {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,10 +1,6 @@
 // Where a view's elements lie.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 
 namespace pivlet {

@@ -1,15 +1,13 @@
 // The functions that make views. Each takes its element type, const or not, from the pointer.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/core/matrix.hpp"
 #include "pivlet/core/view.hpp"
 
 namespace pivlet {
+inline namespace PIVLET_BUILD {
 namespace detail {
 
 template <class Value>
@@ -165,4 +163,5 @@ PIVLET_HOST_DEVICE constexpr auto device_array(T* data, std::int64_t count, Layo
   return detail::make_view<device_memory>(data, count, 1, 1, layout);
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

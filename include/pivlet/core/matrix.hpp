@@ -1,8 +1,6 @@
 // One matrix or vector, held by value.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 
 namespace pivlet {

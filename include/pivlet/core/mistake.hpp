@@ -1,9 +1,9 @@
 // The compile-time messages. They speak of forms of operands, so a new operation needs none.
 #pragma once
 
-#include <cstdint>
+#include "pivlet/core/config.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 enum class mistake : std::uint8_t {
   none,
@@ -24,6 +24,7 @@ enum class mistake : std::uint8_t {
   host_view_on_gpu,
   device_view_on_cpu,
   gpu_without_cuda,
+  batch_under_nvrtc,
   bad_statuses,
   unknown_option,
   foreign_option,
@@ -96,6 +97,9 @@ struct accept {
                 "host_vectors and host_array");
   static_assert(Found != mistake::gpu_without_cuda,
                 "pivlet: a GPU call must be compiled as CUDA; move it to a .cu file");
+  static_assert(
+      Found != mistake::batch_under_nvrtc,
+      "pivlet: NVRTC compiles no host code, so no batch call; call by value or in a team");
   static_assert(Found != mistake::bad_statuses,
                 "pivlet: after the outputs come the statuses: a host_array or device_array of "
                 "pivlet::status, or pivlet::ignore_status");
@@ -150,4 +154,4 @@ struct accept {
   static constexpr bool value = Found == mistake::none;
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,9 +1,6 @@
 // The optional arguments of the operations. docs/options.md says which operation takes which.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/workspace.hpp"
 

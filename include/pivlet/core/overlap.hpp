@@ -2,11 +2,10 @@
 // interleaved but disjoint, such as the members of an array of structs.
 #pragma once
 
-#include <cstdint>
-#include <numeric>
-#include <utility>
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/scalar.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// The bytes at `start + i strides[0] + j strides[1] + k strides[2]`, `element_size` at a time.
 /// It is not empty, and spans less than `largest_span` bytes.
@@ -25,7 +24,7 @@ class offset_search {
   offset_search(std::int64_t low, std::int64_t high) : low_(low), high_(high) {}
 
   /// Adds the term `stride * i`, for any i from `first` to `last`.
-  void add(std::int64_t stride, std::int64_t first, std::int64_t last) {
+  PIVLET_OUT_OF_LINE void add(std::int64_t stride, std::int64_t first, std::int64_t last) {
     const std::int64_t least = stride * (stride < 0 ? last : first);
     low_ -= least;
     high_ -= least;
@@ -38,7 +37,7 @@ class offset_search {
   }
 
   /// Errs towards true if the search is too long, which takes huge views with unrelated strides.
-  bool can_land() {
+  PIVLET_OUT_OF_LINE bool can_land() {
     std::int64_t reach = 0;
     for (int i = 0; i < size_; ++i) reach += terms_[i].stride * terms_[i].last;
     if (high_ < 0 || low_ > reach) return false;  // The usual case, without a division.
@@ -54,7 +53,7 @@ class offset_search {
 
   /// A stride that divides a longer one, and reaches it, absorbs it. Two views that step through
   /// a batch together thus make one term, and the search does not grow with the batch.
-  void merge_terms() {
+  PIVLET_COLD void merge_terms() {
     int kept = 0;
     for (int i = 0; i < size_; ++i) {
       const term longer = terms_[i];
@@ -70,7 +69,7 @@ class offset_search {
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): one level for each of at most six terms.
-  bool search(int terms, std::int64_t low, std::int64_t high) {
+  PIVLET_COLD bool search(int terms, std::int64_t low, std::int64_t high) {
     if (high < 0) return false;
     if (low <= 0 || --steps_left_ < 0) return true;
     if (terms == 0) return false;
@@ -80,7 +79,7 @@ class offset_search {
     std::int64_t divisor = longest.stride;
     for (int i = 0; i < terms - 1; ++i) {
       reach_of_rest += terms_[i].stride * terms_[i].last;
-      divisor = std::gcd(divisor, terms_[i].stride);
+      divisor = greatest_common_divisor(divisor, terms_[i].stride);
     }
     if (high / divisor * divisor < low) return false;
 
@@ -99,7 +98,7 @@ class offset_search {
   int steps_left_ = 1 << 22;
 };
 
-inline bool overlaps(const footprint& a, const footprint& b) {
+PIVLET_OUT_OF_LINE inline bool overlaps(const footprint& a, const footprint& b) {
   const auto distance = static_cast<std::int64_t>(std::uint64_t{b.start} - std::uint64_t{a.start});
   if (distance > 2 * footprint::largest_span || distance < -2 * footprint::largest_span) {
     return false;
@@ -113,7 +112,7 @@ inline bool overlaps(const footprint& a, const footprint& b) {
 }
 
 /// Whether two different indices name one element.
-inline bool overlaps_itself(const footprint& view) {
+PIVLET_OUT_OF_LINE inline bool overlaps_itself(const footprint& view) {
   for (int first_to_differ = 0; first_to_differ < 3; ++first_to_differ) {
     if (view.extents[first_to_differ] == 1) continue;
     offset_search search(0, 0);
@@ -135,4 +134,4 @@ inline bool coincide(const footprint& a, const footprint& b) {
   return same;
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -3,11 +3,9 @@
 
 #if defined(__CUDACC__)
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 
-namespace pivlet::detail::ptx {
+namespace pivlet::PIVLET_DETAIL::ptx {
 
 /// Right to one unit in the last place. Subnormal arguments and results count as zero.
 __device__ PIVLET_INLINE float approximate_reciprocal(float value) {
@@ -102,6 +100,6 @@ __device__ PIVLET_INLINE void finish_copies() {
 #endif
 }
 
-}  // namespace pivlet::detail::ptx
+}  // namespace pivlet::PIVLET_DETAIL::ptx
 
 #endif

@@ -1,9 +1,6 @@
 // Quaternions and views of them. Both carry the order of their components in the type.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/make_view.hpp"
 
@@ -14,7 +11,7 @@ struct wxyz {};
 /// The real part last, as in Eigen's storage, ROS, DROID-SLAM and TUM trajectories.
 struct xyzw {};
 
-namespace detail {
+namespace type_detail {
 
 template <class Order>
 struct order_check {
@@ -23,7 +20,7 @@ struct order_check {
   static constexpr bool is_real_first = std::is_same_v<Order, wxyz>;
 };
 
-}  // namespace detail
+}  // namespace type_detail
 
 /// w + xi + yj + zk, where ijk = -1. It is just its four components, and braces list them in its
 /// order.
@@ -49,7 +46,7 @@ struct quaternion {
   PIVLET_HOST_DEVICE constexpr const T* data() const { return elements; }
 
  private:
-  static constexpr int first_imaginary = detail::order_check<Order>::is_real_first ? 1 : 0;
+  static constexpr int first_imaginary = type_detail::order_check<Order>::is_real_first ? 1 : 0;
 };
 
 /// The same quaternion, stored in another order.
@@ -57,7 +54,7 @@ struct quaternion {
 ///     auto for_splatting = pivlet::reordered<pivlet::wxyz>(from_slam);
 template <class Order, class T, class From>
 PIVLET_HOST_DEVICE constexpr quaternion<T, Order> reordered(const quaternion<T, From>& q) {
-  if constexpr (detail::order_check<Order>::is_real_first) {
+  if constexpr (type_detail::order_check<Order>::is_real_first) {
     return {q.w(), q.x(), q.y(), q.z()};
   } else {
     return {q.x(), q.y(), q.z(), q.w()};
@@ -81,9 +78,10 @@ struct quaternion_view {
         components.broadcast(copies)};
   }
 
-  static_assert(sizeof(detail::order_check<Order>) != 0);
+  static_assert(sizeof(type_detail::order_check<Order>) != 0);
 };
 
+inline namespace PIVLET_BUILD {
 namespace detail {
 
 template <class Value>
@@ -134,4 +132,5 @@ PIVLET_HOST_DEVICE auto device_quaternions(Quaternion* quaternions, std::int64_t
   return device_quaternions<typename Quaternion::order>(quaternions, count, layout_row_major{});
 }
 
+}  // namespace PIVLET_BUILD
 }  // namespace pivlet

@@ -1,8 +1,6 @@
 // The values with several parts that calls on one matrix return.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/matrix.hpp"
 #include "pivlet/core/type_facts.hpp"
@@ -43,7 +41,7 @@ struct [[nodiscard]] results<First, Second, void> {
   pivlet::status status;
 };
 
-namespace detail {
+namespace PIVLET_DETAIL {
 
 template <class First, class Second = void, class Third = void>
 struct result_choice {
@@ -74,5 +72,5 @@ PIVLET_HOST_DEVICE int pivots_part(const Other& /*other*/) {
   return 0;
 }
 
-}  // namespace detail
+}  // namespace PIVLET_DETAIL
 }  // namespace pivlet

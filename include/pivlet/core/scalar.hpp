@@ -1,14 +1,9 @@
 // Facts about float and double, and access to their bits.
 #pragma once
 
-#include <cstdint>
-#include <cstring>
-#include <limits>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class T>
 inline constexpr bool is_real = std::is_same_v<T, float> || std::is_same_v<T, double>;
@@ -81,4 +76,15 @@ PIVLET_HOST_DEVICE constexpr T most(T a, T b) {
   return a < b ? b : a;
 }
 
-}  // namespace pivlet::detail
+/// Of numbers that are not negative. `std::gcd` would bring in a large header.
+template <class Integer>
+PIVLET_HOST_DEVICE constexpr Integer greatest_common_divisor(Integer a, Integer b) {
+  while (b != 0) {
+    const Integer rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,15 +1,13 @@
 // A call's options, as the algorithms see them.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/element.hpp"
 #include "pivlet/core/options.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/core/signature.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// The bit of an option, or 0 for any other type.
 template <class Option>
@@ -73,11 +71,15 @@ struct settings {
     }
   }
 
-  /// The name of an option whose value is out of range, or null.
-  PIVLET_HOST_DEVICE const char* bad_option() const {
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool has_valid_limit() const {
     const auto limit = bits_of(largest_condition);
     const bool is_limit = limit >= bits_of(1.0) && limit <= real_traits<double>::exponent_mask;
-    if (has(option::condition_limit) && !is_limit) return "condition_limit";
+    return !has(option::condition_limit) || is_limit;
+  }
+
+  /// The name of an option whose value is out of range, or null.
+  PIVLET_HOST_DEVICE const char* bad_option() const {
+    if (!has_valid_limit()) return "condition_limit";
     if (transposed > transposition::conjugate_transposed) return "transposition";
     if (stored_triangle > triangle::upper) return "triangle";
     return stored_diagonal > diagonal::unit ? "diagonal" : nullptr;
@@ -103,4 +105,4 @@ struct settings {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

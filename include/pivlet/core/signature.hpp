@@ -2,14 +2,9 @@
 // work from this.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/element.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// What an operand holds for each matrix of order n.
 enum class form : std::uint8_t {
@@ -89,4 +84,4 @@ struct routine {
   static constexpr mode chosen_mode = Mode;
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

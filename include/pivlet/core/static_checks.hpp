@@ -2,18 +2,13 @@
 // so that the user sees one message.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/mistake.hpp"
 #include "pivlet/core/settings.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/type_facts.hpp"
 #include "pivlet/core/value_list.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// A call by value keeps several copies of its matrix on the stack, and a GPU thread's has 512 kB.
 inline constexpr int largest_order_by_value = 64;
@@ -230,4 +225,4 @@ struct static_call {
   static constexpr unsigned options = option_bits<Options...>;
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

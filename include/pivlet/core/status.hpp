@@ -1,8 +1,6 @@
 // What became of one matrix.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 
 namespace pivlet {
@@ -37,13 +35,13 @@ PIVLET_HOST_DEVICE constexpr const char* to_string(status value) {
   return "unknown";
 }
 
-namespace detail {
+namespace PIVLET_DETAIL {
 
 PIVLET_HOST_DEVICE constexpr bool has_result(status verdict) {
   return verdict == status::ok || verdict == status::ill_conditioned;
 }
 
-}  // namespace detail
+}  // namespace PIVLET_DETAIL
 
 /// What a call on one matrix returns.
 ///

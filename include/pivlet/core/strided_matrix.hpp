@@ -1,12 +1,10 @@
 // One matrix in memory, in any layout.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/element.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class T, class Stride = std::int64_t>
 struct strided_matrix {
@@ -45,4 +43,4 @@ struct strided_matrix {
 template <class V>
 using array_view = strided_matrix<V, int>;
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

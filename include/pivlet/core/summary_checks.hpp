@@ -1,18 +1,13 @@
 // Misuse of a summary call: what its types reveal, and what shows only at run time.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <initializer_list>
-#include <type_traits>
-
 #include "pivlet/core/argument_checks.hpp"
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/make_view.hpp"
 #include "pivlet/core/overlap.hpp"
 #include "pivlet/core/summary_job.hpp"
 
-namespace pivlet::detail::summary {
+namespace pivlet::PIVLET_DETAIL::summary {
 
 /// Each assertion assumes those before it, so that the user sees one message.
 template <class Where, class Statuses, class Output, class OtherOutput, class... Options>
@@ -42,7 +37,7 @@ constexpr bool accept() {
                 "pivlet: a summary takes one option at most: query_workspace, or a host_workspace "
                 "for pivlet::cpu, a device_workspace for pivlet::gpu");
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
   return has_options;
 #else
   static_assert(!is_gpu || !has_options,
@@ -113,4 +108,4 @@ error check_listing(Where where, const Statuses& statuses, const Indices& indice
   return check_places({input, list, number, describe_workspace(scratch)});
 }
 
-}  // namespace pivlet::detail::summary
+}  // namespace pivlet::PIVLET_DETAIL::summary

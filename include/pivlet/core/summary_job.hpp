@@ -1,15 +1,12 @@
 // A summary call's arguments, in the one form that both backends take.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/status.hpp"
 #include "pivlet/core/view.hpp"
 #include "pivlet/core/workspace.hpp"
 
-namespace pivlet::detail::summary {
+namespace pivlet::PIVLET_DETAIL::summary {
 
 template <class Space>
 using status_array = batch_view<const status, Space, layout_stride>;
@@ -23,4 +20,4 @@ inline constexpr int status_values = 256;
 template <class Where>
 struct backend;
 
-}  // namespace pivlet::detail::summary
+}  // namespace pivlet::PIVLET_DETAIL::summary

@@ -1,13 +1,10 @@
 // The working storage of an algorithm, and the shapes of an operation's operands.
 #pragma once
 
-#include <cstddef>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/strided_matrix.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// An extent known at compile time. Loops over it unroll, and its tiles can live in registers.
 template <int Value>
@@ -154,4 +151,4 @@ struct indexed_shapes {
 template <class... Shapes>
 using shape_list = indexed_shapes<std::index_sequence_for<Shapes...>, Shapes...>;
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,14 +1,11 @@
 // A job as the tuned routines take it: real elements, and no options but the fill.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/settings.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class T>
 struct strided_batch : operand {
@@ -59,4 +56,4 @@ struct tuned_job {
 template <class Tuned>
 using job_for = tuned_job<typename Tuned::value_type, Tuned::inputs::count, Tuned::outputs::count>;
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -2,9 +2,6 @@
 // wrong one gets our message and not the compiler's.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/element.hpp"
 #include "pivlet/core/matrix.hpp"
 #include "pivlet/core/options.hpp"
@@ -12,7 +9,7 @@
 #include "pivlet/core/status.hpp"
 #include "pivlet/core/view.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 enum class element_kind : std::uint8_t {
   unsupported,
@@ -128,4 +125,4 @@ inline constexpr type_facts payload_facts = facts_of<Option>;
 template <template <class> class Option, class Payload>
 inline constexpr type_facts payload_facts<Option<Payload>> = facts_of<Payload>;
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

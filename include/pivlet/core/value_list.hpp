@@ -1,11 +1,9 @@
 // Lists of types and of values. Device code cannot use std::tuple.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class... Types>
 struct type_list {};
@@ -26,6 +24,16 @@ struct value_list<First, Second, Rest...> {
   value_list<Second, Rest...> rest;
 };
 
+template <class First, class... Rest>
+PIVLET_HOST_DEVICE PIVLET_INLINE value_list<First, Rest...> list_of(const First& first,
+                                                                    const Rest&... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return {first};
+  } else {
+    return {first, list_of(rest...)};
+  }
+}
+
 template <std::size_t Index, class List>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto& item_at(List& values) {
   if constexpr (Index == 0) {
@@ -45,4 +53,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE const auto& argument_at(const First& first,
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

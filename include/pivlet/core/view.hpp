@@ -1,14 +1,11 @@
 // A typed view of a batch in someone else's memory.
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 
 namespace pivlet {
-namespace detail {
+namespace type_detail {
 
 /// A mistake in making a view. It is kept, so that the call which gets the view can report it.
 enum class view_fault : std::uint8_t { none, slice_out_of_range, broadcast_of_several, refused };
@@ -76,7 +73,7 @@ struct item_place {
   std::int64_t column_stride;
 };
 
-}  // namespace detail
+}  // namespace type_detail
 
 /// One item of a `batch_view`, from its `operator[]`: an operand of a team's call.
 template <class T, class Space, int... Extents>
@@ -84,11 +81,12 @@ class item_view {
  private:
   template <class, class, class, int...>
   friend class batch_view;
-  friend struct detail::view_access;
+  friend struct type_detail::view_access;
 
-  PIVLET_HOST_DEVICE constexpr explicit item_view(detail::item_place<T> place) : place_(place) {}
+  PIVLET_HOST_DEVICE constexpr explicit item_view(type_detail::item_place<T> place)
+      : place_(place) {}
 
-  detail::item_place<T> place_;
+  type_detail::item_place<T> place_;
 };
 
 /// A batch of matrices (two `Extents`), vectors (one) or single values (none). Like `std::mdspan`,
@@ -99,7 +97,7 @@ class item_view {
 template <class T, class Space, class Layout, int... Extents>
 class batch_view {
   static_assert(sizeof...(Extents) <= 2, "pivlet: a view holds matrices, vectors or single values");
-  using traits = detail::layout_traits<Layout>;
+  using traits = type_detail::layout_traits<Layout>;
 
  public:
   using element_type = T;
@@ -116,20 +114,20 @@ class batch_view {
       class U, class OtherLayout, int... Others,
       std::enable_if_t<(std::is_same_v<T, U> || std::is_same_v<T, const U>)&&(
                            std::is_same_v<Layout, OtherLayout> ||
-                           std::is_same_v<Layout, typename detail::layout_traits<OtherLayout>::
+                           std::is_same_v<Layout, typename type_detail::layout_traits<OtherLayout>::
                                                       loosened>)&&((Extents == Others ||
                                                                     Extents == dynamic_extent) &&
                                                                    ...),
                        int> = 0>
   PIVLET_HOST_DEVICE constexpr batch_view(const batch_view<U, Space, OtherLayout, Others...>& other)
-      : batch_view(other.data_handle(), detail::view_access::geometry(other)) {}
+      : batch_view(other.data_handle(), type_detail::view_access::geometry(other)) {}
 
   /// The number of axes, the batch's included.
   PIVLET_HOST_DEVICE static constexpr int rank() { return 1 + int{sizeof...(Extents)}; }
 
   /// An extent that is part of the type, or `dynamic_extent`.
   PIVLET_HOST_DEVICE static constexpr int static_extent(int axis) {
-    return detail::static_extent_of<Extents...>(axis);
+    return type_detail::static_extent_of<Extents...>(axis);
   }
 
   PIVLET_HOST_DEVICE constexpr data_handle_type data_handle() const { return data_; }
@@ -165,7 +163,7 @@ class batch_view {
     static_assert(sizeof...(Extents) == 2, "pivlet: only a view of matrices can be transposed");
     using transpose =
         batch_view<T, Space, typename traits::transposed, static_extent(2), static_extent(1)>;
-    return detail::view_access::make<transpose>(
+    return type_detail::view_access::make<transpose>(
         data_,
         {{count(), extent(2), extent(1)}, {stride(0), stride(2), stride(1)}, geometry_.fault});
   }
@@ -175,11 +173,12 @@ class batch_view {
                                                               std::int64_t length) const {
     batch_view part = *this;
     if (first < 0 || length < 0 || first > count() || length > count() - first) {
-      part.geometry_.fault = detail::view_fault::slice_out_of_range;
+      part.geometry_.fault = type_detail::view_fault::slice_out_of_range;
       part.geometry_.extents[0] = 0;
       return part;
     }
-    if (data_ != nullptr && length > 0) part.data_ += detail::wrapping_product(first, stride(0));
+    if (data_ != nullptr && length > 0)
+      part.data_ += type_detail::wrapping_product(first, stride(0));
     part.geometry_.extents[0] = length;
     return part;
   }
@@ -188,21 +187,21 @@ class batch_view {
   [[nodiscard]] PIVLET_HOST_DEVICE constexpr batch_view<T, Space, typename traits::loosened,
                                                         Extents...>
   broadcast(std::int64_t copies) const {
-    detail::view_geometry repeated = geometry_;
-    if (count() != 1 && repeated.fault == detail::view_fault::none) {
-      repeated.fault = detail::view_fault::broadcast_of_several;
+    type_detail::view_geometry repeated = geometry_;
+    if (count() != 1 && repeated.fault == type_detail::view_fault::none) {
+      repeated.fault = type_detail::view_fault::broadcast_of_several;
     }
     repeated.extents[0] = count() == 1 ? copies : 0;
     repeated.strides[0] = 0;
-    return detail::view_access::make<batch_view<T, Space, typename traits::loosened, Extents...>>(
-        data_, repeated);
+    return type_detail::view_access::make<
+        batch_view<T, Space, typename traits::loosened, Extents...>>(data_, repeated);
   }
 
  private:
-  friend struct detail::view_access;
+  friend struct type_detail::view_access;
 
   PIVLET_HOST_DEVICE constexpr batch_view(data_handle_type data,
-                                          const detail::view_geometry& geometry)
+                                          const type_detail::view_geometry& geometry)
       : data_(data), geometry_(geometry) {}
 
   PIVLET_HOST_DEVICE constexpr T* start_of(std::int64_t index) const {
@@ -213,11 +212,11 @@ class batch_view {
     }
   }
 
-  static constexpr int empty_rows = detail::static_extent_of<Extents...>(1);
-  static constexpr int empty_columns = detail::static_extent_of<Extents...>(2);
+  static constexpr int empty_rows = type_detail::static_extent_of<Extents...>(1);
+  static constexpr int empty_columns = type_detail::static_extent_of<Extents...>(2);
 
   data_handle_type data_ = nullptr;
-  detail::view_geometry geometry_{
+  type_detail::view_geometry geometry_{
       {0, empty_rows < 0 ? 0 : empty_rows, empty_columns < 0 ? 0 : empty_columns}, {}, {}};
 };
 

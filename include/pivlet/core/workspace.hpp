@@ -1,8 +1,6 @@
 // The options by which a batch call gets scratch memory from its caller.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/error.hpp"
 
 namespace pivlet {
@@ -29,7 +27,7 @@ struct query_workspace {
   constexpr explicit query_workspace(std::size_t& result) : bytes(&result) {}
 };
 
-namespace detail {
+namespace PIVLET_DETAIL {
 
 /// What a batch call was told about scratch memory.
 struct workspace_request {
@@ -59,5 +57,5 @@ struct workspace_request {
   }
 };
 
-}  // namespace detail
+}  // namespace PIVLET_DETAIL
 }  // namespace pivlet

@@ -1,10 +1,7 @@
 // The kernel behind the tuned unchecked solve above order 32. Each block takes one system.
 #pragma once
 
-#if defined(__CUDACC__)
-
-#include <cstddef>
-#include <cstdint>
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
@@ -14,7 +11,7 @@
 #include "pivlet/group/block_solve.hpp"
 #include "pivlet/group/lanes.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// Starts copying a matrix into rows `pitch` apart. A warp takes `Across` columns of `32 / Across`
 /// rows at a time.
@@ -49,8 +46,8 @@ __device__ PIVLET_INLINE void start_matrix(T* matrix, int pitch, int order,
 
 /// Its dynamic shared memory holds a `group::block_memory`.
 template <class Tuned, class Plan>
-PIVLET_HIDDEN __global__ void __launch_bounds__(compiled_shape<Plan>::lanes,
-                                                resident_blocks<Tuned, compiled_shape<Plan>>)
+PIVLET_KERNEL void __launch_bounds__(compiled_shape<Plan>::lanes,
+                                     resident_blocks<Tuned, compiled_shape<Plan>>)
     block_kernel(const PIVLET_GRID_CONSTANT job_for<Tuned> job) {
   using T = typename Tuned::value_type;
   using shape = compiled_shape<Plan>;
@@ -87,6 +84,6 @@ PIVLET_HIDDEN __global__ void __launch_bounds__(compiled_shape<Plan>::lanes,
   if (threadIdx.x == 0) job.statuses.write(blockIdx.x, is_usable ? status::ok : status::singular);
 }
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

@@ -2,11 +2,7 @@
 // move 16 bytes at a time, without a bank conflict.
 #pragma once
 
-#if defined(__CUDACC__)
-
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
@@ -15,7 +11,7 @@
 #include "pivlet/device/stage_layout.hpp"
 #include "pivlet/group/lanes.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 template <class T, class Kernel, class Shape>
 class full_stage {
@@ -136,6 +132,6 @@ class full_stage {
   wide_piece pieces_[most(by_rows::place(last_piece), by_columns::place(last_piece)) + 1];
 };
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

@@ -1,15 +1,11 @@
 // Turns a row of the tuning table into the types that name a kernel.
 #pragma once
 
-#include <cstddef>
-#include <initializer_list>
-#include <type_traits>
-
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/device/tuning.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// Serves orders `Smallest` to `Largest`. Above a capacity of 32, a block takes one matrix.
 template <int Smallest, int Largest, int Lanes, int RowsPerLane, int Warps>
@@ -113,4 +109,4 @@ class table_plan {
 template <class Tuned, int Order, bool IsStatic = false>
 using plan_for = typename table_plan<Tuned, Order, IsStatic>::type;
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device

@@ -2,12 +2,9 @@
 // may have a runtime of its own, which knows only that library's kernels.
 #pragma once
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include <cuda_runtime.h>
-
-#include <cstddef>
-#include <cstdint>
 
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/config.hpp"
@@ -21,7 +18,7 @@
 #define PIVLET_GRID_CONSTANT __grid_constant__
 #endif
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 inline constexpr std::int64_t most_blocks = INT32_MAX;
 
@@ -77,11 +74,11 @@ template <class... Parameters>
 PIVLET_HIDDEN error launch(void (*kernel)(Parameters...), grid_shape grid, gpu where,
                            Parameters... values) {
   void* parameters[] = {static_cast<void*>(&values)...};
-  return checked(cudaLaunchKernel(kernel, dim3(static_cast<unsigned>(grid.blocks)),
-                                  dim3(static_cast<unsigned>(grid.threads)), parameters,
-                                  grid.shared_bytes, where.stream));
+  return checked(cudaLaunchKernel(
+      reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(grid.blocks)),
+      dim3(static_cast<unsigned>(grid.threads)), parameters, grid.shared_bytes, where.stream));
 }
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

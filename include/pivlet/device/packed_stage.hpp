@@ -3,10 +3,7 @@
 // read an element at a time.
 #pragma once
 
-#if defined(__CUDACC__)
-
-#include <cstddef>
-#include <cstdint>
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
@@ -15,7 +12,7 @@
 #include "pivlet/device/stage_layout.hpp"
 #include "pivlet/group/lanes.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// Has the members of `full_stage`. A lane's tile has zeros before a row's entries, and its rows
 /// past the last repeat that one.
@@ -136,6 +133,6 @@ class packed_stage {
   wide_piece pieces_[std::size_t{(most_elements + wide - 1) / wide}];
 };
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

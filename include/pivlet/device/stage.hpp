@@ -2,9 +2,7 @@
 // registers. All loads and stores of the warp kernels go through here.
 #pragma once
 
-#if defined(__CUDACC__)
-
-#include <type_traits>
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
@@ -12,7 +10,7 @@
 #include "pivlet/device/full_stage.hpp"
 #include "pivlet/device/packed_stage.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 template <class T, class Kernel, class Shape>
 class stage {
@@ -93,6 +91,6 @@ class stage {
   };
 };
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

@@ -2,17 +2,14 @@
 // count 16-byte pieces.
 #pragma once
 
-#if defined(__CUDACC__)
-
-#include <cstdint>
-#include <numeric>
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/core/tuned_job.hpp"
 #include "pivlet/group/lanes.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// The matrices of a batch that one warp works on.
 struct warp_slice {
@@ -65,7 +62,7 @@ struct share_layout {
   static constexpr unsigned piece_count = group::warp_size * size / wide;
   static constexpr bool has_gaps = size % (2 * wide) == 0;
   static constexpr unsigned pieces_per_run =
-      has_gaps ? size / wide * 8 / std::gcd(size / wide, 8U) : piece_count;
+      has_gaps ? size / wide * 8 / greatest_common_divisor(size / wide, 8U) : piece_count;
   static constexpr unsigned shares_per_run = pieces_per_run * wide / size;
 
   PIVLET_HOST_DEVICE static constexpr unsigned offset(unsigned lane) {
@@ -104,6 +101,6 @@ inline constexpr bool has_regular_places = [] {
   return true;
 }();
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

@@ -1,18 +1,16 @@
 // Launches the status summaries on the GPU.
 #pragma once
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
 
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/summary_job.hpp"
 #include "pivlet/device/launch.hpp"
 #include "pivlet/device/summary_kernels.hpp"
 
-namespace pivlet::detail::summary {
+namespace pivlet::PIVLET_DETAIL::summary {
 
 inline constexpr int threads_per_block = 256;
 /// Enough to fill the largest cards, and few enough that each can add up those before it.
@@ -90,6 +88,6 @@ struct backend<gpu> {
   }
 };
 
-}  // namespace pivlet::detail::summary
+}  // namespace pivlet::PIVLET_DETAIL::summary
 
 #endif

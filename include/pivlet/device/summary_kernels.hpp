@@ -2,16 +2,15 @@
 // take 32-bit counts in older toolkits, and report or clear an earlier CUDA error.
 #pragma once
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
-#include <cstdint>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/summary_job.hpp"
 
-namespace pivlet::detail::summary {
+namespace pivlet::PIVLET_DETAIL::summary {
 
 using device_statuses = status_array<device_memory>;
 using device_numbers = number_array<device_memory>;
@@ -28,7 +27,7 @@ __device__ inline status status_at(const device_statuses& statuses, std::int64_t
 }
 
 template <int Threads>
-PIVLET_HIDDEN __global__ void __launch_bounds__(Threads) clear_kernel(device_numbers numbers) {
+PIVLET_KERNEL void __launch_bounds__(Threads) clear_kernel(device_numbers numbers) {
   for (std::int64_t i = threadIdx.x; i < numbers.count(); i += Threads) numbers(i) = 0;
 }
 
@@ -38,7 +37,7 @@ __device__ inline void add_atomically(std::int64_t& sum, std::int64_t amount) {
 
 /// Adds a range of `per_block` statuses to the counts. The usual status is counted in registers.
 template <int Threads>
-PIVLET_HIDDEN __global__ void __launch_bounds__(Threads)
+PIVLET_KERNEL void __launch_bounds__(Threads)
     count_kernel(device_statuses statuses, std::int64_t per_block, device_numbers counts) {
   using reduce = cub::BlockReduce<unsigned, Threads>;
   __shared__ typename reduce::TempStorage storage;
@@ -68,7 +67,7 @@ PIVLET_HIDDEN __global__ void __launch_bounds__(Threads)
 
 /// The first pass of a listing: how many failures each block's range holds.
 template <int Threads>
-PIVLET_HIDDEN __global__ void __launch_bounds__(Threads)
+PIVLET_KERNEL void __launch_bounds__(Threads)
     measure_kernel(device_statuses statuses, std::int64_t per_block, std::int64_t* block_failures) {
   using reduce = cub::BlockReduce<std::int64_t, Threads>;
   __shared__ typename reduce::TempStorage storage;
@@ -100,7 +99,7 @@ __device__ std::int64_t failures_before_block(const std::int64_t* block_failures
 /// The second pass. A block stops after its last failure, or when the list is full, so a batch
 /// without failures is read only once.
 template <int Threads>
-PIVLET_HIDDEN __global__ void __launch_bounds__(Threads)
+PIVLET_KERNEL void __launch_bounds__(Threads)
     list_kernel(device_statuses statuses, std::int64_t per_block,
                 const std::int64_t* block_failures, device_numbers indices, device_numbers total) {
   using scan = cub::BlockScan<int, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -131,6 +130,6 @@ PIVLET_HIDDEN __global__ void __launch_bounds__(Threads)
   }
 }
 
-}  // namespace pivlet::detail::summary
+}  // namespace pivlet::PIVLET_DETAIL::summary
 
 #endif

@@ -2,10 +2,7 @@
 // if it fits, and otherwise in the caller's workspace.
 #pragma once
 
-#if defined(__CUDACC__)
-
-#include <cstddef>
-#include <cstdint>
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/config.hpp"
@@ -17,7 +14,7 @@
 #include "pivlet/scope/run_item.hpp"
 #include "pivlet/scope/worker_memory.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// Where each team's scratch memory is.
 struct team_plan {
@@ -31,7 +28,7 @@ struct team_plan {
 inline constexpr std::size_t meeting_bytes = sizeof(group::team::storage);
 
 template <class Routine>
-PIVLET_HIDDEN __global__ void __launch_bounds__(resident_team_threads, 1)
+PIVLET_KERNEL void __launch_bounds__(resident_team_threads, 1)
     team_kernel(const PIVLET_GRID_CONSTANT job<typename Routine::stored> batch,
                 const team_plan plan) {
   // NOLINTNEXTLINE(readability-redundant-declaration): each kernel declares it for itself.
@@ -113,6 +110,6 @@ error run_in_teams(gpu where, const job<typename Routine::stored>& batch, worksp
                 where, batch, plan);
 }
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

@@ -1,9 +1,7 @@
 // Runs any routine on the GPU with a thread for each matrix, which it keeps in registers.
 #pragma once
 
-#if defined(__CUDACC__)
-
-#include <cstdint>
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/config.hpp"
@@ -16,7 +14,7 @@
 #include "pivlet/scope/lane_scope.hpp"
 #include "pivlet/scope/run_item.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// The whole warp takes each rejected matrix in turn, so no thread needs a matrix's worth of local
 /// memory. `first` is the matrix of lane 0.
@@ -52,8 +50,8 @@ __device__ PIVLET_INLINE auto attempt_in_thread(const job<typename Routine::stor
 
 /// One kernel serves several orders, since each kernel compiles the recovery again.
 template <class Routine, int Smallest, int Largest>
-PIVLET_HIDDEN __global__ void __launch_bounds__(
-    warps_per_block* group::warp_size, resident_thread_blocks<typename Routine::stored, Largest>)
+PIVLET_KERNEL void __launch_bounds__(warps_per_block* group::warp_size,
+                                     resident_thread_blocks<typename Routine::stored, Largest>)
     thread_kernel(const PIVLET_GRID_CONSTANT job<typename Routine::stored> batch,
                   std::int64_t start) {
   // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised.
@@ -85,6 +83,6 @@ error run_in_threads(gpu where, const job<typename Routine::stored>& batch) {
   return {};
 }
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

@@ -1,13 +1,11 @@
 // Launches a tuned routine over a batch on the GPU.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/device/kernel_plan.hpp"
 #include "pivlet/device/launch.hpp"
 #include "pivlet/group/block_solve.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// The largest order at which a tuned routine's shared memory fits on any card.
 template <class Tuned>
@@ -18,11 +16,10 @@ constexpr int largest_assured_order() {
   return order;
 }
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
-#include <cstdint>
 #include <cstdlib>
 
 #include "pivlet/core/backend.hpp"
@@ -31,7 +28,7 @@ constexpr int largest_assured_order() {
 #include "pivlet/device/block_kernel.hpp"
 #include "pivlet/device/warp_kernel.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// Whether the current card has the shared memory for that order. If it cannot be asked, the next
 /// route reports why.
@@ -146,6 +143,6 @@ error run_tuned(gpu where, const job_for<Tuned>& job) {
   return launch_tuned<Tuned, plan>(where, job);
 }
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

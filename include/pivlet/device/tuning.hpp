@@ -2,18 +2,31 @@
 // scripts/cost-report; on a real GPU, the sweep of scripts/gpu-report prints better ones.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/element.hpp"
 
-namespace pivlet::detail::device {
+// The benchmarks pass these between C++ and CUDA files.
+namespace pivlet::type_detail {
 
 /// A multiprocessor's shared memory, for 12 warps, is 8 kB a warp on consumer cards, 13 kB on the
 /// A100 and 18 kB on the H100. Consumer cards also run doubles at 1/64 of the rate, so there a
 /// double kernel is better off with fewer lanes, which repeat less work, than with more warps.
 enum class card : std::uint8_t { consumer, a100, h100 };
+
+struct tuning {
+  int lanes;  // For each matrix.
+  int rows_per_lane;
+  int warps;  // In a block.
+};
+
+/// Serves the orders above the row before.
+struct tuning_row {
+  int largest_order;
+  tuning on[3];  // By `card`.
+};
+
+}  // namespace pivlet::type_detail
+
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// `architecture` is what the kernel was compiled for, as in 89 for compute capability 8.9.
 constexpr card card_for(int architecture) {
@@ -25,20 +38,8 @@ constexpr card card_for(int architecture) {
 /// What a block may use on any card, without asking.
 inline constexpr std::size_t assured_shared_bytes = std::size_t{48} * 1024;
 
-struct tuning {
-  int lanes;  // For each matrix.
-  int rows_per_lane;
-  int warps;  // In a block.
-};
-
 /// A thread holds the whole matrix, so each order gets a kernel of its own.
 inline constexpr tuning in_thread{1, 0, 2};
-
-/// Serves the orders above the row before.
-struct tuning_row {
-  int largest_order;
-  tuning on[3];  // By `card`.
-};
 
 // clang-format off
 inline constexpr tuning_row inverses[] = {
@@ -140,4 +141,4 @@ constexpr int team_size_for(int order) {
                         : resident_team_threads;
 }
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device

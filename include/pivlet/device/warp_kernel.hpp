@@ -2,12 +2,7 @@
 // stores, and then recovers any that were not accepted. Warps share nothing.
 #pragma once
 
-#if defined(__CUDACC__)
-
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
 #include "pivlet/careful/recover.hpp"
 #include "pivlet/core/config.hpp"
@@ -21,7 +16,7 @@
 #include "pivlet/group/lanes.hpp"
 #include "pivlet/group/warp_team.hpp"
 
-namespace pivlet::detail::device {
+namespace pivlet::PIVLET_DETAIL::device {
 
 /// What a kernel's groups need besides the inputs: nothing, with a thread per matrix.
 template <class Tuned, class Kernel, class Inputs, bool = (Kernel::lanes > 1)>
@@ -192,8 +187,8 @@ class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, 
 
 /// The first `plain_warps` are those that `warp_program::run` calls plain.
 template <class Tuned, class Plan>
-PIVLET_HIDDEN __global__ void __launch_bounds__(compiled_shape<Plan>::warps* group::warp_size,
-                                                resident_blocks<Tuned, compiled_shape<Plan>>)
+PIVLET_KERNEL void __launch_bounds__(compiled_shape<Plan>::warps* group::warp_size,
+                                     resident_blocks<Tuned, compiled_shape<Plan>>)
     warp_kernel(const PIVLET_GRID_CONSTANT job_for<Tuned> job, const unsigned plain_warps) {
   using shape = compiled_shape<Plan>;
   using program = warp_program<Tuned, shape>;
@@ -205,6 +200,6 @@ PIVLET_HIDDEN __global__ void __launch_bounds__(compiled_shape<Plan>::warps* gro
   program::run(shared[warp_in_block], job, warp, warp < plain_warps);
 }
 
-}  // namespace pivlet::detail::device
+}  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

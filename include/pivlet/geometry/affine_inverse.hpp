@@ -9,7 +9,7 @@
 #include "pivlet/tuned/by_value.hpp"
 #include "pivlet/tuned/inverse.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// The 3x3 block.
 template <class V, int Rows>
@@ -101,4 +101,4 @@ struct affine_inverse_formula : inverse_of_kind<affine_kind, Rows, 4> {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

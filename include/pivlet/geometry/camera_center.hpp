@@ -8,7 +8,7 @@
 #include "pivlet/geometry/formula.hpp"
 #include "pivlet/operations/solve.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 template <int Rows>
 struct camera_center_formula {
@@ -82,4 +82,4 @@ struct camera_center_vjp_formula {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

@@ -7,7 +7,7 @@
 #include "pivlet/geometry/formula.hpp"
 #include "pivlet/geometry/kinds.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// -Xᵀ G Xᵀ, over the entries that the kind leaves free. Those of G that belong to fixed entries
 /// of X have no effect. Nor has a pose's last row, so 3x4 needs no special case.
@@ -67,4 +67,4 @@ struct affine_inverse_vjp_formula : camera_inverse_vjp_formula<affine_inverse_fo
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

@@ -3,7 +3,7 @@
 
 #include "pivlet/geometry/symmetric.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// `a b - product` exactly, where `product` is `a b` rounded, and both factors are moderate.
 template <class V>
@@ -121,4 +121,4 @@ struct to_conic_vjp_formula {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

@@ -4,7 +4,7 @@
 #include "pivlet/geometry/rotation.hpp"
 #include "pivlet/geometry/symmetric.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 template <bool IsPacked>
 struct to_covariance_formula {
@@ -132,4 +132,4 @@ struct transform_covariance_vjp_formula {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

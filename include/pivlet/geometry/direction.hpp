@@ -1,13 +1,11 @@
 // The direction of a normal or a quaternion of any finite length.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/tile.hpp"
 #include "pivlet/geometry/entries.hpp"
 #include "pivlet/geometry/formula.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 template <class V>
 using quaternion_of = quaternion<V, wxyz>;
@@ -113,4 +111,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE quaternion_of<V> unit_quaternion_gradient(
   return rescaled(gradient, shrink);
 }
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

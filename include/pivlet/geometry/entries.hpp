@@ -1,15 +1,13 @@
 // Unrolled loops and sums over the entries of small matrices.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/matrix.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 template <int Count, class Function>
 PIVLET_HOST_DEVICE PIVLET_INLINE void for_indices(Function function) {
@@ -117,4 +115,4 @@ class divider {
   V inverse_;
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

@@ -3,11 +3,6 @@
 // members.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/matrix.hpp"
 #include "pivlet/core/quaternion.hpp"
@@ -17,7 +12,7 @@
 #include "pivlet/thread/complex.hpp"
 #include "pivlet/thread/verdict.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// What the outputs hold after a failure.
 enum class fallback : std::uint8_t {
@@ -248,4 +243,4 @@ class evaluator<Formula, type_list<In...>, type_list<Out...>> {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

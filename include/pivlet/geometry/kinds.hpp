@@ -11,7 +11,7 @@
 #include "pivlet/geometry/entries.hpp"
 #include "pivlet/geometry/formula.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// A 3x4 pose has the first three rows.
 struct affine_kind {
@@ -137,4 +137,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void clear_fixed_entries(matrix<V, Rows, Column
   });
 }
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

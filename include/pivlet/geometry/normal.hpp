@@ -3,7 +3,7 @@
 
 #include "pivlet/geometry/rotation.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// For a normal (x, y, z) of length r, the shortest arc is a multiple of (r + z, -y, x, 0). Its
 /// axis is undefined at -z, and its gradient unbounded nearby. So a small cap there takes a half
@@ -112,4 +112,4 @@ struct normal_to_frame_vjp_formula {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

@@ -6,7 +6,7 @@
 #include "pivlet/geometry/formula.hpp"
 #include "pivlet/geometry/kinds.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 // By the order of the camera: 3 is here, and 4 in projective.hpp.
 template <int Order>
@@ -149,4 +149,4 @@ struct unproject_vjp_formula<3> : unproject_vjp_operands {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

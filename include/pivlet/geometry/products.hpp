@@ -1,14 +1,12 @@
 // Products, transposes and the identity, with their gradients.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/type_facts.hpp"
 #include "pivlet/geometry/entries.hpp"
 #include "pivlet/geometry/formula.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// An argument's extent, or a supported one in its place, so that the call's checks refuse it.
 /// Larger operands would not fit in a thread's registers.
@@ -139,4 +137,4 @@ struct identity_formula {
 template <class A>
 using identity_formula_for = identity_formula<small_rows<A>, small_columns<A>>;
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

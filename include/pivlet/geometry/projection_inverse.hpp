@@ -7,7 +7,7 @@
 #include "pivlet/geometry/formula.hpp"
 #include "pivlet/geometry/kinds.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// Inverts the pinhole [fx skew cx; 0 fy cy] at the top of `a`, for a camera that looks along
 /// `forward` times z. The last of its three columns goes to column `Last` of `x`.
@@ -88,4 +88,4 @@ struct orthographic_inverse_formula : inverse_of_kind<orthographic_kind, 4, 4> {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

@@ -7,7 +7,7 @@
 #include "pivlet/geometry/formula.hpp"
 #include "pivlet/geometry/pinhole.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// For each clip coordinate, the sum of its terms' magnitudes.
 template <class V>
@@ -224,4 +224,4 @@ struct unproject_vjp_formula<4> : unproject_vjp_operands {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

@@ -3,7 +3,7 @@
 
 #include "pivlet/geometry/rotation.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 struct normalize_formula {
   static constexpr const char* names[] = {"quaternions", "units"};
@@ -136,4 +136,4 @@ struct rotate_vjp_formula {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

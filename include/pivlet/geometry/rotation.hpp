@@ -7,7 +7,7 @@
 
 #include "pivlet/geometry/direction.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE quaternion_of<V> hamilton_product(const quaternion_of<V>& a,
@@ -112,4 +112,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE quaternion_of<V> gradient_from_torque(
   return rescaled(gradient_from_torque(q.scaled, torque), q.scale);
 }
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

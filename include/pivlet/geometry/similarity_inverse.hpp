@@ -10,7 +10,7 @@
 #include "pivlet/geometry/kinds.hpp"
 #include "pivlet/thread/inverse.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// Sets the first three rows of `inverse`, and returns the determinant.
 template <class V, int Rows>
@@ -73,4 +73,4 @@ struct similarity_inverse_formula : inverse_of_kind<affine_kind, Rows, 4> {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

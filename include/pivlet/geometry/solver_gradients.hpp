@@ -11,7 +11,7 @@
 #include "pivlet/scope/lane_scope.hpp"
 #include "pivlet/tuned/solve_in_lane.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// A `lane_scope`'s access to a formula's two inputs and one output, each taken whole.
 template <class V, int N>
@@ -133,4 +133,4 @@ struct solve_vjp_formula : operation_formula<solve_vjp_operation, N> {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

@@ -1,11 +1,9 @@
 // The two ways to store a symmetric matrix: in full, or packed as its upper triangle, row by row.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/geometry/direction.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// How far mirrored entries may differ, relative to the matrix. It leaves room for the rounding
 /// errors of products in float that partly cancel.
@@ -105,4 +103,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE matrix<V, Rows, Columns> times_transpose(
   return product;
 }
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

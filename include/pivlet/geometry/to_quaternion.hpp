@@ -9,7 +9,7 @@
 #include "pivlet/geometry/kinds.hpp"
 #include "pivlet/geometry/rotation.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 template <class V>
 class quaternion_search {
@@ -121,4 +121,4 @@ struct to_quaternion_vjp_formula {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

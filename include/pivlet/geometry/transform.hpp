@@ -6,7 +6,7 @@
 #include "pivlet/geometry/formula.hpp"
 #include "pivlet/geometry/kinds.hpp"
 
-namespace pivlet::detail::geometry {
+namespace pivlet::PIVLET_DETAIL::geometry {
 
 /// A direction is not translated.
 template <int Rows, bool IsPoint>
@@ -56,4 +56,4 @@ struct transform_vjp_formula {
   }
 };
 
-}  // namespace pivlet::detail::geometry
+}  // namespace pivlet::PIVLET_DETAIL::geometry

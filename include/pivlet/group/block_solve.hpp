@@ -6,11 +6,9 @@
 // steps, the open rows are dealt out again to fewer threads.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 
-namespace pivlet::detail::group {
+namespace pivlet::PIVLET_DETAIL::group {
 
 /// The shared memory of a `block_solver`: where its warps meet, and the rows. Each row's entry of b
 /// is in the piece before it.
@@ -33,7 +31,7 @@ struct block_memory {
   }
 };
 
-}  // namespace pivlet::detail::group
+}  // namespace pivlet::PIVLET_DETAIL::group
 
 #if defined(__CUDACC__)
 
@@ -43,7 +41,7 @@ struct block_memory {
 #include "pivlet/group/pivot_keys.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail::group {
+namespace pivlet::PIVLET_DETAIL::group {
 
 /// The block has a warp for each 32 rows, up to `Kernel::warps`.
 template <class T, class Kernel>
@@ -282,6 +280,6 @@ class block_solver {
   int order_;
 };
 
-}  // namespace pivlet::detail::group
+}  // namespace pivlet::PIVLET_DETAIL::group
 
 #endif

@@ -3,14 +3,10 @@
 
 #if defined(__CUDACC__)
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 
-namespace pivlet::detail::group {
+namespace pivlet::PIVLET_DETAIL::group {
 
 inline constexpr int warp_size = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
@@ -140,6 +136,6 @@ __device__ PIVLET_INLINE void write_pieces(T* memory, const T* registers) {
     *reinterpret_cast<piece<T, count>*>(memory + start) = piece_at<count>(registers, start);
 }
 
-}  // namespace pivlet::detail::group
+}  // namespace pivlet::PIVLET_DETAIL::group
 
 #endif

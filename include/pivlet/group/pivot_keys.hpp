@@ -6,7 +6,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 
-namespace pivlet::detail::group {
+namespace pivlet::PIVLET_DETAIL::group {
 
 /// Orders the open rows by magnitude, to 13 bits or more, and then by index, all above the closed
 /// ones. So exactly one row has the largest key, even among zeros or NaNs.
@@ -40,6 +40,6 @@ struct pivot_keys {
   static constexpr unsigned open_flag = 0x80000000;
 };
 
-}  // namespace pivlet::detail::group
+}  // namespace pivlet::PIVLET_DETAIL::group
 
 #endif

@@ -4,13 +4,11 @@
 
 #if defined(__CUDACC__)
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/group/lanes.hpp"
 
-namespace pivlet::detail::group {
+namespace pivlet::PIVLET_DETAIL::group {
 
 /// An item of 4, 8 or 16 bytes for each row. A gap whenever the banks come round lets every lane
 /// access its own rows, or every group one row, without conflict.
@@ -95,6 +93,6 @@ class upper_triangles {
   piece<T, wide> pieces_[std::size_t{Kernel::matrices_per_warp} * spacing + 3];
 };
 
-}  // namespace pivlet::detail::group
+}  // namespace pivlet::PIVLET_DETAIL::group
 
 #endif

@@ -7,8 +7,6 @@
 
 #if defined(__CUDACC__)
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/core/scalar.hpp"
@@ -18,7 +16,7 @@
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/certificate.hpp"
 
-namespace pivlet::detail::group {
+namespace pivlet::PIVLET_DETAIL::group {
 
 /// A system smaller than `Kernel::capacity` sits in the last columns, after zeros, and its U and x
 /// in the last rows. The first steps, which are the dearest, can then be skipped.
@@ -288,6 +286,6 @@ class solver {
   T largest_b_;
 };
 
-}  // namespace pivlet::detail::group
+}  // namespace pivlet::PIVLET_DETAIL::group
 
 #endif

@@ -5,14 +5,11 @@
 
 #if defined(__CUDACC__)
 
-#include <cstddef>
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/group/lanes.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
-namespace pivlet::detail::group {
+namespace pivlet::PIVLET_DETAIL::group {
 
 class team {
  public:
@@ -185,6 +182,6 @@ class team {
   storage* meeting_;  // Null for a tile.
 };
 
-}  // namespace pivlet::detail::group
+}  // namespace pivlet::PIVLET_DETAIL::group
 
 #endif

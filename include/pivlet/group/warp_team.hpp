@@ -4,12 +4,10 @@
 
 #if defined(__CUDACC__)
 
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/group/lanes.hpp"
 
-namespace pivlet::detail::group {
+namespace pivlet::PIVLET_DETAIL::group {
 
 /// A range of one index, or of none.
 struct single_index {
@@ -48,6 +46,6 @@ struct warp_team {
   }
 };
 
-}  // namespace pivlet::detail::group
+}  // namespace pivlet::PIVLET_DETAIL::group
 
 #endif

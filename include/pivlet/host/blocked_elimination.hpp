@@ -2,9 +2,6 @@
 // bits: every entry meets the same operations in the same order, but four of them for each store.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/host/lookahead.hpp"
@@ -15,7 +12,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 template <class V, class Order, int RightSides, bool Checked>
 class blocked_elimination : public thread::elimination<V, Order, RightSides, Checked> {
@@ -170,6 +167,6 @@ class blocked_elimination : public thread::elimination<V, Order, RightSides, Che
   mask_of<V> usable_{true};
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

@@ -3,8 +3,6 @@
 // for its exchange and its update together.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/host/pack.hpp"
@@ -14,7 +12,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 template <class V, class Order, int RightSides, bool Checked>
 class column_elimination : public thread::elimination<V, Order, RightSides, Checked> {
@@ -119,6 +117,6 @@ class column_elimination : public thread::elimination<V, Order, RightSides, Chec
   }
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

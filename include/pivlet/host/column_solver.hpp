@@ -1,10 +1,6 @@
 // The CPU's forward substitution for single columns, with a run of rows in each pack.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/row_pack.hpp"
@@ -13,7 +9,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Each row of a substitution waits for the one before, and shuffles are quickest within 16 bytes.
 template <class T>
@@ -272,6 +268,6 @@ class column_solver {
   }
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

@@ -1,8 +1,6 @@
 // The CPU's copies of a large real matrix, between its operand and scratch memory.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/strided_matrix.hpp"
 #include "pivlet/host/pack.hpp"
@@ -11,7 +9,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Multiplies each row by its entry of `scales`, unless that is null. One of the source's strides
 /// is 1.
@@ -46,6 +44,6 @@ PIVLET_OUT_OF_LINE void copy_large(const strided_matrix<const T>& given, const T
   });
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

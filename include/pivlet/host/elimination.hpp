@@ -1,14 +1,12 @@
 // Chooses among the eliminations, which all give the same bits.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/host/blocked_elimination.hpp"
 #include "pivlet/host/column_elimination.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/thread/elimination.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 template <class V, class Order, int RightSides, bool Checked>
 struct best_elimination {
@@ -28,4 +26,4 @@ template <class A, int RightSides, bool Checked>
 using elimination_for =
     typename best_elimination<typename A::value_type, decltype(A::rows), RightSides, Checked>::type;
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

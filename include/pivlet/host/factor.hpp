@@ -14,7 +14,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Of at least a pack of entries.
 template <class T>
@@ -73,6 +73,6 @@ PIVLET_OUT_OF_LINE void factor_large(T* entries, int pitch, int n, int* pivots, 
   }
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

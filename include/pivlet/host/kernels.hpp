@@ -2,9 +2,6 @@
 // Those that return false have done nothing, since the matrix's layout does not suit them.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/core/strided_matrix.hpp"
@@ -18,7 +15,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 template <class T>
 class large_kernels {
@@ -144,6 +141,6 @@ class large_kernels {
   }
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

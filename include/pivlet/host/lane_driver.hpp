@@ -1,12 +1,6 @@
 // Runs any routine over a batch of small matrices on the CPU, one in each SIMD lane.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
@@ -18,7 +12,7 @@
 #include "pivlet/scope/lane_scope.hpp"
 #include "pivlet/scope/run_item.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Above this, a matrix of packs outgrows the cache, and SIMD within one matrix takes over. A
 /// gradient holds five such matrices, and the widest packs would take too much of the stack.
@@ -112,4 +106,4 @@ void run_in_lanes([[maybe_unused]] cpu where,
 #endif
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

@@ -1,18 +1,12 @@
 // Moves part of each of a few matrices, of any element type and layout, into SIMD lanes and back.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/transpose.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// `P` is the pack. A complex value is two of them.
 template <class P, class Stored>
@@ -129,4 +123,4 @@ class lane_mover {
   int columns_;
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

@@ -1,17 +1,12 @@
 // Moves a run of a batch's matrices into the lanes of a tile, and back.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tuned_job.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/transpose.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Calls `move(offset)` for runs of `Length` that cover `size`. The last may overlap the one
 /// before.
@@ -116,4 +111,4 @@ PIVLET_INLINE void write_ok(status_sink statuses, std::int64_t first) {
   }
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

@@ -2,14 +2,11 @@
 // own prefetcher follows loads, so it is idle just then.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/core/tile.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// The values are those of `__builtin_prefetch`.
 enum class cache_level : std::uint8_t { second = 2, first = 3 };
@@ -57,4 +54,4 @@ struct batch_tile : tile<V, Rows, Columns> {
   lookahead next;
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

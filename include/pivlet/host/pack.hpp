@@ -2,11 +2,6 @@
 // the vector types of GCC and Clang, which map to SSE2, AVX, AVX-512 and NEON.
 #pragma once
 
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/thread/arithmetic.hpp"
@@ -24,16 +19,16 @@
 #define PIVLET_SIMD_BYTES 0
 #endif
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
+
+inline bool is_set(bool mask, int /*lane*/) { return mask; }
+inline bool all(bool mask) { return mask; }
 
 #if PIVLET_SIMD_BYTES == 0
 
 /// What a CPU batch computes with: one matrix in each lane.
 template <class T>
 using widest_pack = T;
-
-inline bool is_set(bool mask, int /*lane*/) { return mask; }
-inline bool all(bool mask) { return mask; }
 
 #else
 
@@ -258,4 +253,4 @@ using widest_pack = pack<T, PIVLET_SIMD_BYTES>;
 
 #endif
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -4,9 +4,6 @@
 // its lanes. A pivot's row is copied aside, and gets the multiplier 1, which turns it into zeros.
 #pragma once
 
-#include <cstddef>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/core/strided_matrix.hpp"
@@ -17,7 +14,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Holds `width` columns as tiles: a pack from each column, for one run of rows after another. The
 /// runs end with the matrix, so the first panel may begin with a few rows of zeros.
@@ -219,6 +216,6 @@ class panel {
   int slots_;
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

@@ -1,10 +1,6 @@
 // Partial pivoting in SIMD lanes, for a matrix of packs in memory. Each lane has its own pivot row.
 #pragma once
 
-#include <cstddef>
-#include <cstring>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/host/pack.hpp"
@@ -12,7 +8,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Searches a column from the top down, and then exchanges each lane's chosen row with the top one.
 /// The rows are `Stride` packs apart.
@@ -84,6 +80,6 @@ class pivot_rows {
   offsets chosen_{};
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

@@ -1,8 +1,6 @@
 // A `product_update` on the CPU, a patch of sums in registers at a time.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/row_pack.hpp"
@@ -10,7 +8,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Needs at least a pack of columns. Complex rows are taken as real ones, with the parts side by
 /// side.
@@ -112,6 +110,6 @@ class simd_product {
   }
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

@@ -1,18 +1,13 @@
 // Packs that hold neighbouring entries of one matrix, and the moves between their lanes.
 #pragma once
 
-#include <cstddef>
-#include <cstring>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/thread/complex.hpp"
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 template <class T>
 inline constexpr int lanes_of = lane_traits<widest_pack<T>>::lanes;
@@ -226,6 +221,6 @@ PIVLET_INLINE bool is_moderate(T value) {
   return static_cast<bits>(magnitude_bits(value)) - lowest <= highest - lowest;
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

@@ -3,11 +3,6 @@
 // side. It serves the orders and layouts that host/kernels.hpp does not.
 #pragma once
 
-#include <cstddef>
-#include <cstring>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/strided_matrix.hpp"
 #include "pivlet/core/tile.hpp"
@@ -16,7 +11,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Sums packs of floats in double.
 class widening_sum {
@@ -148,6 +143,6 @@ class row_strip {
   int columns_;
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

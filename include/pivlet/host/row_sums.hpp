@@ -2,9 +2,6 @@
 // split between lanes, so it has fewer roundings in a row than one that goes entry by entry.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/core/strided_matrix.hpp"
@@ -13,7 +10,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Finds `A x`, or `|A| x` if `OfMagnitudes`, in the type `Sum`, with the rows of A scaled.
 template <class T, class Sum, bool OfMagnitudes>
@@ -169,6 +166,6 @@ PIVLET_OUT_OF_LINE void find_column_sizes(const T* a, std::ptrdiff_t pitch, int 
   });
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

@@ -1,8 +1,6 @@
 // The CPU's forward substitution with a large real triangle that is contiguous along one axis.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/core/strided_matrix.hpp"
@@ -14,7 +12,7 @@
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Rounds as a `divisor` does, and is shorter for an ordinary pivot.
 template <class P, class T>
@@ -83,6 +81,6 @@ PIVLET_OUT_OF_LINE void substitute_large(const strided_matrix<const T>& t, int n
   }
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

@@ -1,13 +1,10 @@
 // Status summaries on the CPU. They read a byte for each matrix, so they use the calling thread.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/summary_job.hpp"
 
-namespace pivlet::detail::summary {
+namespace pivlet::PIVLET_DETAIL::summary {
 
 template <>
 struct backend<cpu> {
@@ -42,4 +39,4 @@ struct backend<cpu> {
   }
 };
 
-}  // namespace pivlet::detail::summary
+}  // namespace pivlet::PIVLET_DETAIL::summary

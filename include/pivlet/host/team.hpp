@@ -8,7 +8,7 @@
 #include "pivlet/host/row_strip.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 #if PIVLET_SIMD_BYTES == 0
 
@@ -73,4 +73,4 @@ struct team : solo_team {
 
 #endif
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

@@ -1,10 +1,9 @@
 // Runs any routine over a batch on the CPU, one matrix at a time on each thread.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#if !defined(__CUDACC_RTC__)
 #include <cstdlib>
-#include <memory>
+#endif
 
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/error.hpp"
@@ -14,7 +13,7 @@
 #include "pivlet/scope/run_item.hpp"
 #include "pivlet/scope/worker_memory.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 inline constexpr int largest_order_on_stack = largest_compact_order;
 
@@ -57,14 +56,15 @@ error run_in_teams([[maybe_unused]] cpu where,
       batch.order > largest_order_on_stack ? team_scratch<Routine>(batch).total() : 0);
   if (given.is_query()) return given.answer(slots.bytes_for(workers));
 
-  std::unique_ptr<void, void (*)(void*)> allocated(nullptr,
-                                                   [](void* memory) { std::free(memory); });
+  struct allocation {  // Spares every user's file the time that <memory> takes.
+    void* data = nullptr;
+    ~allocation() { std::free(data); }
+  } allocated;
   team_task<Routine> task{batch, nullptr, slots.stride()};
   if (slots.stride() != 0) {
     if (!batch.options.has(option::host_workspace)) {
       given.bytes = slots.bytes_for(workers);
-      allocated.reset(std::malloc(given.bytes));
-      given.data = allocated.get();
+      given.data = allocated.data = std::malloc(given.bytes);
       if (given.data == nullptr)
         return make_error::out_of_memory(static_cast<std::int64_t>(given.bytes));
     }
@@ -77,4 +77,4 @@ error run_in_teams([[maybe_unused]] cpu where,
   return {};
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

@@ -1,13 +1,16 @@
 // Shares a batch among threads that live for one call. There is no pool to start or to shut down.
 #pragma once
 
+#if !defined(__CUDACC_RTC__)
 #include <atomic>
-#include <cstdint>
 #include <exception>
 #include <thread>
 #include <vector>
+#endif
 
-namespace pivlet::detail::host {
+#include "pivlet/core/config.hpp"
+
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Runs items `first` to `last`, exclusive, of the job. No two threads have the same `worker`.
 using range_function = void (*)(const void* job, int worker, std::int64_t first, std::int64_t last);
@@ -18,6 +21,8 @@ inline std::int64_t chunk_for(int order) {
   const int elements_per_chunk = 1 << 17;
   return (std::int64_t{elements_per_chunk} / (order * order + 8) / 16 + 1) * 16;
 }
+
+#if !defined(__CUDACC_RTC__)
 
 /// The threads worth using, of at most `threads`; 0 means one per hardware thread.
 inline std::int64_t workers_for(std::int64_t threads, std::int64_t count, std::int64_t chunk) {
@@ -49,7 +54,7 @@ inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_
     for (std::int64_t i = 1; i < wanted; ++i)
       helpers.emplace_back(take_chunks, static_cast<int>(i));
   };
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#if defined(PIVLET_HAS_EXCEPTIONS)
   try {
     start_helpers();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
@@ -62,4 +67,6 @@ inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_
   for (std::thread& helper : helpers) helper.join();
 }
 
-}  // namespace pivlet::detail::host
+#endif
+
+}  // namespace pivlet::PIVLET_DETAIL::host

@@ -1,11 +1,6 @@
 // Moves an operand of a tuned routine between its batch and tiles of packs.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/core/tile.hpp"
@@ -15,7 +10,7 @@
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/transpose.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Calls `use` with a tile's elements in memory. A small tile is copied for that, because once it
 /// has an address the compiler stores it on the usual path too.
@@ -150,4 +145,4 @@ class tile_mover {
   packing packing_;  // `none` too if there are gaps.
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

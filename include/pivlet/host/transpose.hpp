@@ -4,17 +4,13 @@
 // any part of a register without a shuffle. So one scheme suits them all, at any alignment.
 #pragma once
 
-#include <cstddef>
-#include <cstring>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/host/pack.hpp"
 
 #if PIVLET_SIMD_BYTES != 0
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// The elements at `Source`, counting through `a` and then `b`.
 template <class T, int... Source, class Native>
@@ -170,6 +166,6 @@ class piece_transposer {
   }
 };
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host
 
 #endif

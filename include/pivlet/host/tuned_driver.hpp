@@ -1,12 +1,6 @@
 // Runs a tuned routine over a batch on the CPU, one matrix in each SIMD lane.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <tuple>
-#include <utility>
-
 #include "pivlet/careful/recover.hpp"
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/config.hpp"
@@ -19,7 +13,7 @@
 #include "pivlet/host/tile_mover.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
-namespace pivlet::detail::host {
+namespace pivlet::PIVLET_DETAIL::host {
 
 /// Finishes a pack that is short, or has a matrix that was not accepted. Such a matrix's output is
 /// left unwritten until it is recovered, because it may be the input.
@@ -82,15 +76,15 @@ PIVLET_INLINE void decide_packs_from(
     indexed_shapes<std::index_sequence<Output...>, Shapes...> /*outputs*/,
     const Sources... sources) {
   constexpr int lanes = lane_traits<V>::lanes;
-  const std::tuple targets{
-      tile_mover<V, Shapes, Order, scalar_of<V>>(job.outputs[Output], n, last)...};
+  const auto targets =
+      list_of(tile_mover<V, Shapes, Order, scalar_of<V>>(job.outputs[Output], n, last)...);
   const status_sink statuses = job.statuses;
   for (; first < last; first += lanes) {
     const int count = last - first < lanes ? static_cast<int>(last - first) : lanes;
     value_list<typename tile_mover<V, Shapes, Order, scalar_of<V>>::tile_type...> outputs;
     const auto found = Tuned::template decide<V>(job.fill, sources.load(first, count)...,
                                                  item_at<Output>(outputs)...);
-    (store_lanes(std::get<Output>(targets), job.outputs[Output], first, count,
+    (store_lanes(item_at<Output>(targets), job.outputs[Output], first, count,
                  item_at<Output>(outputs)),
      ...);
     if (PIVLET_UNLIKELY(count < lanes || !all(found.is(status::ok)))) {
@@ -146,4 +140,4 @@ void run_tuned([[maybe_unused]] cpu where, [[maybe_unused]] const job_for<Tuned>
 #endif
 }
 
-}  // namespace pivlet::detail::host
+}  // namespace pivlet::PIVLET_DETAIL::host

@@ -1,14 +1,12 @@
 // The product of the pivots, held as a mantissa and an exponent so that it cannot overflow.
 #pragma once
 
-#include <cmath>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/strided_matrix.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 template <class V>
 class scaled_product {
@@ -102,4 +100,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE scaled_product<V> multiply_pivots(const Scope& 
   return product;
 }
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

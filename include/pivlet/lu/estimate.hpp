@@ -5,15 +5,13 @@
 // when M^-1 is nearly of rank one, as it is when M is nearly singular.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 template <class Scope, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void clear(const Scope& scope, array_view<V> x) {
@@ -110,4 +108,4 @@ PIVLET_HOST_DEVICE double sharpen_estimate(const Scope& scope, const System& sys
   return amplified_at(scope, system, row, weights, probe);
 }
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

@@ -2,8 +2,6 @@
 // zero pivot is skipped, so the factors of a singular matrix are valid too.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/scope/kernels.hpp"
@@ -11,7 +9,7 @@
 #include "pivlet/scope/scratch.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void exchange(V& a, V& b) {
@@ -271,4 +269,4 @@ PIVLET_HOST_DEVICE constexpr scratch_size plain_factors_scratch(scratch_shapes s
   return shapes.square<V>() + shapes.column<part_of<V>>() + (shapes.panel<V>() | afterwards);
 }
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

@@ -14,7 +14,7 @@
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 template <class V, bool Checked>
 PIVLET_HOST_DEVICE constexpr scratch_size given_factors_scratch(scratch_shapes shapes) {
@@ -263,4 +263,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto substitute_sides(const Scope& scope, Solve
       [&](int i, int side) PIVLET_INLINE_LAMBDA { return solver.solution(i, side); });
 }
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

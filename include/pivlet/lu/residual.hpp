@@ -1,10 +1,6 @@
 // Residuals: those that the checks rest on, and the backward error that a caller can ask for.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/tile.hpp"
@@ -14,7 +10,7 @@
 #include "pivlet/thread/accumulator.hpp"
 #include "pivlet/thread/exponent.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 /// Whether residuals are summed in twice the precision. Above order 32, the bound on a float sum's
 /// rounding would leave too little room to certify an ordinary matrix.
@@ -150,4 +146,4 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE double find_backward_error(const Team team
   return bit_cast<double>(team.largest(worst));
 }
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

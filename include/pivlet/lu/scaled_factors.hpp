@@ -2,8 +2,6 @@
 // pivots, and the test that the matrix is far from singular. docs/checks.md derives it.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/lu/estimate.hpp"
 #include "pivlet/lu/factor.hpp"
@@ -13,7 +11,7 @@
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 /// What the factors are for. A solve checks its own result; factors that are the result must be
 /// good for any use; and a determinant adds up the errors of all its pivots.
@@ -237,4 +235,4 @@ class scaled_factors {
   }
 };
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

@@ -1,13 +1,11 @@
 // Where right-hand sides come from and go, and the loop that takes them a few at a time.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/scope/scope.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 /// The operand at `Position`.
 template <int Position>
@@ -77,4 +75,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_sides(
   return progress;
 }
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

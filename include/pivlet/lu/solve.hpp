@@ -1,8 +1,6 @@
 // A X = B at any order, in any scope: with the check and refinement, or just as LAPACK's gesv.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/lu/estimate.hpp"
 #include "pivlet/lu/factor.hpp"
@@ -12,7 +10,7 @@
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/scope.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 template <class V>
 PIVLET_HOST_DEVICE constexpr scratch_size unchecked_solve_scratch(scratch_shapes shapes) {
@@ -288,4 +286,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Sco
       [&](int i, int side) PIVLET_INLINE_LAMBDA { return solver.solution(i, side); }, sides);
 }
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

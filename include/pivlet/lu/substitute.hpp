@@ -2,10 +2,6 @@
 // a lower one read backwards, and a transpose exchanges the strides.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/lu/factor.hpp"
@@ -13,7 +9,7 @@
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 /// Between 1 and 1.5. A probe's entries differ by these, so that the symmetries of a structured
 /// matrix do not make them cancel. They are hashed, since evenly spaced ones have simple relations.
@@ -233,4 +229,4 @@ struct factored_matrix {
   }
 };
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

@@ -8,7 +8,7 @@
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/thread/inverse.hpp"
 
-namespace pivlet::detail::lu {
+namespace pivlet::PIVLET_DETAIL::lu {
 
 template <int N, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_by_cofactors(array_view<V> a,
@@ -68,4 +68,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Scope::mask find_transposed_inverse(
   }
 }
 
-}  // namespace pivlet::detail::lu
+}  // namespace pivlet::PIVLET_DETAIL::lu

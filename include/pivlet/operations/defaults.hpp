@@ -5,7 +5,7 @@
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/status.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 struct operation_defaults {
   /// Whether its right-hand sides are the n columns of the identity.
@@ -31,4 +31,4 @@ struct gradient_defaults : operation_defaults {
   static constexpr unsigned options = option::of_batches;
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

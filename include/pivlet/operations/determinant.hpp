@@ -9,7 +9,7 @@
 #include "pivlet/lu/scaled_factors.hpp"
 #include "pivlet/operations/defaults.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// `Output` stores a `scaled_product`, and says whether it can hold one.
 template <class Output>
@@ -125,4 +125,4 @@ struct slogdet_operation : pivot_product_operation<logarithm_output> {
   static constexpr const char* names[] = {"a", "signs", "log_magnitudes"};
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -8,7 +8,7 @@
 #include "pivlet/operations/defaults.hpp"
 #include "pivlet/tuned/inverse.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// Columns are stored as they are done, and the output may be the input, so the checks work from
 /// a copy.
@@ -56,4 +56,4 @@ struct inverse_operation : operation_defaults {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -9,7 +9,7 @@
 #include "pivlet/operations/defaults.hpp"
 #include "pivlet/scope/products.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 struct inverse_vjp_operation : gradient_defaults {
   enum { a, inverse_gradient, a_gradient };
@@ -104,4 +104,4 @@ struct inverse_vjp_operation : gradient_defaults {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

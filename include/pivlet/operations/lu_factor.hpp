@@ -8,7 +8,7 @@
 #include "pivlet/lu/scaled_factors.hpp"
 #include "pivlet/operations/defaults.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 struct lu_factor_operation : operation_defaults {
   enum { a, factors, pivots };
@@ -89,4 +89,4 @@ struct lu_factor_operation : operation_defaults {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

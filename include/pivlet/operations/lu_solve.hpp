@@ -8,7 +8,7 @@
 #include "pivlet/lu/given_factors.hpp"
 #include "pivlet/operations/defaults.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 struct lu_solve_operation : operation_defaults {
   enum { factors, pivots, b, x };
@@ -100,4 +100,4 @@ struct lu_solve_operation : operation_defaults {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

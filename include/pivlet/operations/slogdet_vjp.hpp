@@ -8,7 +8,7 @@
 #include "pivlet/operations/defaults.hpp"
 #include "pivlet/scope/products.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 struct slogdet_vjp_operation : gradient_defaults {
   enum { a, log_magnitude_gradient, a_gradient };
@@ -65,4 +65,4 @@ struct slogdet_vjp_operation : gradient_defaults {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

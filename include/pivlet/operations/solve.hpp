@@ -8,7 +8,7 @@
 #include "pivlet/operations/defaults.hpp"
 #include "pivlet/tuned/solve.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 struct solve_operation : operation_defaults {
   enum { a, b, x };
@@ -56,4 +56,4 @@ struct solve_operation : operation_defaults {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

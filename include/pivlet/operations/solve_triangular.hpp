@@ -7,7 +7,7 @@
 #include "pivlet/lu/given_factors.hpp"
 #include "pivlet/operations/defaults.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// The matrix that the options describe, with its zeros, for the careful path.
 template <class S>
@@ -68,4 +68,4 @@ struct solve_triangular_operation : operation_defaults {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

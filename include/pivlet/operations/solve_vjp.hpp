@@ -11,7 +11,7 @@
 #include "pivlet/operations/defaults.hpp"
 #include "pivlet/tuned/solve_in_lane.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// Takes the careful path's Y, or its X. One type serves both, so that it is compiled once.
 template <class T>
@@ -132,4 +132,4 @@ struct solve_vjp_operation : gradient_defaults {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

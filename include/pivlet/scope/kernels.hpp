@@ -1,14 +1,12 @@
 // Passes over a whole matrix, for which a team may have faster kernels of its own.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/strided_matrix.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// Whether a team has `kernels<T>`: its own ways to take the dearest steps on a real matrix above
 /// `largest_compact_order`. They may split a sum, and so round differently. See host/kernels.hpp.
@@ -84,4 +82,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void measure_columns(const Scope& scope, array_
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

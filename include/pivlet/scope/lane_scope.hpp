@@ -2,15 +2,13 @@
 // or on the stack. scope/team_scope.hpp says what the members mean.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/scope/scope.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// `R` is the real type or a pack of it. `Access` moves operands between memory and tiles.
 template <class S, class R, class Order, class Access>
@@ -164,4 +162,4 @@ inline constexpr int largest_order_in_registers = sizeof(computed_as<S>) == 4   
                                                   : sizeof(computed_as<S>) == 8 ? 6
                                                                                 : 4;
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

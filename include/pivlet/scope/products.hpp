@@ -7,7 +7,7 @@
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// `c = -a b`, where `b` and `c` are the scope's own arrays. Ends with a `sync`.
 template <class Scope, class A, class V>
@@ -42,4 +42,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Scope::real norm_of(const Scope& scope
   return scope.largest_of(largest.value());
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

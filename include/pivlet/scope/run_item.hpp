@@ -2,10 +2,6 @@
 // status. Every driver, and a user's own team, ends here.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/signature.hpp"
@@ -13,7 +9,7 @@
 #include "pivlet/scope/scratch.hpp"
 #include "pivlet/scope/team_scope.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class Routine>
 using item_for = item<real_for<typename Routine::stored>>;
@@ -156,4 +152,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void run_batch_item(Team team, scratch_memory m
   if (team.is_leader()) batch.statuses.write(index, verdict);
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

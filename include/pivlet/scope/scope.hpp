@@ -6,14 +6,11 @@
 // on.
 #pragma once
 
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/accumulator.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// What an operation's fast path reports.
 template <class R>
@@ -138,4 +135,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_in_turn(const Scope& scope, int co
   return largest.value();
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

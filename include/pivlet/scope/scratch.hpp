@@ -2,12 +2,10 @@
 // number of right-hand sides, so memory for the largest problem serves all smaller ones.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// In bytes. The parts are kept apart so that, when whole matrices no longer fit in shared memory,
 /// the vectors and panels can still stay there.
@@ -115,4 +113,4 @@ struct scratch_shapes {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

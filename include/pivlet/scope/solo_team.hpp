@@ -3,13 +3,11 @@
 // also have the kernels of scope/kernels.hpp.
 #pragma once
 
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/strided_matrix.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// The indices `first`, `first + step`, ... below `last`, for a range-based `for`.
 struct index_range {
@@ -98,4 +96,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void keep_largest(std::int64_t& largest, std::i
   largest = most(largest, value);
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

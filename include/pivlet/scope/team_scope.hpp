@@ -1,9 +1,6 @@
 // A team at work on one matrix of any order, with its arrays in scratch memory.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/signature.hpp"
@@ -12,7 +9,7 @@
 #include "pivlet/scope/scratch.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// What the accuracy options ask for. Every member of a team holds the same values.
 struct findings {
@@ -189,4 +186,4 @@ class team_scope : public Team {
   int order_;
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

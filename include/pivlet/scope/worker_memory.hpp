@@ -1,14 +1,11 @@
 // Divides a caller's workspace among the threads or blocks that work at once.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/scalar.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 class worker_memory {
  public:
@@ -45,4 +42,4 @@ class worker_memory {
   std::size_t stride_;
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,13 +1,10 @@
 // Sums for one row of a residual b - A x, in the working precision or in about twice that.
 #pragma once
 
-#include <cmath>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// Sums values of type `V` as a `Sum`.
 template <class V, class Sum = V>
@@ -76,4 +73,4 @@ template <class V>
 using precise_sum = std::conditional_t<std::is_same_v<part_of<V>, float>,
                                        plain_sum<V, with_part<V, double>>, compensated_sum<V>>;
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -2,9 +2,6 @@
 // same ones for SIMD packs, so one algorithm serves a GPU thread and a CPU's SIMD lanes.
 #pragma once
 
-#include <cmath>
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/core/scalar.hpp"
@@ -13,7 +10,7 @@
 #define PIVLET_HOST_HAS_FMA
 #endif
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class V>
 struct lane_traits {
@@ -193,4 +190,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE Mask either(Mask a, Mask b) {
   return static_cast<Mask>(a | b);
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -4,14 +4,12 @@
 // Below, A has its rows scaled to sums of magnitudes in [1, 2), and PA = LU.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// What the probe learns of the factors, over all rows or over one lane's.
 template <class V>
@@ -165,4 +163,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified(const factor_evidence<V
   return both(both(all_finite, is_regular), either(is_accurate, largest_b == V(T{0})));
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

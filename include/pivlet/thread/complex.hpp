@@ -5,7 +5,7 @@
 #include "pivlet/core/element.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// A real constant, as a value of type `V`.
 template <class V, class Number>
@@ -157,4 +157,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V direction(V value) {
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

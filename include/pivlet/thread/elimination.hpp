@@ -2,15 +2,13 @@
 // are eliminated along with the matrix, so L is never stored.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/certificate.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail::thread {
+namespace pivlet::PIVLET_DETAIL::thread {
 
 /// The augmented matrix [A | B | probe] on its way to [U | L^-1 P B | L^-1 P probe].
 template <class V, class Order, int RightSides, bool Checked>
@@ -141,4 +139,4 @@ class elimination {
   V rows_[std::size_t{Order::capacity}][std::size_t{Order::capacity} + extra_columns];
 };
 
-}  // namespace pivlet::detail::thread
+}  // namespace pivlet::PIVLET_DETAIL::thread

@@ -1,14 +1,11 @@
 // Exact scaling by powers of two, with exponents beyond the range of a double.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// Stands for the exponent of zero: far below any sum of real exponents, yet safe to add to.
 inline constexpr int no_exponent = -(1 << 28);
@@ -61,4 +58,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE widened<V> widen(V value) {
   return convert<widened<V>>(value);
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -11,7 +11,7 @@
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/complex.hpp"
 
-namespace pivlet::detail::thread {
+namespace pivlet::PIVLET_DETAIL::thread {
 
 template <class V, int N>
 using square = tile<V, fixed_extent<N>, fixed_extent<N>>;
@@ -242,4 +242,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_checked(const square<V, N>& a
   return certified;
 }
 
-}  // namespace pivlet::detail::thread
+}  // namespace pivlet::PIVLET_DETAIL::thread

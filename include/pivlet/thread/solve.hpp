@@ -1,15 +1,13 @@
 // One linear system, solved by one thread or in one SIMD lane, with or without its check.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/certificate.hpp"
 #include "pivlet/thread/elimination.hpp"
 
-namespace pivlet::detail::thread {
+namespace pivlet::PIVLET_DETAIL::thread {
 
 /// LAPACK's `gesv`. Returns whether every pivot was usable.
 template <class Elimination, class A, class V, class Order, int RightSides>
@@ -94,4 +92,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
   return certified;
 }
 
-}  // namespace pivlet::detail::thread
+}  // namespace pivlet::PIVLET_DETAIL::thread

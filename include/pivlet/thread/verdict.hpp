@@ -1,13 +1,11 @@
 // A status for each lane, decided without a branch.
 #pragma once
 
-#include <type_traits>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/status.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// It starts as `ok`, and keeps the first failure that it is told of.
 template <class V>
@@ -66,4 +64,4 @@ class verdict {
   code code_ = code_of(0);
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -8,7 +8,7 @@
 #include "pivlet/core/tile.hpp"
 #include "pivlet/scope/solo_team.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class Order, class From, class To>
 PIVLET_HOST_DEVICE PIVLET_INLINE void copy_elements(const From& from, To& to, int rows,
@@ -81,4 +81,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> run_tuned_by_value(
   }
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -1,17 +1,13 @@
 // A formula, as the tuned routines' drivers see it.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
-
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/settings.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/device/tuning.hpp"
 #include "pivlet/geometry/formula.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 /// `Order` is that of the quaternions in memory.
 template <class Formula, class T, class Order,
@@ -84,4 +80,4 @@ class tuned_formula<Formula, T, Order, type_list<In...>, type_list<Out...>> {
   }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

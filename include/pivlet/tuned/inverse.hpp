@@ -1,8 +1,6 @@
 // The tuned inverse: real elements of order 2 to 4, by cofactors.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/careful/solve.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/strided_matrix.hpp"
@@ -10,7 +8,7 @@
 #include "pivlet/device/tuning.hpp"
 #include "pivlet/thread/inverse.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class T, bool Checked>
 struct tuned_inverse {
@@ -55,4 +53,4 @@ struct tuned_inverse {
   static constexpr const auto& tuning_table() { return device::inverses; }
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

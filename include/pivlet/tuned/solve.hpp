@@ -1,8 +1,6 @@
 // The tuned solve: real elements up to order 32, with the elimination and its check in one pass.
 #pragma once
 
-#include <cstddef>
-
 #include "pivlet/careful/solve.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/strided_matrix.hpp"
@@ -12,7 +10,7 @@
 #include "pivlet/host/elimination.hpp"
 #include "pivlet/thread/solve.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <class T, bool Checked, int RightSides = 1>
 struct tuned_solve {
@@ -57,4 +55,4 @@ struct tuned_solve {
 #endif
 };
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

@@ -6,7 +6,7 @@
 #include "pivlet/core/tile.hpp"
 #include "pivlet/tuned/solve.hpp"
 
-namespace pivlet::detail {
+namespace pivlet::PIVLET_DETAIL {
 
 template <int N, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_unrolled(array_view<const V> a, const V* b,
@@ -45,4 +45,4 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_tuned(const tile<V, Order, Ord
   return tuned_solve<scalar_of<V>, true>::in_thread(x, a, b);
 }
 
-}  // namespace pivlet::detail
+}  // namespace pivlet::PIVLET_DETAIL

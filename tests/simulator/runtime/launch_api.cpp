@@ -151,7 +151,8 @@ cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void**
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return with_kernel(function, [&](registered_kernel& kernel) {
     const program& code = kernel.code();
-    *attributes = {};
+    // CUDA 11's struct ends with this member, and its objects are run here too.
+    std::memset(attributes, 0, offsetof(cudaFuncAttributes, preferredShmemCarveout) + sizeof(int));
     attributes->sharedSizeBytes = code.static_shared_bytes;
     attributes->maxThreadsPerBlock = static_cast<int>(threads_limit(code));
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(dynamic_shared_limit(kernel));

@@ -11,6 +11,13 @@ namespace simulator {
 class loaded_module {
  public:
   explicit loaded_module(const void* fatbin) : fatbin_(fatbin) {}
+  explicit loaded_module(std::string ptx) : text_(std::move(ptx)) {}
+
+  /// The module's own copy of a function's name, which lasts as long as it does.
+  std::optional<std::string_view> find_name(const std::string& name) {
+    if (!load().ptx.parse_function(name)) return {};
+    return std::string_view(text_).substr(text_.find(" " + name + "(") + 1, name.size());
+  }
 
   program link(std::string_view kernel) {
     contents& loaded = load();
@@ -34,12 +41,15 @@ class loaded_module {
   };
 
   contents& load() {
-    if (!contents_)
-      contents_ = std::make_unique<contents>(find_ptx(fatbin_, device_architecture()));
+    if (!contents_) {
+      contents_ = std::make_unique<contents>(
+          fatbin_ != nullptr ? find_ptx(fatbin_, device_architecture()) : std::string_view(text_));
+    }
     return *contents_;
   }
 
-  const void* fatbin_;
+  const void* fatbin_ = nullptr;
+  std::string text_;  // Of PTX that the program loaded itself.
   std::unique_ptr<contents> contents_;
 };
 
@@ -129,6 +139,39 @@ void __cudaRegisterManagedVar(void** handle, void** host_pointer, char* /*device
   *host_pointer = to_pointer(known.modules.at(handle)->variable(name).address);
   known.variables.insert({*host_pointer, {known.modules.at(handle), name}});
 }
+
+#if CUDART_VERSION >= 12080
+
+cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, cudaJitOption*, void**,
+                                unsigned, cudaLibraryOption*, void**, unsigned) {
+  return api_call([&] {
+    std::string text = static_cast<const char*>(code);
+    if (text.find(".version") == std::string::npos) stop("unsupported library: it is not PTX text");
+    auto module = std::make_shared<loaded_module>(std::move(text));
+    *library = reinterpret_cast<cudaLibrary_t>(module.get());
+    global<registry>().modules[reinterpret_cast<void**>(*library)] = std::move(module);
+  });
+}
+
+/// A loaded kernel's handle is the place of its name.
+cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, const char* name) {
+  return api_call([&] {
+    auto& known = global<registry>();
+    const auto module = known.modules.find(reinterpret_cast<void**>(library));
+    if (module == known.modules.end()) return cudaErrorInvalidResourceHandle;
+    const auto found = module->second->find_name(name);
+    if (!found) return cudaErrorSymbolNotFound;
+    known.kernels.insert({found->data(), {module->second, *found, {}, {}}});
+    *kernel = reinterpret_cast<cudaKernel_t>(const_cast<char*>(found->data()));
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
+  return api_call([&] { __cudaUnregisterFatBinary(reinterpret_cast<void**>(library)); });
+}
+
+#endif
 
 }  // extern "C"
 // NOLINTEND(bugprone-reserved-identifier)
