@@ -15,16 +15,6 @@
 namespace pivlet {
 inline namespace PIVLET_BUILD {
 
-namespace detail {
-
-template <class Covariance>
-inline constexpr bool is_packed = static_columns<Covariance> == 1;
-
-template <class Transform>
-inline constexpr int transform_rows = static_rows<Transform> == 2 ? 2 : 3;
-
-}  // namespace detail
-
 /// R S S^T R^T as a 3x3 matrix, where R is the rotation of `q / |q|`, for any finite length, and S
 /// is the diagonal matrix of three scales: standard deviations, which may be zero or negative. A
 /// zero `q`, or a result that overflows or wholly underflows, is `singular`.
@@ -123,8 +113,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto transform_covariance(const Transform& tran
                                                            const Covariance& covariance,
                                                            Options... options) {
   return detail::apply_to_values<detail::geometry::transform_covariance_formula<
-      detail::transform_rows<Transform>, detail::is_packed<Covariance>>>(transform, covariance,
-                                                                         options...);
+      detail::two_or_three<Transform>, detail::is_packed_triangle<Covariance>>>(
+      transform, covariance, options...);
 }
 
 template <class Where, class Transforms, class Covariances, class Transformed,
@@ -134,7 +124,7 @@ error transform_covariance(Where where, const Transforms& transforms,
                            const Covariances& covariances, const Transformed& transformed,
                            const Statuses& statuses = {}, Options... options) {
   return detail::apply_to_batch<detail::geometry::transform_covariance_formula<
-      detail::transform_rows<Transforms>, detail::is_packed<Covariances>>>(
+      detail::two_or_three<Transforms>, detail::is_packed_triangle<Covariances>>>(
       where, transforms, covariances, transformed, statuses, options...);
 }
 
@@ -145,7 +135,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto transform_covariance_vjp(
     const Transform& transform, const Covariance& covariance,
     const TransformedGradient& transformed_gradient, Options... options) {
   return detail::apply_to_values<detail::geometry::transform_covariance_vjp_formula<
-      detail::transform_rows<Transform>, detail::is_packed<Covariance>>>(
+      detail::two_or_three<Transform>, detail::is_packed_triangle<Covariance>>>(
       transform, covariance, transformed_gradient, options...);
 }
 
@@ -160,7 +150,7 @@ error transform_covariance_vjp(Where where, const Transforms& transforms,
                                const CovarianceGradients& covariance_gradients,
                                const Statuses& statuses = {}, Options... options) {
   return detail::apply_to_batch<detail::geometry::transform_covariance_vjp_formula<
-      detail::transform_rows<Transforms>, detail::is_packed<Covariances>>>(
+      detail::two_or_three<Transforms>, detail::is_packed_triangle<Covariances>>>(
       where, transforms, covariances, transformed_gradients, transform_gradients,
       covariance_gradients, statuses, options...);
 }
@@ -176,15 +166,17 @@ error transform_covariance_vjp(Where where, const Transforms& transforms,
 ///     auto [conic, status] = pivlet::to_conic(on_screen);
 template <class Covariance, class... Options, detail::if_value<Covariance> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto to_conic(const Covariance& covariance, Options... options) {
-  return detail::apply_to_values<detail::geometry::to_conic_formula<detail::is_packed<Covariance>>>(
-      covariance, options...);
+  return detail::apply_to_values<
+      detail::geometry::to_conic_formula<detail::is_packed_triangle<Covariance>>>(covariance,
+                                                                                  options...);
 }
 
 template <class Where, class Covariances, class Conics, class Statuses = detail::missing_statuses,
           class... Options, detail::if_backend<Where> = 0>
 error to_conic(Where where, const Covariances& covariances, const Conics& conics,
                const Statuses& statuses = {}, Options... options) {
-  return detail::apply_to_batch<detail::geometry::to_conic_formula<detail::is_packed<Covariances>>>(
+  return detail::apply_to_batch<
+      detail::geometry::to_conic_formula<detail::is_packed_triangle<Covariances>>>(
       where, covariances, conics, statuses, options...);
 }
 
@@ -194,7 +186,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto to_conic_vjp(const Covariance& covariance,
                                                    const ConicGradient& conic_gradient,
                                                    Options... options) {
   return detail::apply_to_values<
-      detail::geometry::to_conic_vjp_formula<detail::is_packed<Covariance>>>(
+      detail::geometry::to_conic_vjp_formula<detail::is_packed_triangle<Covariance>>>(
       covariance, conic_gradient, options...);
 }
 
@@ -206,7 +198,7 @@ error to_conic_vjp(Where where, const Covariances& covariances,
                    const CovarianceGradients& covariance_gradients, const Statuses& statuses = {},
                    Options... options) {
   return detail::apply_to_batch<
-      detail::geometry::to_conic_vjp_formula<detail::is_packed<Covariances>>>(
+      detail::geometry::to_conic_vjp_formula<detail::is_packed_triangle<Covariances>>>(
       where, covariances, conic_gradients, covariance_gradients, statuses, options...);
 }
 

@@ -1,4 +1,4 @@
-# Cameras, quaternions, normals, splats and gradients.
+# Cameras, quaternions, normals, splats, decompositions and gradients.
 
 # nvcc optimises device code anyway, and its host code here is only test logic.
 string(REPLACE "-O3" "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
@@ -11,6 +11,7 @@ set(by_value_sources
   algebra_test.cpp
   camera_gradients_test.cpp
   camera_inverse_test.cpp
+  decomposition_test.cpp
   framework_test.cpp
   solver_gradients_test.cpp
   normal_test.cpp
@@ -32,6 +33,7 @@ add_test(NAME geometry_compile_errors COMMAND ${CMAKE_COMMAND} "-DCOMPILE=${comp
   -DCASES=${CMAKE_CURRENT_SOURCE_DIR}/misuse_cases.cpp
   -P ${PROJECT_SOURCE_DIR}/tests/compile_errors/check.cmake)
 
+include(decompositions.cmake)
 include(solver_gradients.cmake)
 
 if(NOT PIVLET_HAS_CUDA)

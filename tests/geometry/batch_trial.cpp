@@ -36,6 +36,14 @@ std::string difference(const plain_answer<T>& given, const plain_answer<T>& expe
   return "";
 }
 
+/// Whether the function reads number `index` of its inputs.
+template <class T>
+bool is_read(const function_under_test<T>& function, int index) {
+  if (!function.reads_lower_triangle) return true;
+  const int columns = function.inputs.front().columns;
+  return index / columns >= index % columns;
+}
+
 template <class T>
 class batch {
  public:
@@ -109,7 +117,13 @@ void run_trials(const function_under_test<T>& function, std::vector<std::vector<
   for (const std::vector<T>& sample : samples) {
     INFO("sample ", expected.size());
     expected.push_back(function.on_host(sample.data()));
-    if (expected.size() > given) CHECK(expected.back().status == status::non_finite);
+    if (expected.size() > given) {
+      if (is_read(function, static_cast<int>(expected.size() - given - 1))) {
+        CHECK(expected.back().status == status::non_finite);
+      } else {
+        CHECK(difference(expected.back(), expected.front()) == "");
+      }
+    }
     if (function.in_kernel != nullptr)
       CHECK(difference(function.in_kernel(sample.data()), expected.back()) == "");
   }

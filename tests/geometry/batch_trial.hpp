@@ -54,6 +54,7 @@ struct function_under_test {
   plain_answer<T> (*on_host)(const T* inputs);
   plain_answer<T> (*in_kernel)(const T* inputs);  // Null on the CPU.
   pivlet::error (*on_batch)(const placed_operand<T>* operands, pivlet::status* statuses);
+  bool reads_lower_triangle;  // Of its first input.
 };
 
 template <class T>

@@ -70,6 +70,10 @@ auto view_of(const placed_operand<T>& place) {
   }
 }
 
+/// Specialise it for a call that ignores what is above its first input's diagonal.
+template <class Call>
+inline constexpr bool reads_lower_triangle = false;
+
 template <class Call, class T, class Inputs, class Outputs>
 struct erased_call;
 
@@ -119,7 +123,8 @@ struct erased_call<Call, T, std::tuple<Inputs...>, std::tuple<Outputs...>> {
             {{static_rows<Outputs>, static_columns<Outputs>}...},
             on_host,
             in_kernel,
-            on_batch};
+            on_batch,
+            reads_lower_triangle<Call>};
   }
 };
 
@@ -133,6 +138,15 @@ void check_everywhere(const std::vector<std::tuple<Inputs...>>& samples) {
   numbers.reserve(samples.size());
   for (const auto& sample : samples) numbers.push_back(numbers_of<T>(sample));
   run_trials(erased_call<Call, T, std::tuple<Inputs...>, outputs>::describe(), numbers);
+}
+
+/// A sample for each of `firsts`, all with the same other inputs.
+template <class Call, class First, class... Rest>
+void check_each_everywhere(const std::vector<First>& firsts, const Rest&... rest) {
+  std::vector<std::tuple<First, Rest...>> samples;
+  samples.reserve(firsts.size());
+  for (const First& first : firsts) samples.emplace_back(first, rest...);
+  check_everywhere<Call>(samples);
 }
 
 }  // namespace pivlet_test::geometry

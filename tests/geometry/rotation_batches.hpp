@@ -8,15 +8,6 @@
 
 namespace pivlet_test::geometry {
 
-/// A sample for each of `firsts`, all with the same other inputs.
-template <class Call, class First, class... Rest>
-void check_each_everywhere(const std::vector<First>& firsts, const Rest&... rest) {
-  std::vector<std::tuple<First, Rest...>> samples;
-  samples.reserve(firsts.size());
-  for (const First& first : firsts) samples.emplace_back(first, rest...);
-  check_everywhere<Call>(samples);
-}
-
 TEST_CASE_TEMPLATE("functions of quaternions run everywhere", T, PIVLET_TEST_REALS) {
   using quaternion = pivlet::quaternion<T, pivlet::xyzw>;
   const T tiny = static_cast<T>(1e-33);

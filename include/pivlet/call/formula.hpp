@@ -16,6 +16,13 @@ namespace pivlet::PIVLET_DETAIL {
 template <class Pose>
 inline constexpr int pose_rows = static_rows<Pose> == 3 ? 3 : 4;
 
+/// The rows that a formula for 2 or 3 expects. Any other number then fails the check of shapes.
+template <class A>
+inline constexpr int two_or_three = static_rows<A> == 2 ? 2 : 3;
+
+template <class Symmetric>
+inline constexpr bool is_packed_triangle = static_columns<Symmetric> == 1;
+
 template <class Argument>
 PIVLET_HOST_DEVICE PIVLET_INLINE Argument canonical(const Argument& argument) {
   return argument;

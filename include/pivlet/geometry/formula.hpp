@@ -151,6 +151,12 @@ template <class Formula>
 inline constexpr bool
     has_careful_path<Formula, std::void_t<decltype(&Formula::template carefully<float>)>> = true;
 
+/// A formula that does not read all of an input finds `non_finite` itself.
+template <class Formula, class = void>
+inline constexpr bool checks_own_inputs = false;
+template <class Formula>
+inline constexpr bool checks_own_inputs<Formula, std::enable_if_t<Formula::checks_inputs>> = true;
+
 template <class Formula, class Inputs = typename signature_of<Formula>::inputs,
           class Outputs = typename signature_of<Formula>::outputs>
 class evaluator;
@@ -163,9 +169,11 @@ class evaluator<Formula, type_list<In...>, type_list<Out...>> {
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> run(V fill, const operand_of<In, V>&... in,
                                                          operand_of<Out, V>&... out) {
     verdict<V> found = Formula::template apply<V>(in..., out...);
-    finiteness<V> inputs;
-    (inputs.template add<In>(in), ...);
-    found.insist(inputs.holds(), status::non_finite);
+    if constexpr (!checks_own_inputs<Formula>) {
+      finiteness<V> inputs;
+      (inputs.template add<In>(in), ...);
+      found.insist(inputs.holds(), status::non_finite);
+    }
     if constexpr (has_careful_path<Formula>) {
       if (PIVLET_UNLIKELY(any(found.is_doubtful())))
         settle<V>(std::index_sequence_for<Out...>{}, found, in..., out...);
