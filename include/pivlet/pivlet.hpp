@@ -4,6 +4,7 @@
 
 #include "pivlet/algebra.hpp"
 #include "pivlet/camera.hpp"
+#include "pivlet/cholesky.hpp"
 #include "pivlet/determinant.hpp"
 #include "pivlet/gradients.hpp"
 #include "pivlet/inverse.hpp"

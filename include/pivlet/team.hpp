@@ -4,6 +4,7 @@
 #if defined(__CUDACC__)
 
 #include "pivlet/call/in_team.hpp"
+#include "pivlet/cholesky.hpp"
 #include "pivlet/determinant.hpp"
 #include "pivlet/inverse.hpp"
 #include "pivlet/lu.hpp"
@@ -24,7 +25,9 @@ inline constexpr std::size_t largest_scratch = [] {
 template <class T, int Order>
 inline constexpr std::size_t team_bytes =
     largest_scratch<stored_as<T>, Order, solve_operation, inverse_operation, lu_factor_operation,
-                    lu_solve_operation, determinant_operation, solve_triangular_operation>;
+                    lu_solve_operation, determinant_operation, solve_triangular_operation,
+                    cholesky_operation, cholesky_solve_operation, solve_positive_definite_operation,
+                    inverse_positive_definite_operation, logdet_positive_definite_operation>;
 
 // Cooperative groups are recognised by their members, which spares every user their header.
 
@@ -47,7 +50,7 @@ inline constexpr int
 template <class T, int Order>
 class team;
 
-/// Scratch memory for one team, for any operation of the LU family on elements `T` up to order
+/// Scratch memory for one team, for any LU or Cholesky operation on elements `T` up to order
 /// `Order`. It needs no initialisation, so it can be `__shared__`, or part of a union.
 template <class T, int Order>
 class team_storage {

@@ -13,10 +13,10 @@
 
 namespace pivlet::PIVLET_DETAIL {
 
-/// Gathers a call's arguments, checks them, and makes its job. Statuses, two reports and the orders
-/// may follow the operands.
+/// Gathers a call's arguments, checks them, and makes its job. Statuses, two reports, two dampings
+/// and the orders may follow the operands.
 template <class S>
-class job_builder : public argument_list<most_operands + 4> {
+class job_builder : public argument_list<most_operands + 6> {
  public:
   job<S> batch{};
   workspace_request workspace;
@@ -33,6 +33,12 @@ class job_builder : public argument_list<most_operands + 4> {
     if constexpr (bit == option::backward_error)
       add_array("report_backward_error", chosen.target, batch.backward_errors);
     if constexpr (bit == option::orders) add_array("orders", chosen.target, batch.orders);
+    if constexpr ((bit & option::of_damping) != 0 && payload_facts<First>.held == holder::view) {
+      if constexpr (bit == option::relative_damping)
+        add_array("relative_damping", chosen.value, batch.relative_dampings);
+      if constexpr (bit == option::absolute_damping)
+        add_array("absolute_damping", chosen.value, batch.absolute_dampings);
+    }
     if constexpr ((bit & option::of_workspaces) != 0) workspace.add(chosen);
     add_options(options.rest);
   }
@@ -47,7 +53,8 @@ class job_builder : public argument_list<most_operands + 4> {
     argument* views = this->views();
     if (error e = check_extents(views, size())) return e;
     batch.count = count();
-    batch.order = static_cast<int>(views[0].geometry.extents[1]);
+    batch.order = static_cast<int>(order_of(views[0]));
+    if (views[0].shape == form::packed) batch.options.given |= option::packed;
     batch.columns = solves_identity ? batch.order : 1;
     for (int i = 0; i < operand_count(); ++i) {
       if (!batch.options.has(option::orders)) views[i].varying = own_stride::none;

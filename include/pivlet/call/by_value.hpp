@@ -102,7 +102,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<Value> call_by_value(
     constexpr int order = call::order;
     constexpr int columns = Operation::solves_identity ? order : most(int{call::columns}, 1);
     constexpr bool needs_team = (call::options & option::of_accuracy) != 0;
-    const item_for<chosen> work = item_with<real_for<S>>(options, order, columns);
+    const item_for<chosen> work = item_with<real_for<S>, call::options>(options, order, columns);
     if constexpr (!needs_team && is_tuned_for<tuned_for<chosen, columns>, order>) {
       return run_tuned_by_value<tuned_for<chosen, columns>, Value>(work.options.fill.re, a,
                                                                    inputs...);

@@ -25,15 +25,6 @@ template <class Operation, class... Inputs>
 inline constexpr bool values_suit_formula =
     suits_formula<Operation, caller::by_value, ignore_status_t, Inputs...>();
 
-template <class Value>
-PIVLET_HOST_DEVICE PIVLET_INLINE result<Value> flattened(const result<Value>& answer) {
-  return answer;
-}
-template <class A, class B>
-PIVLET_HOST_DEVICE PIVLET_INLINE results<A, B> flattened(const result<results<A, B>>& answer) {
-  return {answer.value.first, answer.value.second, answer.status};
-}
-
 template <class Operation, template <int> class Formula, class Value, class A, class... Inputs>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto gradient_by_value(const A& a, const Inputs&... inputs) {
   if constexpr (values_suit_formula<Operation, A, Inputs...>) {

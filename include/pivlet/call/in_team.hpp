@@ -37,13 +37,18 @@ __device__ bool take_operands(item<T>& work, int capacity,
                               const Operands&... operands) {
   const sized_operand given[] = {with_extents(operands)...};
   const form shapes[] = {Roles::shape...};
-  const std::int64_t n = given[0].rows;
+  const bool is_packed = work.options.has(option::packed);
+  const std::int64_t n = is_packed ? order_of_packed(given[0].rows) : given[0].rows;
   std::int64_t sides = 0;
   bool agree = n >= 0 && n <= capacity;
   for (int i = 0; i < int{sizeof...(Roles)}; ++i) {
     if (shapes[i] == form::sides && sides == 0) sides = given[i].columns;
-    if (shapes[i] < form::value) agree = agree && given[i].rows == n;
-    if (shapes[i] == form::square) agree = agree && given[i].columns == n;
+    const form shape = shapes[i] != form::symmetric ? shapes[i]
+                       : is_packed                  ? form::packed
+                                                    : form::square;
+    if (shape < form::value)
+      agree = agree && given[i].rows == (shape == form::packed ? given[0].rows : n);
+    if (shape == form::square) agree = agree && given[i].columns == n;
     if (shapes[i] == form::sides)
       agree = agree && given[i].columns == sides && sides > 0 && sides <= most_right_sides;
     work.operands[i] = given[i].place;
@@ -83,7 +88,7 @@ __device__ status call_in_team([[maybe_unused]] group::team members, [[maybe_unu
     using chosen = routine<Operation, S, mode_for<call::options>>;
     static_assert(scratch_bytes<chosen, Capacity> <= Bytes,
                   "team_storage must list this operation");
-    item_for<chosen> work = item_with<real_for<S>>(options, 0, 0);
+    item_for<chosen> work = item_with<real_for<S>, call::options>(options, 0, 0);
     if (!take_operands(work, Capacity, typename Operation::roles{}, a, operands...) ||
         work.options.bad_option() != nullptr ||
         (members.size() > 1 && writes_private_memory(work, memory, typename Operation::roles{}))) {

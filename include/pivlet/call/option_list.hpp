@@ -35,11 +35,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE option_list<First, Rest...> list_options(First 
   return {first, list_options(rest...)};
 }
 
-/// The work on one matrix, less its operands.
-template <class T, class... Options>
+/// The work on one matrix, less its operands. `Bits` are the `static_call`'s options.
+template <class T, unsigned Bits, class... Options>
 PIVLET_HOST_DEVICE PIVLET_INLINE item<T> item_with(const option_list<Options...>& options,
                                                    int order, int columns) {
   item<T> work{{}, order, columns, nullptr, nullptr, {}};
+  work.options.given = Bits;
   options.add_to(work);
   return work;
 }

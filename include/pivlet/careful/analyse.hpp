@@ -27,6 +27,17 @@ PIVLET_HOST_DEVICE bool all_finite(const Team& team, int rows, int columns, Entr
   return team.largest(finite ? 0 : 1) == 0;
 }
 
+/// The status of a result that rests on `value`, which should not be zero, once it is an `S`.
+template <class S>
+PIVLET_HOST_DEVICE status judge_rounding(computed_as<S> value) {
+  const auto rounded = rounded_to<S>(value);
+  if (!is_finite(rounded) || is_zero(rounded)) return status::singular;
+  // A subnormal number keeps its digits only while it is nearly normal.
+  return is_smaller(opaque(larger_part(rounded) * 4), +storage_traits<S>::smallest_normal)
+             ? status::ill_conditioned
+             : status::ok;
+}
+
 /// Returns `ok` if the workspace now holds the balancing and an approximate inverse.
 template <class Space, class A>
 PIVLET_HOST_DEVICE status analyse(const balanced_matrix<Space, A>& a) {

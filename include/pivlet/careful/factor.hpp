@@ -21,27 +21,26 @@ PIVLET_HOST_DEVICE constexpr scratch_size factor_scratch(scratch_shapes shapes) 
   return workspace_size<V>(shapes.order) + shapes.panel<widened<V>>();
 }
 
-/// Of the matrix at position 0 of a `team_scope`.
-template <class Scope>
+/// Of a matrix with a `get`, in a `team_scope`.
+template <class Scope, class Source = strided_matrix<const typename Scope::stored>>
 class factoriser {
   using S = typename Scope::stored;
   using V = typename Scope::value;
   using W = widened<V>;
   using space = workspace<typename Scope::team, W>;
-  using source = strided_matrix<const S>;
 
  public:
-  PIVLET_HOST_DEVICE explicit factoriser(const Scope& scope)
+  PIVLET_HOST_DEVICE factoriser(const Scope& scope, Source a)
       : scope_(scope),
         space_(scope.members(), scope.remaining_memory(), scope.order()),
-        a_{scope.read_square(0), space_} {}
+        a_{a, space_} {}
 
   /// The verdict on the matrix if its entries are uncertain by `roundoff`. The others need it
   /// first.
   PIVLET_HOST_DEVICE status judge(double roundoff) const {
     if (const status found = analyse(a_); found != status::ok) return found;
     if (scope_.options().wants_condition()) scope_.found().add_condition(best_condition(a_));
-    const error_bounder<space, source> bounder(a_, roundoff);
+    const error_bounder<space, Source> bounder(a_, roundoff);
     bounder.reset();
     bounder.find_first_order_error();
     return bounder.prove([](int /*i*/, double /*bound*/) { return true; })
@@ -50,7 +49,7 @@ class factoriser {
   }
 
   PIVLET_HOST_DEVICE double determinant_error() const {
-    return error_bounder<space, source>(a_, double{real_traits<real_for<S>>::unit_roundoff})
+    return error_bounder<space, Source>(a_, double{real_traits<real_for<S>>::unit_roundoff})
         .trace();
   }
 
@@ -103,7 +102,7 @@ class factoriser {
  private:
   const Scope& scope_;
   space space_;
-  balanced_matrix<space, source> a_;
+  balanced_matrix<space, Source> a_;
 };
 
 }  // namespace pivlet::PIVLET_DETAIL::careful

@@ -1,6 +1,7 @@
 // A view of a batch call, without its type: what the run-time checks see, and jobs are made from.
 #pragma once
 
+#include "pivlet/core/hermitian.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/view.hpp"
@@ -29,6 +30,7 @@ argument describe(const char* name, const View& view, bool is_output, form shape
                   int replaces = -1) {
   using element = typename View::element_type;
   using layout = layout_traits<typename View::layout_type>;
+  if (shape == form::symmetric) shape = View::rank() == 2 ? form::packed : form::square;
   own_stride varying = own_stride::none;
   if (layout::has_pointers && std::is_same_v<typename layout::item, layout_column_major>) {
     varying = view.extent(2) > 1 ? own_stride::column : own_stride::none;
@@ -46,6 +48,12 @@ argument describe(const char* name, const View& view, bool is_output, form shape
           replaces,
           layout::has_pointers,
           varying};
+}
+
+/// Of the matrices in a view, packed or not.
+inline std::int64_t order_of(const argument& view) {
+  const std::int64_t rows = view.geometry.extents[1];
+  return view.shape == form::packed ? order_of_packed(rows) : rows;
 }
 
 /// The memory that the view's own pointer leads to: its elements, or its array of pointers.

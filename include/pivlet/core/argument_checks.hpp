@@ -50,6 +50,16 @@ inline error check_square(const argument& a) {
       rows == columns && rows > largest_order ? "; for larger ones, use cuSOLVER or LAPACK" : "");
 }
 
+inline error check_packed(const argument& a) {
+  const std::int64_t size = a.geometry.extents[1];
+  const std::int64_t order = order_of(a);
+  const bool is_blank = size == 0 && a.geometry.extents[0] == 0;
+  if (is_blank || (order >= 1 && order <= largest_order)) return {};
+  return make_error::invalid_argument(
+      a.name, "expected packed triangles of n(n+1)/2 elements, for an order n of 1 to ",
+      largest_order, ", got vectors of size ", size);
+}
+
 /// `first` is the call's first view of right-hand sides.
 inline error check_sides(const argument& view, const argument& first) {
   const std::int64_t columns = view.geometry.extents[2];
@@ -75,13 +85,18 @@ inline error check_count(const argument& view, const argument& first) {
 /// Every view has as many items as `a`, and any matrices or vectors have its rows.
 inline error check_matches(const argument& view, const argument& a) {
   const auto& extents = view.geometry.extents;
-  const std::int64_t order = a.geometry.extents[1];
+  const std::int64_t order = order_of(a);
+  if (view.shape == form::packed && extents[1] != a.geometry.extents[1]) {
+    return make_error::invalid_argument(view.name, "expected packed triangles of ",
+                                        a.geometry.extents[1], " elements, as in ", a.name,
+                                        ", got ", extents[1]);
+  }
   if (view.shape == form::square && (extents[1] != order || extents[2] != order)) {
     return make_error::invalid_argument(view.name, "expected ", order, "x", order,
                                         " matrices, as in ", a.name, ", got ", extents[1], "x",
                                         extents[2]);
   }
-  if (view.rank > 1 && extents[1] != order) {
+  if (view.rank > 1 && view.shape != form::packed && extents[1] != order) {
     return make_error::invalid_argument(
         view.name, view.rank == 2 ? "expected vectors of size " : "expected a row count of ", order,
         ", the order of ", a.name, ", got ", extents[1]);
@@ -184,7 +199,8 @@ PIVLET_OUT_OF_LINE inline error check_extents(const argument* views, int count) 
   for (int i = 0; i < count; ++i) {
     if (error e = check_made_correctly(views[i])) return e;
   }
-  if (error e = check_square(views[0])) return e;
+  if (error e = views[0].shape == form::packed ? check_packed(views[0]) : check_square(views[0]))
+    return e;
   const argument* first_sides = nullptr;
   for (int i = 1; i < count; ++i) {
     if (error e = check_matches(views[i], views[0])) return e;
@@ -246,10 +262,11 @@ inline error check_workspace_apart(const workspace_request& workspace, const arg
 
 /// The host can follow its own pointers. An item of order 0, or of a bad order, needs none.
 inline error check_host_pointers(const argument& view, strided_array<const int> orders) {
+  const std::int64_t largest = order_of(view);
   const auto* pointers = static_cast<const void* const*>(view.data);
   for (std::int64_t i = 0; view.has_pointers && i < view.geometry.extents[0]; ++i) {
     const int* order = orders.find(i);
-    if (order != nullptr && (*order <= 0 || *order > view.geometry.extents[1])) continue;
+    if (order != nullptr && (*order <= 0 || *order > largest)) continue;
     if (check_pointer(view.name, pointers[i * view.geometry.strides[0]], view.alignment)) {
       return make_error::invalid_argument(view.name, "expected pointers to data, aligned to ",
                                           view.alignment, " bytes, got another at index ", i);

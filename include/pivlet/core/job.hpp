@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/hermitian.hpp"
 #include "pivlet/core/settings.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/status.hpp"
@@ -30,6 +31,13 @@ struct item {
   T* condition;
   T* backward_error;
   settings<T> options;
+
+  /// Of an operand of `form::symmetric`.
+  template <class S>
+  PIVLET_HOST_DEVICE PIVLET_INLINE triangle_view<S> triangle_at(int position) const {
+    return {operands[position].template as<S>(), order, options.is_upper(),
+            options.has(option::packed)};
+  }
 };
 
 /// The order of a matrix's elements, if they are contiguous and the matrices evenly spaced.
@@ -94,18 +102,30 @@ struct job {
   int order;  // With `orders`, the largest.
   int columns;
   settings<real> options;
+  strided_array<const real> relative_dampings;  // If not the same for all, as in `options`.
+  strided_array<const real> absolute_dampings;
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE damping_terms<real> damping_at(std::int64_t index) const {
+    const real* relative = relative_dampings.find(index);
+    const real* absolute = absolute_dampings.find(index);
+    return {relative == nullptr ? options.damping.relative : *relative,
+            absolute == nullptr ? options.damping.absolute : *absolute};
+  }
 
   /// Matrix `index`, taken to have order `n`.
   template <int... Position, class... Roles>
   PIVLET_HOST_DEVICE PIVLET_INLINE item<real> item_at(
       std::int64_t index, int n,
       indexed_roles<std::integer_sequence<int, Position...>, Roles...> /*roles*/) const {
-    return {{operands[Position].template part<stored_for<Roles::shape, S>>(index, n)...},
-            n,
-            columns,
-            conditions.find(index),
-            backward_errors.find(index),
-            options};
+    item<real> work{{operands[Position].template part<stored_for<Roles::shape, S>>(index, n)...},
+                    n,
+                    columns,
+                    conditions.find(index),
+                    backward_errors.find(index),
+                    options};
+    if constexpr (((Roles::shape == form::symmetric) || ...))
+      work.options.damping = damping_at(index);
+    return work;
   }
 };
 

@@ -46,6 +46,8 @@ enum class mistake : std::uint8_t {
   quaternion_or_vector,
   mixed_orders,
   gradient_element,
+  packed_size,
+  damping_type,
 };
 
 /// Whether there is no mistake. If there is one, compilation stops with its message.
@@ -63,7 +65,8 @@ struct accept {
                 "or for a single value the variable itself");
   static_assert(Found != mistake::wrong_rank,
                 "pivlet: wrong kind of view: a, lu and inverses are matrices; b and x are both "
-                "vectors or both matrices; pivots are vectors; single values are arrays");
+                "vectors or both matrices; pivots are vectors; single values are arrays; "
+                "symmetric operands are all matrices, or all packed in vectors");
   static_assert(Found != mistake::unsupported_element,
                 "pivlet: elements must be float or double, a complex of those, __half or "
                 "__nv_bfloat16; not integers or any other type");
@@ -150,6 +153,12 @@ struct accept {
                 "pivlet::reordered");
   static_assert(Found != mistake::gradient_element,
                 "pivlet: gradients are in float or double, not complex, __half or __nv_bfloat16");
+  static_assert(Found != mistake::packed_size,
+                "pivlet: a vector in place of a symmetric matrix is its packed triangle, which has "
+                "n(n+1)/2 elements: 1, 3, 6, 10 and so on");
+  static_assert(Found != mistake::damping_type,
+                "pivlet: a damping is a real number, or for a batch an array view of them: double "
+                "for double or complex double elements, and otherwise float");
 
   static constexpr bool value = Found == mistake::none;
 };

@@ -31,7 +31,8 @@ inline constexpr mixed_precision_t mixed_precision{};
 /// Option: whether to solve with A, with its transpose, or with its conjugate transpose.
 enum class transposition : std::uint8_t { none, transposed, conjugate_transposed };
 
-/// Option: the part of the storage that holds a triangular matrix. The rest is ignored.
+/// Option: the part of the storage that holds a triangular or a Hermitian matrix. The rest is
+/// ignored.
 enum class triangle : std::uint8_t { lower, upper };
 
 /// Option: with `unit`, a triangular matrix's stored diagonal is ignored, and counts as ones.
@@ -75,6 +76,26 @@ struct report_backward_error {
   Target target;
 
   PIVLET_HOST_DEVICE constexpr explicit report_backward_error(Target where) : target(where) {}
+};
+
+/// Option: a positive definite operation works on A + `value` diag(A). The value is one number of
+/// the call's real type or, for a batch, an array view with one for each matrix.
+///
+///     auto [step, status] = pivlet::solve_positive_definite(h, g, pivlet::relative_damping{1e-4f},
+///                                                           pivlet::absolute_damping{0.1f});
+template <class Value>
+struct relative_damping {
+  Value value;
+
+  PIVLET_HOST_DEVICE constexpr explicit relative_damping(Value lambda) : value(lambda) {}
+};
+
+/// Option: the same for A + `value` I. It is added after any relative damping.
+template <class Value>
+struct absolute_damping {
+  Value value;
+
+  PIVLET_HOST_DEVICE constexpr explicit absolute_damping(Value mu) : value(mu) {}
 };
 
 /// Option: gives each matrix of a batch its own order, from an array view of `int`. The other

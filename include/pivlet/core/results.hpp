@@ -51,6 +51,18 @@ struct result_choice {
 template <class... Outputs>
 using result_for = typename result_choice<Outputs...>::type;
 
+template <class Value>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<Value> flattened(const result<Value>& answer) {
+  return answer;
+}
+template <class A, class B>
+PIVLET_HOST_DEVICE PIVLET_INLINE results<A, B> flattened(const result<results<A, B>>& answer) {
+  return {answer.value.first, answer.value.second, answer.status};
+}
+
+template <class A>
+using real_of = decltype(signed_log<element_of<A>>::log_magnitude);
+
 template <class A>
 using factors_of = lu_factors<element_of<A>, (static_rows<A> > 0 ? static_rows<A> : 1)>;
 

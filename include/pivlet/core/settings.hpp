@@ -3,6 +3,7 @@
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/element.hpp"
+#include "pivlet/core/hermitian.hpp"
 #include "pivlet/core/options.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/core/signature.hpp"
@@ -31,6 +32,10 @@ template <class Target>
 inline constexpr unsigned option_bit<report_backward_error<Target>> = option::backward_error;
 template <class View>
 inline constexpr unsigned option_bit<orders<View>> = option::orders;
+template <class Value>
+inline constexpr unsigned option_bit<relative_damping<Value>> = option::relative_damping;
+template <class Value>
+inline constexpr unsigned option_bit<absolute_damping<Value>> = option::absolute_damping;
 
 template <class... Options>
 inline constexpr unsigned option_bits = (0U | ... | option_bit<Options>);
@@ -56,8 +61,10 @@ struct settings {
   transposition transposed = transposition::none;
   triangle stored_triangle = triangle::lower;
   diagonal stored_diagonal = diagonal::stored;
+  damping_terms<T> damping{0, 0};
 
   PIVLET_HOST_DEVICE bool has(unsigned options) const { return (given & options) != 0; }
+  PIVLET_HOST_DEVICE bool is_upper() const { return stored_triangle == triangle::upper; }
   PIVLET_HOST_DEVICE bool wants_condition() const {
     return has(option::condition | option::condition_limit);
   }
@@ -93,6 +100,10 @@ struct settings {
     if constexpr (bit == option::transposition) transposed = chosen;
     if constexpr (bit == option::triangle) stored_triangle = chosen;
     if constexpr (bit == option::diagonal) stored_diagonal = chosen;
+    if constexpr ((bit & option::of_damping) != 0) {
+      if constexpr (is_real<decltype(chosen.value)>)
+        (bit == option::relative_damping ? damping.relative : damping.absolute) = chosen.value;
+    }
     if constexpr (bit == option::fill) {
       using stored = stored_as<decltype(chosen.value)>;
       const auto value = load(reinterpret_cast<const stored*>(&chosen.value));

@@ -8,12 +8,15 @@ namespace pivlet::PIVLET_DETAIL {
 
 /// What an operand holds for each matrix of order n.
 enum class form : std::uint8_t {
-  square,  ///< n by n elements.
-  sides,   ///< A vector of n elements, or n rows of them; the same for each such operand.
-  pivots,  ///< n ints.
-  value,   ///< One element.
-  real,    ///< One number of the real type.
-  other,   ///< One value that is no operand, such as a status.
+  square,     ///< n by n elements.
+  symmetric,  ///< A Hermitian matrix or its factor: square or packed, the same for each such
+              ///< operand.
+  packed,     ///< What a symmetric operand is when it comes as a vector: n (n + 1) / 2 elements.
+  sides,      ///< A vector of n elements, or n rows of them; the same for each such operand.
+  pivots,     ///< n ints.
+  value,      ///< One element.
+  real,       ///< One number of the real type.
+  other,      ///< One value that is no operand, such as a status.
 };
 
 template <form Form>
@@ -64,9 +67,14 @@ inline constexpr unsigned orders = 1U << 10;
 inline constexpr unsigned host_workspace = 1U << 11;
 inline constexpr unsigned device_workspace = 1U << 12;
 inline constexpr unsigned query = 1U << 13;
+inline constexpr unsigned relative_damping = 1U << 14;
+inline constexpr unsigned absolute_damping = 1U << 15;
+/// No argument: the symmetric operands are vectors.
+inline constexpr unsigned packed = 1U << 16;
 
 inline constexpr unsigned of_accuracy =
     condition | condition_limit | backward_error | refine | mixed_precision;
+inline constexpr unsigned of_damping = relative_damping | absolute_damping;
 inline constexpr unsigned of_workspaces = host_workspace | device_workspace | query;
 inline constexpr unsigned of_batches = orders | of_workspaces;
 inline constexpr unsigned of_every_operation =

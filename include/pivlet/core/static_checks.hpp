@@ -2,6 +2,7 @@
 // so that the user sees one message.
 #pragma once
 
+#include "pivlet/core/hermitian.hpp"
 #include "pivlet/core/mistake.hpp"
 #include "pivlet/core/settings.hpp"
 #include "pivlet/core/signature.hpp"
@@ -24,6 +25,8 @@ class call_checker {
   /// The order and the number of right-hand sides if any type gives them, or `dynamic_extent`.
   constexpr int order() const { return order_; }
   constexpr int columns() const { return columns_; }
+
+  constexpr bool is_packed() const { return symmetric_rank_ == 2; }
 
   constexpr element_kind element() const { return element_; }
   constexpr order_kind quaternion_order() const { return quaternion_order_; }
@@ -105,6 +108,11 @@ class call_checker {
     } else if (bit == option::orders) {
       require(is_array_of(payload, element_kind::integer), mistake::orders_type);
       check_access(payload, false);
+    } else if ((bit & option::of_damping) != 0) {
+      require((payload.held == holder::number && payload.element == real_kind(element_)) ||
+                  (is_batch() && is_array_of(payload, real_kind(element_))),
+              mistake::damping_type);
+      check_access(payload, false);
     }
   }
 
@@ -150,6 +158,11 @@ class call_checker {
   }
 
   constexpr void check_shape(type_facts given, form shape) {
+    if (shape == form::symmetric) {
+      if (symmetric_rank_ == 0) symmetric_rank_ = given.rank;
+      if (is_packed()) given = unpacked(given);
+      shape = form::square;
+    }
     if (shape == form::sides && sides_rank_ == 0) sides_rank_ = given.rank == 3 ? 3 : 2;
     const int rank = shape == form::square   ? 3
                      : shape == form::sides  ? sides_rank_
@@ -168,6 +181,18 @@ class call_checker {
     }
     require(order_ != 0 && order_ <= largest_order, mistake::order_out_of_range);
     require(who_ != caller::by_value || order_ <= largest_order_by_value, mistake::value_too_large);
+  }
+
+  /// The matrix that a vector stands for.
+  constexpr type_facts unpacked(type_facts given) {
+    require(given.rank == 2, mistake::wrong_rank);
+    if (given.rows != dynamic_extent) {
+      given.rows = order_of_packed(given.rows);
+      require(given.rows >= 0, mistake::packed_size);
+    }
+    given.rank = 3;
+    given.columns = given.rows;
+    return given;
   }
 
   /// Also learns the extent, if it was unknown.
@@ -192,6 +217,7 @@ class call_checker {
   int order_ = dynamic_extent;
   int columns_ = dynamic_extent;
   int sides_rank_ = 0;
+  int symmetric_rank_ = 0;
   unsigned options_ = 0;
 };
 
@@ -210,7 +236,7 @@ constexpr call_checker check_call(indexed_roles<Positions, Roles...> /*roles*/,
   }
   checker.add_statuses(facts_of<Statuses>, std::is_same_v<Statuses, ignore_status_t>);
   (checker.add_option(option_bit<Options>, payload_facts<Options>, Operation::options), ...);
-  checker.finish(Operation::options & option::triangle);
+  checker.finish(Operation::required_options);
   return checker;
 }
 
@@ -222,7 +248,8 @@ struct static_call {
   static constexpr mistake found = checker.found();
   static constexpr int order = checker.order();
   static constexpr int columns = checker.columns();
-  static constexpr unsigned options = option_bits<Options...>;
+  static constexpr unsigned options =
+      option_bits<Options...> | (checker.is_packed() ? option::packed : 0);
 };
 
 }  // namespace pivlet::PIVLET_DETAIL

@@ -14,6 +14,7 @@ enum class status : std::uint8_t {
   non_finite,        ///< The input holds a NaN or an infinity. Output: the fill.
   invalid_argument,  ///< This matrix's pivots or order are out of range.
   wrong_kind,        ///< Not what the function assumes, such as a scaled pose given as rigid.
+  not_positive_definite,  ///< A Cholesky pivot is not above zero. Output: the fill.
 };
 
 /// The enumerator's name, such as "ill_conditioned".
@@ -31,6 +32,8 @@ PIVLET_HOST_DEVICE constexpr const char* to_string(status value) {
       return "invalid_argument";
     case status::wrong_kind:
       return "wrong_kind";
+    case status::not_positive_definite:
+      return "not_positive_definite";
   }
   return "unknown";
 }

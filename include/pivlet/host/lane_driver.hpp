@@ -48,6 +48,46 @@ struct pack_access {
                           values.columns)
         .store(count, wanted, reinterpret_cast<P*>(values.elements));
   }
+
+  PIVLET_INLINE damping_terms<P> damping() const {
+    damping_terms<P> terms{constant<P>(0), constant<P>(0)};
+    for (int lane = 0; lane < lane_traits<P>::lanes; ++lane) {
+      const auto own = batch.damping_at(first + least(lane, count - 1));
+      set_lane(terms.relative, lane, own.relative);
+      set_lane(terms.absolute, lane, own.absolute);
+    }
+    return terms;
+  }
+
+  /// Whole matrices move fastest, so the tile's upper triangle may be left as anything.
+  template <class Stored, class Scope, class Tile>
+  PIVLET_INLINE void load_triangle(const Scope& scope, int position, Tile& values) const {
+    const bool is_upper = batch.options.is_upper();
+    if (!batch.options.has(option::packed))
+      return load<Stored>(scope, position, 0, is_upper, values);
+    auto line = packed_tile(values);
+    load<Stored>(scope, position, 0, false, line);
+    for_lower_triangle(scope, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      values(i, j) = line(packed_index(i, j, scope.order(), is_upper));
+    });
+  }
+
+  template <class Stored, class Scope, class Tile>
+  PIVLET_INLINE void store_packed(const Scope& scope, int position, mask_of<P> wanted,
+                                  Tile& values) const {
+    const bool is_upper = batch.options.is_upper();
+    auto line = packed_tile(values);
+    for_lower_triangle(scope, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      line(packed_index(i, j, scope.order(), is_upper)) = is_upper ? values(j, i) : values(i, j);
+    });
+    store<Stored>(scope, position, 0, wanted, line);
+  }
+
+  template <class V, class Order>
+  PIVLET_INLINE static auto packed_tile(const tile<V, Order, Order>& full) {
+    using size = bounded_extent<packed_size(Order::capacity)>;
+    return tile<V, size, fixed_extent<1>>(size{packed_size(full.rows)}, {});
+  }
 };
 
 template <class Routine, class P>

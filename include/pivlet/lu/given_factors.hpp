@@ -245,6 +245,13 @@ class substitution {
   per_side_of<Scope, R> shrinks_;
 };
 
+/// The factors carry the roundings of a whole elimination, so one rounding of each may move x by
+/// no more than 1/64. Narrow factors were computed in float, and carry just the last.
+template <class S>
+PIVLET_HOST_DEVICE constexpr real_for<S> sensitivity_limit() {
+  return 1 / (storage_traits<S>::unit_roundoff * (is_narrow<S> ? 24 : 64));
+}
+
 /// Solves and stores the right-hand sides at `Source` until one is more sensitive than `limit`.
 template <bool Checked, int Source, class Scope, class Solver>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto substitute_sides(const Scope& scope, Solver& solver,

@@ -8,6 +8,7 @@
 namespace pivlet::PIVLET_DETAIL {
 
 struct operation_defaults {
+  static constexpr unsigned required_options = 0;
   /// Whether its right-hand sides are the n columns of the identity.
   static constexpr bool solves_identity = false;
   /// Whether, unchecked, its output is still true for a zero pivot, and so needs no fill.
@@ -24,6 +25,16 @@ struct operation_defaults {
   /// A routine of `tuned/` that is faster at the orders that it takes, for real elements.
   template <class T, bool Checked, int Columns>
   using tuned = void;
+};
+
+struct positive_definite_defaults : operation_defaults {
+  static constexpr unsigned options =
+      option::of_every_operation | option::triangle | option::of_damping;
+
+  template <class Scope>
+  PIVLET_HOST_DEVICE static status unchecked_failure(const Scope& /*scope*/) {
+    return status::not_positive_definite;
+  }
 };
 
 struct gradient_defaults : operation_defaults {

@@ -50,7 +50,7 @@ struct pivot_product_operation : operation_defaults {
 
   template <class Scope>
   PIVLET_HOST_DEVICE static status recover(const Scope& scope, int /*finished_sides*/) {
-    const careful::factoriser<Scope> factoriser(scope);
+    const careful::factoriser<Scope> factoriser(scope, scope.read_square(0));
     const status of_matrix =
         factoriser.judge(double{real_traits<typename Scope::real>::unit_roundoff});
     if (!has_result(of_matrix)) return of_matrix;
@@ -83,12 +83,7 @@ struct determinant_output {
 
   template <class S, class Product>
   PIVLET_HOST_DEVICE static status judge_rounding(const Product& product) {
-    const auto rounded = rounded_to<S>(opaque(convert<computed_as<S>>(product.value())));
-    if (!is_finite(rounded) || is_zero(rounded)) return status::singular;
-    // A subnormal number keeps its digits only while it is nearly normal.
-    return is_smaller(opaque(larger_part(rounded) * 4), +storage_traits<S>::smallest_normal)
-               ? status::ill_conditioned
-               : status::ok;
+    return careful::judge_rounding<S>(opaque(convert<computed_as<S>>(product.value())));
   }
 };
 

@@ -1,8 +1,7 @@
-// The solve from given factors, as the drivers see it. It has no careful path, since it cannot do
-// better than the factors allow; its recovery only finds out what went wrong.
+// The solve from given factors, as the drivers see it.
 #pragma once
 
-#include "pivlet/careful/analyse.hpp"
+#include "pivlet/careful/substitute.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/lu/given_factors.hpp"
@@ -29,8 +28,9 @@ struct lu_solve_operation : operation_defaults {
     auto entries = read_factors(scope);
     auto solver = solver_for<checked>(scope, entries.view());
     const auto are_valid = solver.read_pivots(pivots);
-    return lu::substitute_sides<checked, b>(
-        scope, solver, both(are_valid, solver.has_usable_diagonal()), x, sensitivity_limit<S>());
+    return lu::substitute_sides<checked, b>(scope, solver,
+                                            both(are_valid, solver.has_usable_diagonal()), x,
+                                            lu::sensitivity_limit<S>());
   }
 
   template <class Scope>
@@ -42,8 +42,10 @@ struct lu_solve_operation : operation_defaults {
   template <class Scope>
   PIVLET_HOST_DEVICE static status recover(Scope scope, int finished_sides) {
     auto solver = solver_for<true>(scope, read_factors(scope));
-    return solver.read_pivots(pivots) ? solve_regardless(scope, solver, finished_sides)
-                                      : status::invalid_argument;
+    return solver.read_pivots(pivots)
+               ? careful::substitute_regardless<b>(scope, solver, scope.read_square(factors), x,
+                                                   finished_sides)
+               : status::invalid_argument;
   }
 
  private:
@@ -56,47 +58,6 @@ struct lu_solve_operation : operation_defaults {
   PIVLET_HOST_DEVICE PIVLET_INLINE static lu::substitution<Scope, Matrix, Checked, true> solver_for(
       Scope& scope, Matrix entries) {
     return {scope, entries, lu::stage::unit, lu::stage::stored};
-  }
-
-  /// Stores the best that the factors give, unless that is nothing.
-  template <class Scope, class Solver>
-  PIVLET_HOST_DEVICE static status solve_regardless(const Scope& scope, Solver& solver,
-                                                    int finished_sides) {
-    using S = typename Scope::stored;
-    const auto entries = scope.read_square(factors);
-    const int n = scope.order();
-    const auto sides = scope.read_sides(b, finished_sides);
-    if (!careful::all_finite(scope, n, n, [&](int i, int j) { return entries.get(i, j); }) ||
-        !careful::all_finite(scope, n, scope.columns() - finished_sides,
-                             [&](int i, int j) { return sides.get(i, j); })) {
-      return status::non_finite;
-    }
-    const auto result = [&](int i, int side) { return rounded_to<S>(solver.solution(i, side)); };
-    const auto solve = [&](auto group, int width, bool /*wanted*/) {
-      solver.run(group, width);
-      solver.report_condition();
-      bool underflows = false;
-      scope.for_each(0, width, [&](int side) {
-        underflows =
-            underflows || (is_zero(largest_in_turn(
-                               scope, n, [&](int i) { return larger_part(result(i, side)); })) &&
-                           !is_zero(largest_in_turn(
-                               scope, n, [&](int i) { return larger_part(group.get(i, side)); })));
-      });
-      return scope.all(!underflows) && careful::all_finite(scope, n, width, result);
-    };
-    const bool is_stored =
-        lu::solve_sides<lu::stored_sides<b>>(scope, finished_sides, solver.has_usable_diagonal(), x,
-                                             solve, result)
-            .accepted;
-    return is_stored ? status::ill_conditioned : status::singular;
-  }
-
-  /// The factors carry the roundings of a whole elimination, so one rounding of each may move x by
-  /// no more than 1/64. Narrow factors were computed in float, and carry just the last.
-  template <class S>
-  PIVLET_HOST_DEVICE static constexpr real_for<S> sensitivity_limit() {
-    return 1 / (storage_traits<S>::unit_roundoff * (is_narrow<S> ? 24 : 64));
   }
 };
 

@@ -29,6 +29,7 @@ struct solve_triangular_operation : operation_defaults {
   static constexpr const char* names[] = {"a", "b", "x"};
   static constexpr unsigned options =
       option::of_every_operation | option::transposition | option::triangle | option::diagonal;
+  static constexpr unsigned required_options = option::triangle;
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {

@@ -4,6 +4,7 @@
 // Each system is factored for itself, since its checks rest on pivots chosen for its own rows.
 #pragma once
 
+#include "pivlet/careful/solution_target.hpp"
 #include "pivlet/careful/solve.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
@@ -12,24 +13,6 @@
 #include "pivlet/tuned/solve_in_lane.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
-
-/// Takes the careful path's Y, or its X. One type serves both, so that it is compiled once.
-template <class T>
-struct solution_target {
-  strided_matrix<T> y;
-  strided_matrix<T> a_gradient;
-  int order;
-  bool takes_y;
-
-  PIVLET_HOST_DEVICE T get(int row, int side) const { return y(row, side); }
-
-  PIVLET_HOST_DEVICE void set(int row, int side, T value) const {
-    if (takes_y) return y.set(row, side, value);
-    PIVLET_ROLLED
-    for (int i = 0; i < order; ++i)
-      a_gradient(i, row) = multiply_subtract(y(i, side), value, side == 0 ? 0 : a_gradient(i, row));
-  }
-};
 
 struct solve_vjp_operation : gradient_defaults {
   enum { a, b, x_gradient, a_gradient, b_gradient };
@@ -61,8 +44,8 @@ struct solve_vjp_operation : gradient_defaults {
           careful::solve(scope.members(), scope.remaining_memory(), n, scope.read_square(a, y),
                          careful::right_sides<T>{scope.read_sides(y ? x_gradient : b, first),
                                                  scope.columns() - first},
-                         solution_target<T>{scope.operand(b_gradient).from(0, first),
-                                            scope.operand(a_gradient), n, y},
+                         careful::solution_target<T>{scope.operand(b_gradient).from(0, first),
+                                                     scope.operand(a_gradient), n, y},
                          careful::requests{false, false, false, &scope.found(), first});
       scope.sync();
       return verdict;

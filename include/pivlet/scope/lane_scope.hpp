@@ -7,6 +7,7 @@
 #include "pivlet/core/signature.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/scope/scope.hpp"
+#include "pivlet/thread/hermitian.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
 
@@ -91,6 +92,24 @@ class lane_scope {
   PIVLET_HOST_DEVICE PIVLET_INLINE auto copy_square(int position) const {
     return read_square(position);
   }
+  PIVLET_HOST_DEVICE PIVLET_INLINE damping_terms<R> damping() const { return access_.damping(); }
+  PIVLET_HOST_DEVICE PIVLET_INLINE void read_hermitian(int position,
+                                                       tile<value, Order, Order>& values) const {
+    access_.template load_triangle<S>(*this, position, values);
+    const bool is_upper = options().is_upper();
+    repeat(0, order_, [&](int i) PIVLET_INLINE_LAMBDA {
+      values(i, i) = from_real<value>(real_part(values(i, i)));
+      repeat(0, i, [&](int j) PIVLET_INLINE_LAMBDA {
+        if (is_upper) values(i, j) = conjugate(values(i, j));
+        values(j, i) = conjugate(values(i, j));
+      });
+    });
+    if (!options().has(option::of_damping)) return;
+    const damping_terms<R> terms = damping();
+    repeat(0, order_, [&](int i) PIVLET_INLINE_LAMBDA {
+      values(i, i) = from_real<value>(damped(real_part(values(i, i)), terms));
+    });
+  }
   PIVLET_HOST_DEVICE PIVLET_INLINE auto read_sides(int position, int first) const {
     tile<value, Order, one> values(order_, one{});
     access_.template load<S>(*this, position, first, false, values);
@@ -112,11 +131,15 @@ class lane_scope {
                                               int first = 0) const {
     if (!any(wanted)) return;
     using rows = std::conditional_t<(Form >= form::value), one, Order>;
-    using width = std::conditional_t<Form == form::square, Order, one>;
+    using width = std::conditional_t<(Form <= form::symmetric), Order, one>;
     tile<std::decay_t<decltype(entry(0, 0))>, rows, width> values(rows::of(order_),
                                                                   width::of(order_));
     for_each_entry(values.rows, values.columns,
                    [&](int i, int j) PIVLET_INLINE_LAMBDA { values(i, j) = entry(i, j); });
+    if constexpr (Form == form::symmetric) {
+      if (options().has(option::packed))
+        return access_.template store_packed<S>(*this, position, wanted, values);
+    }
     access_.template store<stored_for<Form, S>>(*this, position, first, wanted, values);
   }
 
@@ -125,6 +148,13 @@ class lane_scope {
   Access access_;
 };
 
+template <class Scope, class Visit>
+PIVLET_HOST_DEVICE PIVLET_INLINE void for_lower_triangle(const Scope& scope, Visit visit) {
+  scope.repeat(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+    scope.repeat(0, i + 1, [&](int j) PIVLET_INLINE_LAMBDA { visit(i, j); });
+  });
+}
+
 /// One thread's access to its own matrix.
 template <class T>
 struct item_access {
@@ -132,6 +162,7 @@ struct item_access {
 
   PIVLET_HOST_DEVICE PIVLET_INLINE int columns() const { return work.columns; }
   PIVLET_HOST_DEVICE PIVLET_INLINE const settings<T>& options() const { return work.options; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE damping_terms<T> damping() const { return work.options.damping; }
 
   template <class Stored, class Scope, class Tile>
   PIVLET_HOST_DEVICE PIVLET_INLINE void load(const Scope& scope, int position, int first,
@@ -149,6 +180,25 @@ struct item_access {
     const auto target = work.operands[position].template as<Stored>().from(0, first);
     scope.for_each_entry(values.rows, values.columns, [&](int i, int j) PIVLET_INLINE_LAMBDA {
       target.set(i, j, values(i, j));
+    });
+  }
+
+  /// Into the tile's lower triangle, whichever is stored, and with no conjugation.
+  template <class Stored, class Scope, class Tile>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void load_triangle(const Scope& scope, int position,
+                                                      Tile& values) const {
+    const auto source = work.template triangle_at<const Stored>(position);
+    for_lower_triangle(scope, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      values(i, j) = detail::load(&source(i, j));
+    });
+  }
+
+  template <class Stored, class Scope, class Tile>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void store_packed(const Scope& scope, int position,
+                                                     bool /*wanted*/, const Tile& values) const {
+    const auto target = work.template triangle_at<Stored>(position);
+    for_lower_triangle(scope, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      detail::store(&target(i, j), select(target.is_upper, values(j, i), values(i, j)));
     });
   }
 };

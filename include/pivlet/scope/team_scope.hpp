@@ -8,6 +8,7 @@
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
 #include "pivlet/scope/solo_team.hpp"
+#include "pivlet/thread/hermitian.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
 
@@ -126,6 +127,22 @@ class team_scope : public Team {
     return operand<const int>(position);
   }
 
+  PIVLET_HOST_DEVICE damping_terms<real> damping() const { return options().damping; }
+  /// The damped matrix that a symmetric operand stands for.
+  PIVLET_HOST_DEVICE hermitian_matrix<S> hermitian(int position) const {
+    return {work_->template triangle_at<const S>(position), damping()};
+  }
+  /// Copies both its triangles. Ends with a `sync`.
+  PIVLET_HOST_DEVICE void read_hermitian(int position, array_view<value> values) const {
+    const hermitian_matrix<S> source = hermitian(position);
+    for_each_in_triangle(source.stored, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      const value entry = source.get(i, j);
+      values(j, i) = conjugate(entry);
+      values(i, j) = entry;
+    });
+    Team::sync();
+  }
+
   /// A copy that outlasts writes to the operand.
   PIVLET_HOST_DEVICE strided_matrix<const S> copy_square(int position) {
     const strided_matrix<const S> source = read_square(position);
@@ -148,14 +165,37 @@ class team_scope : public Team {
                          });
   }
 
-  /// If `wanted`, stores `entry(i, j)` in all of an operand, or for `form::sides` in the columns
-  /// that start at `first`. Also a `sync`.
+  /// Visits the entries with i >= j, in the order in which they are stored.
+  template <class T, class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_in_triangle(const triangle_view<T>& part,
+                                                             Visit visit) const {
+    const bool by_rows = part.runs_along_rows();
+    Team::for_each_entry(order_, order_, [&](int outer, int inner) PIVLET_INLINE_LAMBDA {
+      const int i = by_rows ? outer : inner;
+      const int j = by_rows ? inner : outer;
+      if (i >= j) visit(i, j);
+    });
+  }
+
+  /// If `wanted`, stores `entry(i, j)` in all of an operand: for `form::sides` in the columns that
+  /// start at `first`, and if it is packed in its triangle. Also a `sync`.
   template <form Form, class Entry>
   PIVLET_HOST_DEVICE PIVLET_INLINE void write(int position, bool wanted, Entry entry,
                                               int first = 0) const {
+    if constexpr (Form == form::symmetric) {
+      const auto target = work_->template triangle_at<S>(position);
+      if (wanted && target.is_packed) {
+        for_each_in_triangle(target, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+          store(&target(i, j), entry(target.is_upper ? j : i, target.is_upper ? i : j));
+        });
+        wanted = false;
+      }
+    }
     if (wanted) {
       const auto target = operand<stored_for<Form, S>>(position).from(0, first);
-      const int width = Form == form::square ? order_ : Form == form::sides ? sides_from(first) : 1;
+      const int width = Form <= form::symmetric ? order_
+                        : Form == form::sides   ? sides_from(first)
+                                                : 1;
       for_each_of(target, Form >= form::value ? 1 : order_, width,
                   [&](int i, int j) PIVLET_INLINE_LAMBDA { target.set(i, j, entry(i, j)); });
     }

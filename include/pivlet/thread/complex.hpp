@@ -91,6 +91,24 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V conjugate(V value) {
   return value;
 }
 
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE part_of<V> real_part(V value) {
+  if constexpr (is_complex<V>) {
+    return value.re;
+  } else {
+    return value;
+  }
+}
+
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE V from_real(part_of<V> value) {
+  if constexpr (is_complex<V>) {
+    return {value, constant<part_of<V>>(0)};
+  } else {
+    return value;
+  }
+}
+
 template <class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_zero(complex_number<R> value) {
   return both(is_zero(value.re), is_zero(value.im));

@@ -1,0 +1,121 @@
+// Decides whether a doubtful matrix is positive definite, by factoring it twice.
+//
+// With sums in twice the precision, an entry of L errs by three roundings of itself, and so L L^H
+// differs from a matrix with a unit diagonal by under (7 sqrt(n) + 9) u in norm. If the matrix can
+// still be factored once more than that is taken from its diagonal, it is positive definite.
+#pragma once
+
+#include "pivlet/careful/analyse.hpp"
+#include "pivlet/careful/solve.hpp"
+#include "pivlet/core/config.hpp"
+#include "pivlet/core/status.hpp"
+#include "pivlet/llt/factor.hpp"
+#include "pivlet/llt/scaled_factor.hpp"
+#include "pivlet/thread/accumulator.hpp"
+#include "pivlet/thread/hermitian.hpp"
+
+namespace pivlet::PIVLET_DETAIL::careful {
+
+/// In roundings. It is 12 times the bound above or more, which keeps a factor's or an inverse's
+/// error under 10%, and less than half of the 10,000 above which a matrix must be `ok`.
+PIVLET_HOST_DEVICE constexpr int definite_margin(int order) { return 320 + 8 * order; }
+
+/// Scratch memory, in which `factor_precisely` leaves a `llt::scaled_factor`'s members.
+template <class V>
+struct precise_factor {
+  array_view<V> entries;
+  part_of<V>* scales;
+  part_of<V>* pivots;
+};
+
+/// Factors the scaled matrix, less the share `shift` of its diagonal. It writes only the pivots and
+/// the entries below the diagonal. Returns whether every pivot was positive.
+template <class Team, class S, class V>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE bool eliminate_precisely(const Team team,
+                                                               const hermitian_matrix<S> a,
+                                                               const precise_factor<V> l,
+                                                               real_for<S> shift) {
+  const int n = a.stored.order;
+  PIVLET_ROLLED
+  for (int j = 0; j < n; ++j) {
+    for (const int i : team.share(j, n)) {
+      const V entry = opaque(a.get(i, j) * opaque(l.scales[i] * l.scales[j]));
+      precise_sum<V> sum(entry);
+      if (i == j) sum.subtract(entry, from_real<V>(shift));
+      PIVLET_ROLLED
+      for (int k = 0; k < j; ++k) sum.subtract(l.entries(i, k), conjugate(l.entries(j, k)));
+      if (i == j) {
+        l.pivots[j] = real_part(sum.value());
+      } else {
+        l.entries(i, j) = sum.value();
+      }
+    }
+    team.sync();
+    if (!llt::is_positive(l.pivots[j])) return false;
+    const auto shrink = opaque(reciprocal_of_normal(opaque(square_root(l.pivots[j]))));
+    for (const int i : team.share(j + 1, n)) l.entries(i, j) = l.entries(i, j) * shrink;
+    team.sync();
+  }
+  return true;
+}
+
+/// `ill_conditioned` leaves a factor too, but no proof.
+template <class Team, class S, class V>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status factor_precisely(const Team team,
+                                                              const hermitian_matrix<S> a,
+                                                              const precise_factor<V> l) {
+  using R = real_for<S>;
+  const int n = a.stored.order;
+  if (!all_finite(team, n, n, [&](int i, int j) { return a.get(i, j); })) return status::non_finite;
+  for (const int i : team.share(0, n)) l.scales[i] = llt::scale_for(real_part(a.get(i, i)));
+  team.sync();
+  if (!eliminate_precisely(team, a, l, 0)) return status::not_positive_definite;
+  for (const int i : team.share(0, n)) l.entries(i, i) = from_real<V>(square_root(l.pivots[i]));
+  team.sync();
+
+  const bool is_proven =
+      eliminate_precisely(team, a, precise_factor<V>{l.entries.transposed(), l.scales, l.pivots},
+                          static_cast<R>(definite_margin(n)) * real_traits<R>::unit_roundoff);
+  for (const int i : team.share(0, n)) {
+    PIVLET_ROLLED
+    for (int j = 0; j < i; ++j) l.entries(j, i) = conjugate(l.entries(i, j));
+  }
+  team.sync();
+  return is_proven ? status::ok : status::ill_conditioned;
+}
+
+/// The same for the operand at `position`, with any report of its condition.
+template <class Scope>
+PIVLET_HOST_DEVICE status factor_in(const Scope& scope, int position,
+                                    llt::scaled_factor<Scope>& found) {
+  const status verdict =
+      factor_precisely(scope.members(), scope.hermitian(position),
+                       precise_factor<typename Scope::value>{
+                           found.entries, found.scales.data,
+                           Scope(scope).template column<typename Scope::real>().data});
+  if (has_result(verdict)) found.report_condition(scope, position);
+  return verdict;
+}
+
+/// Only the verdict, in `memory` that holds `workspace_size`.
+template <class Team, class S>
+PIVLET_HOST_DEVICE status judge_definiteness(Team team, void* memory, hermitian_matrix<S> a) {
+  using V = computed_as<S>;
+  const int n = a.stored.order;
+  const array_view<V> entries{static_cast<V*>(memory), pitch_for(n), 1};
+  auto* scales = reinterpret_cast<real_for<S>*>(&entries(n, 0));
+  return factor_precisely(team, a, precise_factor<V>{entries, scales, scales + n});
+}
+
+/// As `solve`, for a matrix that has to be positive definite.
+template <class Team, class S, class X, class Requests>
+PIVLET_HOST_DEVICE status solve_positive_definite(Team team, void* memory, int order,
+                                                  hermitian_matrix<S> a, right_sides<S> b, X x,
+                                                  Requests asked) {
+  if (!all_finite(team, order, b.count, b)) return status::non_finite;
+  const status of_matrix = judge_definiteness(team, memory, a);
+  if (!has_result(of_matrix)) return of_matrix;
+  return most(of_matrix, solve(team, memory, order, a, b, x, asked));
+}
+
+}  // namespace pivlet::PIVLET_DETAIL::careful

@@ -1,0 +1,198 @@
+// Symmetric or Hermitian positive definite matrices. docs/cholesky.md has the whole story.
+//
+// Only the lower triangle of `a` counts, or with `triangle::upper` the upper one. A vector of
+// n (n + 1) / 2 elements in its place is that triangle, packed column by column as in LAPACK.
+#pragma once
+
+#include "pivlet/call/batch.hpp"
+#include "pivlet/call/by_value.hpp"
+#include "pivlet/core/make_view.hpp"
+#include "pivlet/operations/cholesky.hpp"
+#include "pivlet/operations/cholesky_solve.hpp"
+#include "pivlet/operations/inverse_positive_definite.hpp"
+#include "pivlet/operations/logdet_positive_definite.hpp"
+#include "pivlet/operations/solve_positive_definite.hpp"
+#include "pivlet/operations/solve_positive_definite_vjp.hpp"
+
+namespace pivlet {
+inline namespace PIVLET_BUILD {
+
+/// Solves `a x = b`, where `b` is a `vector` or a `matrix` of right-hand sides.
+///
+///     auto [step, status] = pivlet::solve_positive_definite(h, g,
+///     pivlet::relative_damping{1e-4f});
+template <class A, class B, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<B> solve_positive_definite(const A& a, const B& b,
+                                                                   Options... options) {
+  return detail::call_by_value<detail::solve_positive_definite_operation, B>(
+      detail::list_options(options...), a, b);
+}
+
+/// The same for each matrix of `a`. `x` may be exactly `b`.
+///
+///     pivlet::solve_positive_definite(pivlet::gpu{stream}, a, b, x, statuses).throw_if_failed();
+template <class Where, class A, class B, class X, class Statuses = detail::missing_statuses,
+          class... Options, detail::if_backend<Where> = 0>
+error solve_positive_definite(Where where, const A& a, const B& b, const X& x,
+                              const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::solve_positive_definite_operation>(
+      where, statuses, detail::list_options(options...), a, b, x);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+template <class Team, class A, class B, class X, class... Options, detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status solve_positive_definite(const Team& members, A&& a, B&& b, X&& x,
+                                                           Options... options) {
+  return detail::team_caller<Team>::template call<detail::solve_positive_definite_operation>(
+      members, detail::list_options(options...), a, b, x);
+}
+
+/// The L of A = L L^H or, with `triangle::upper`, the U of A = U^H U, as from LAPACK's `potrf`. The
+/// other triangle is zero. The factor is packed if `a` is.
+///
+///     auto [factor, status] = pivlet::cholesky(covariance);
+template <class A, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<A> cholesky(const A& a, Options... options) {
+  return detail::call_by_value<detail::cholesky_operation, A>(detail::list_options(options...), a);
+}
+
+/// The same for each matrix of `a`. `factor` may be exactly `a`.
+///
+///     pivlet::cholesky(pivlet::gpu{stream}, a, a, statuses).throw_if_failed();
+template <class Where, class A, class Factor, class Statuses = detail::missing_statuses,
+          class... Options, detail::if_backend<Where> = 0>
+error cholesky(Where where, const A& a, const Factor& factor, const Statuses& statuses = {},
+               Options... options) {
+  return detail::call_on_batch<detail::cholesky_operation>(
+      where, statuses, detail::list_options(options...), a, factor);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+template <class Team, class A, class Factor, class... Options, detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status cholesky(const Team& members, A&& a, Factor&& factor,
+                                            Options... options) {
+  return detail::team_caller<Team>::template call<detail::cholesky_operation>(
+      members, detail::list_options(options...), a, factor);
+}
+
+/// Solves with the factor of A, in the triangle that `cholesky` was given. It does not see A, so
+/// its status speaks only of this factor: the answer is good if `cholesky` said `ok` too.
+///
+///     auto [x, status] = pivlet::cholesky_solve(factor, b);
+template <class Factor, class B, class... Options, detail::if_value<Factor> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<B> cholesky_solve(const Factor& factor, const B& b,
+                                                          Options... options) {
+  return detail::call_by_value<detail::cholesky_solve_operation, B>(
+      detail::list_options(options...), factor, b);
+}
+
+/// The same for each factor, ours or LAPACK's or cuSOLVER's. `x` may be exactly `b`.
+///
+///     pivlet::cholesky_solve(pivlet::gpu{stream}, factor, b, x, statuses).throw_if_failed();
+template <class Where, class Factor, class B, class X, class Statuses = detail::missing_statuses,
+          class... Options, detail::if_backend<Where> = 0>
+error cholesky_solve(Where where, const Factor& factor, const B& b, const X& x,
+                     const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::cholesky_solve_operation>(
+      where, statuses, detail::list_options(options...), factor, b, x);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+template <class Team, class Factor, class B, class X, class... Options, detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status cholesky_solve(const Team& members, Factor&& factor, B&& b,
+                                                  X&& x, Options... options) {
+  return detail::team_caller<Team>::template call<detail::cholesky_solve_operation>(
+      members, detail::list_options(options...), factor, b, x);
+}
+
+/// The inverse, which is exactly Hermitian: in both triangles, or packed if `a` is.
+///
+///     auto [information, status] = pivlet::inverse_positive_definite(covariance);
+template <class A, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<A> inverse_positive_definite(const A& a,
+                                                                     Options... options) {
+  return detail::call_by_value<detail::inverse_positive_definite_operation, A>(
+      detail::list_options(options...), a);
+}
+
+/// The same for each matrix of `a`. `inverses` may be exactly `a`.
+///
+///     pivlet::inverse_positive_definite(pivlet::cpu{}, a, a, statuses).throw_if_failed();
+template <class Where, class A, class Inverses, class Statuses = detail::missing_statuses,
+          class... Options, detail::if_backend<Where> = 0>
+error inverse_positive_definite(Where where, const A& a, const Inverses& inverses,
+                                const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::inverse_positive_definite_operation>(
+      where, statuses, detail::list_options(options...), a, inverses);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+template <class Team, class A, class Inverses, class... Options, detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status inverse_positive_definite(const Team& members, A&& a,
+                                                             Inverses&& inverses,
+                                                             Options... options) {
+  return detail::team_caller<Team>::template call<detail::inverse_positive_definite_operation>(
+      members, detail::list_options(options...), a, inverses);
+}
+
+/// The natural logarithm of the determinant, in the real type. `ok` says that it is within 0.1.
+///
+///     auto [logarithm, status] = pivlet::logdet_positive_definite(covariance);
+template <class A, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<detail::real_of<A>> logdet_positive_definite(
+    const A& a, Options... options) {
+  return detail::call_by_value<detail::logdet_positive_definite_operation, detail::real_of<A>>(
+      detail::list_options(options...), a);
+}
+
+/// The same for each matrix of `a`, into an array view.
+///
+///     pivlet::logdet_positive_definite(pivlet::cpu{}, a, logarithms, statuses).throw_if_failed();
+template <class Where, class A, class Logarithms, class Statuses = detail::missing_statuses,
+          class... Options, detail::if_backend<Where> = 0>
+error logdet_positive_definite(Where where, const A& a, const Logarithms& logarithms,
+                               const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::logdet_positive_definite_operation>(
+      where, statuses, detail::list_options(options...), a, logarithms);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+template <class Team, class A, class Logarithms, class... Options, detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status logdet_positive_definite(const Team& members, A&& a,
+                                                            Logarithms&& logarithms,
+                                                            Options... options) {
+  return detail::team_caller<Team>::template call<detail::logdet_positive_definite_operation>(
+      members, detail::list_options(options...), a, logarithms);
+}
+
+/// The gradients of `a` and `b`, given that of the x with `a x = b`, in float or double. That of
+/// `a` is the symmetric G for which a symmetric change dA changes the loss by the sum of G_ij
+/// dA_ij. If it is packed, an entry off the diagonal is the sum of its two. Unless the status is
+/// `ok`, both are exactly zero.
+///
+///     auto [a_gradient, b_gradient, status] = pivlet::solve_positive_definite_vjp(a, b, g);
+template <class A, class B, class G, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE results<A, B> solve_positive_definite_vjp(const A& a, const B& b,
+                                                                           const G& x_gradient,
+                                                                           Options... options) {
+  return detail::flattened(
+      detail::call_by_value<detail::solve_positive_definite_vjp_operation, results<A, B>>(
+          detail::list_options(options...), a, b, x_gradient));
+}
+
+/// The same for each system. `b_gradient` may be exactly `x_gradient`.
+///
+///     pivlet::solve_positive_definite_vjp(pivlet::cpu{}, a, b, g, a_gradient, g, statuses)
+///         .throw_if_failed();
+template <class Where, class A, class B, class G, class AGradient, class BGradient,
+          class Statuses = detail::missing_statuses, class... Options,
+          detail::if_backend<Where> = 0>
+error solve_positive_definite_vjp(Where where, const A& a, const B& b, const G& x_gradient,
+                                  const AGradient& a_gradient, const BGradient& b_gradient,
+                                  const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::solve_positive_definite_vjp_operation>(
+      where, statuses, detail::list_options(options...), a, b, x_gradient, a_gradient, b_gradient);
+}
+
+}  // namespace PIVLET_BUILD
+}  // namespace pivlet
