@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(pivlet
-  VERSION 0.1.0
+include(cmake/version.cmake)
+project(pivlet ${pivlet_version_arguments}
   DESCRIPTION "Batched small linear algebra for CUDA and the CPU"
   LANGUAGES CXX)
 
@@ -10,16 +10,17 @@ add_library(pivlet INTERFACE)
 add_library(pivlet::pivlet ALIAS pivlet)
 target_include_directories(pivlet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(pivlet INTERFACE cxx_std_17)
-target_link_libraries(pivlet INTERFACE Threads::Threads)
+target_link_libraries(pivlet INTERFACE $<BUILD_INTERFACE:Threads::Threads>)
 
 # A project that embeds pivlet gets the target above and nothing else.
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-option(PIVLET_BUILD_TESTS "Build the tests" ON)
-option(PIVLET_BUILD_EXAMPLES "Build the example programs" ON)
-option(PIVLET_BUILD_BENCHMARKS "Build the benchmarks" ON)
+# These are off so that installing needs nothing but a compiler. The scripts and presets turn them on.
+option(PIVLET_BUILD_TESTS "Build the tests" OFF)
+option(PIVLET_BUILD_EXAMPLES "Build the example programs" OFF)
+option(PIVLET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PIVLET_USE_CUDA "Build the GPU side if there is a CUDA compiler" ON)
 option(PIVLET_TEST_EVERYTHING "Add the slow tests: more compilers, SIMD widths and GPU types" OFF)
 option(PIVLET_FORCE_SIMULATOR "Run the GPU tests on the simulator even if there is a GPU" OFF)
@@ -57,6 +58,7 @@ if(PIVLET_BUILD_TESTS)
   add_subdirectory(tests)
   add_subdirectory(tests/numerics)
   add_subdirectory(tests/scopes)
+  add_subdirectory(tests/portability)
   add_subdirectory(tests/summary)
   add_subdirectory(tests/family)
   add_subdirectory(tests/geometry)

@@ -1,9 +1,13 @@
 # Compiles each header under ROOT/include alone with COMPILE_CPP, and those that match CUDA_HEADERS
-# with COMPILE_CUDA too, if there is one.
+# with COMPILE_CUDA too. Either may be empty. With ONLY, a regular expression, it takes just the
+# headers that match.
 cmake_minimum_required(VERSION 3.22)
 include(${CMAKE_CURRENT_LIST_DIR}/compile_text.cmake)
 
 file(GLOB_RECURSE headers RELATIVE ${ROOT}/include ${ROOT}/include/*)
+if(ONLY)
+  list(FILTER headers INCLUDE REGEX "^pivlet/(${ONLY})")
+endif()
 if(NOT headers)
   message(FATAL_ERROR "no headers in ${ROOT}/include")
 endif()
@@ -17,8 +21,34 @@ function(check header)
     header_alone.cpp ${ARGN})
 endfunction()
 
+# The standard headers that most of ours bring in take most of the time, so they are compiled once.
+if(COMPILE_CPP)
+  file(WRITE standard.hpp "#include <pivlet/core/standard.hpp>\n"
+    "#include <atomic>\n#include <stdexcept>\n#include <thread>\n")
+  set(precompile ${COMPILE_CPP})
+  list(REMOVE_ITEM precompile -fsyntax-only)
+  execute_process(COMMAND ${precompile} -x c++-header standard.hpp -o standard.hpp.gch
+    COMMAND_ERROR_IS_FATAL ANY)
+  list(APPEND COMPILE_CPP -include standard.hpp)
+endif()
+
+# The rules of core/build.hpp, which a recent compiler does not enforce.
+function(check_text header)
+  file(READ ${ROOT}/include/${header} text)
+  if(header MATCHES "^pivlet/[a-z_]+.hpp" AND text MATCHES "\nnamespace pivlet {"
+      AND NOT text MATCHES "\ninline namespace PIVLET_BUILD {")
+    message(SEND_ERROR "${header} must have its functions in `inline namespace PIVLET_BUILD`")
+  endif()
+  if(text MATCHES "\nnamespace pivlet::detail")
+    message(SEND_ERROR "${header} must open `detail` as PIVLET_DETAIL")
+  endif()
+endfunction()
+
 foreach(header ${headers})
-  check(${header} ${COMPILE_CPP})
+  check_text(${header})
+  if(COMPILE_CPP)
+    check(${header} ${COMPILE_CPP})
+  endif()
   if(COMPILE_CUDA AND header MATCHES "^pivlet/(${CUDA_HEADERS})")
     check(${header} ${COMPILE_CUDA})
   endif()

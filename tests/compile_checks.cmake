@@ -47,20 +47,3 @@ add_test(NAME headers_compile_alone COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SO
 add_test(NAME documentation_compiles COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
   "-DABSENT=${absent_headers}" "-DLIBRARIES=${library_flags}"
   "-DCOMPILE_CPP=${check_cxx}" "-DCOMPILE_CUDA=${check_cuda}" -P ${folder}/check_snippets.cmake)
-
-# Another project uses pivlet, from its sources and from an installation.
-function(pivlet_add_consumer name)
-  add_test(NAME ${name} COMMAND ${CMAKE_CTEST_COMMAND}
-    --build-and-test ${folder}/consumer ${CMAKE_CURRENT_BINARY_DIR}/${name}
-    --build-generator ${CMAKE_GENERATOR}
-    --build-options -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} ${ARGN}
-    --test-command consumer)
-endfunction()
-
-set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installation)
-add_test(NAME installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-pivlet_add_consumer(used_as_package -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_STANDARD=20)
-pivlet_add_consumer(used_as_subproject -DPIVLET_FOLDER=${PROJECT_SOURCE_DIR}
-  -DCMAKE_CXX_STANDARD=14)
-set_tests_properties(installs PROPERTIES FIXTURES_SETUP installation)
-set_tests_properties(used_as_package PROPERTIES FIXTURES_REQUIRED installation)

@@ -45,8 +45,10 @@
 #endif
 
 #if defined(__FAST_MATH__) || defined(_M_FP_FAST)
+#define PIVLET_HOST_HAS_LOOSE_MATH
 #define PIVLET_BUILD_MATH _fast
 #elif (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(__ASSOCIATIVE_MATH__)
+#define PIVLET_HOST_HAS_LOOSE_MATH
 #define PIVLET_BUILD_MATH _loose
 #else
 #define PIVLET_BUILD_MATH

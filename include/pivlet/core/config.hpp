@@ -2,6 +2,11 @@
 // includes this, directly or not, before it opens a namespace.
 #pragma once
 
+// MSVC's __cplusplus says 1997 unless it is given /Zc:__cplusplus.
+#if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#error "pivlet needs C++17 or later: compile with -std=c++17"
+#endif
+
 #include "pivlet/core/build.hpp"
 #include "pivlet/core/standard.hpp"
 

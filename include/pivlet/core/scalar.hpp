@@ -30,11 +30,15 @@ struct real_traits {
 /// never yields a NaN, and regroup products so that they overflow.
 template <class T>
 PIVLET_HOST_DEVICE PIVLET_INLINE T opaque(T value) {
-#if defined(__GNUC__) && !defined(__CUDA_ARCH__) && \
-    (defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__))
-  __asm__("" : "+m"(value));
-#endif
+#if defined(__CUDA_ARCH__) || !defined(PIVLET_HOST_HAS_LOOSE_MATH)
   return value;
+#elif defined(__GNUC__)
+  __asm__("" : "+m"(value));
+  return value;
+#else
+  const T* volatile place = &value;
+  return *place;
+#endif
 }
 
 template <class To, class From>

@@ -1,11 +1,11 @@
 // Shares a batch among threads that live for one call. There is no pool to start or to shut down.
 #pragma once
 
-#if !defined(__CUDACC_RTC__)
+// A device pass never runs this, and would spend a while on these headers.
+#if !defined(__CUDA_ARCH__)
 #include <atomic>
 #include <exception>
 #include <thread>
-#include <vector>
 #endif
 
 #include "pivlet/core/config.hpp"
@@ -22,7 +22,7 @@ inline std::int64_t chunk_for(int order) {
   return (std::int64_t{elements_per_chunk} / (order * order + 8) / 16 + 1) * 16;
 }
 
-#if !defined(__CUDACC_RTC__)
+#if !defined(__CUDA_ARCH__)
 
 /// The threads worth using, of at most `threads`; 0 means one per hardware thread.
 inline std::int64_t workers_for(std::int64_t threads, std::int64_t count, std::int64_t chunk) {
@@ -33,10 +33,30 @@ inline std::int64_t workers_for(std::int64_t threads, std::int64_t count, std::i
   return wanted < 1 ? 1 : wanted;
 }
 
+/// Calls `work(0)`, while a thread for each number from `first` to `last`, exclusive, does the
+/// same.
+template <class Work>
+void work_with_helpers(const Work& work, int first, std::int64_t last) {
+  std::thread helper;
+#if defined(PIVLET_HAS_EXCEPTIONS)
+  try {
+    if (first < last) helper = std::thread([&work, first] { work(first); });
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The system has no more threads to give; those that did start finish the batch.
+  }
+#else
+  if (first < last) helper = std::thread([&work, first] { work(first); });
+#endif
+  if (!helper.joinable()) return work(0);
+  work_with_helpers(work, first + 1, last);
+  helper.join();
+}
+
 /// Runs `count` items on up to `threads` threads, the caller's included. Each takes `chunk` items
 /// at a time, so that slow matrices do not leave the others idle.
-inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_t chunk,
-                           range_function run, const void* job) {
+template <class = void>  // So that a file without CPU calls compiles none of it.
+void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_t chunk,
+                    range_function run, const void* job) {
   const std::int64_t wanted = workers_for(threads, count, chunk);
   if (wanted == 1) {
     run(job, 0, 0, count);
@@ -49,22 +69,7 @@ inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_
       run(job, worker, first, count - first < chunk ? count : first + chunk);
     }
   };
-  std::vector<std::thread> helpers;
-  const auto start_helpers = [&] {
-    for (std::int64_t i = 1; i < wanted; ++i)
-      helpers.emplace_back(take_chunks, static_cast<int>(i));
-  };
-#if defined(PIVLET_HAS_EXCEPTIONS)
-  try {
-    start_helpers();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // The system has no more threads to give; those that did start finish the batch.
-  }
-#else
-  start_helpers();
-#endif
-  take_chunks(0);
-  for (std::thread& helper : helpers) helper.join();
+  work_with_helpers(take_chunks, 1, wanted);
 }
 
 #endif

@@ -1,0 +1,1 @@
+"""Builds and runs pivlet with many compilers and flags."""

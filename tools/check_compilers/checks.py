@@ -1,0 +1,86 @@
+"""Each check works in an empty folder, and raises CheckError if it fails."""
+
+import ctypes
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from .tools import ROOT, SOURCES, Build, CheckError, Toolkit, run
+
+
+def check_names(builds: Sequence[Build], folder: Path) -> None:
+    """Any two of these builds must have namespaces of different names."""
+    source = folder / "name.cpp"
+    source.write_text("#include <pivlet/core/build.hpp>\n")
+    owners: dict[str, Build] = {}
+    for build in builds:
+        name = re.findall(r"inline namespace (v\w+)", run(*build.command(), "-E", source))[-1]
+        if owners.setdefault(name, build) != build:
+            raise CheckError(f"{name} is the namespace of both `{build}` and `{owners[name]}`")
+
+
+def check_headers(build: Build, only: str, folder: Path) -> None:
+    """Each header whose path matches `only` must compile alone."""
+    if isinstance(build.compiler, Toolkit):
+        variable, flags = "COMPILE_CUDA", ["-c", "-o", "unused.o"]
+    else:
+        variable, flags = "COMPILE_CPP", ["-fsyntax-only"]
+    command = ";".join([*build.command(), *flags])
+    run(
+        *(
+            "cmake",
+            f"-DROOT={ROOT}",
+            f"-DONLY={only}",
+            "-DCUDA_HEADERS=.",
+            f"-D{variable}={command}",
+        ),
+        *("-P", ROOT / "tests/check_headers.cmake"),
+        folder=folder,
+    )
+
+
+def check_program(
+    linker: Build, units: Sequence[Build], copy: Build | None, simulator: Path | None, folder: Path
+) -> None:
+    """Links one unit of each build into a program, in both orders, and runs it.
+
+    With `copy`, the units also call an operation that only that build compiled. `simulator` is the
+    folder of its library.
+    """
+    jobs = [(unit, "unit.cpp") for unit in units] + [(linker, "units_test.cpp")]
+    defines = []
+    if copy:
+        jobs.append((copy, "compiled_once.cpp"))
+        defines.append("-DPIVLET_TEST_COPY")
+    objects = [folder / f"{index}.o" for index in range(len(jobs))]
+    for (build, source), target in zip(jobs, objects, strict=True):
+        name = f'-DPIVLET_TEST_UNIT="unit {target.stem}"'
+        run(*build.command(), name, *defines, "-c", SOURCES / source, "-o", target)
+
+    libraries = ["-pthread"]
+    if any(isinstance(build.compiler, Toolkit) for build, _ in jobs):
+        libraries += [f"-L{simulator}", f"-Wl,-rpath,{simulator}", "-lcudart"]
+    for order in (objects, objects[::-1]):
+        run(*linker.command(), *order, *libraries, "-o", folder / "program")
+        run(folder / "program")
+
+
+def check_nvrtc(toolkit: Toolkit, _folder: Path) -> None:
+    """Only compiles. nvrtc_test.cpp runs the same code."""
+    for builtins in toolkit.find("lib*/libnvrtc-builtins.so.*")[:1]:
+        ctypes.CDLL(str(builtins))
+    nvrtc = ctypes.CDLL(str(toolkit.find("lib*/libnvrtc.so.*")[0]))
+    source = b"""#include "by_value_checks.hpp"
+        __global__ void check(double x, int* line) { *line = pivlet_test::check_by_value(x, x); }"""
+    folders = [ROOT / "include", SOURCES, *toolkit.includes()]
+    words = [b"-std=c++17", b"-default-device", *(f"-I{each}".encode() for each in folders)]
+
+    program, size = ctypes.c_void_p(), ctypes.c_size_t()
+    nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"user.cu", 0, None, None)
+    code = nvrtc.nvrtcCompileProgram(program, len(words), (ctypes.c_char_p * len(words))(*words))
+    nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
+    log = ctypes.create_string_buffer(size.value)
+    nvrtc.nvrtcGetProgramLog(program, log)
+    nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
+    if code != 0 or log.value:
+        raise CheckError(f"{log.value.decode()[:4000]}NVRTC's code is {code}")
