@@ -120,11 +120,14 @@ if(PIVLET_BUILD_TESTS)
   pivlet_find_python()
 endif()
 
-if(PIVLET_BUILD_BENCHMARKS)
+if(PIVLET_BUILD_TESTS OR PIVLET_BUILD_BENCHMARKS)
   pivlet_require_headers(Eigen3 3.4 Eigen3::Eigen
     REPOSITORY https://gitlab.com/libeigen/eigen.git TAG 3.4.0 INCLUDE .)
   pivlet_require_headers(glm 0.9.9 glm::glm
     REPOSITORY https://github.com/g-truc/glm.git TAG 1.0.1 INCLUDE .)
+endif()
+
+if(PIVLET_BUILD_BENCHMARKS)
   pivlet_find_openblas()
   pivlet_require_google_benchmark()
 endif()

@@ -30,6 +30,7 @@ LIBRARY_USERS = {
         "family/backends/by_value.cpp",
         "backends/cpu_solves.cpp",
         "backends/gpu_solves.cu",
+        "interop/libraries/misuse_cases.cpp",
         "scopes/team_test.cu",
         "summary/cpu_test.cpp",
         "summary/gpu_test.cu",

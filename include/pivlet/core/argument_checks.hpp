@@ -32,6 +32,11 @@ inline error check_made_correctly(const argument& view) {
   if (view.geometry.fault == view_fault::refused) {
     return make_error::invalid_argument(view.name, "expected a view, got a refused conversion");
   }
+  if (view.geometry.fault == view_fault::ragged) {
+    return make_error::invalid_argument(view.name, "expected a vector that holds whole items of ",
+                                        view.geometry.extents[1], "x", view.geometry.extents[2],
+                                        " elements, got one of another length");
+  }
   if (view.geometry.extents[0] < 0) {
     return make_error::invalid_argument(view.name, "expected a count of 0 or more, got ",
                                         view.geometry.extents[0]);

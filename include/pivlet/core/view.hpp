@@ -8,7 +8,13 @@ namespace pivlet {
 namespace type_detail {
 
 /// A mistake in making a view. It is kept, so that the call which gets the view can report it.
-enum class view_fault : std::uint8_t { none, slice_out_of_range, broadcast_of_several, refused };
+enum class view_fault : std::uint8_t {
+  none,
+  slice_out_of_range,
+  broadcast_of_several,
+  refused,
+  ragged
+};
 
 /// A view's run-time part. The axes are batch, row and column; one that it lacks has extent 1.
 struct view_geometry {
