@@ -30,10 +30,6 @@ else()
   target_compile_definitions(gpu_fast_math_backend PRIVATE PIVLET_TEST_TUNED_ONLY)
 endif()
 
-# These two run on the real runtime, never on the simulator, and must do without a device.
-pivlet_add_test_objects(no_driver_objects device/no_driver_test.cpp)
-target_link_libraries(no_driver_objects PUBLIC CUDA::cudart)
-pivlet_add_test(no_driver_tests LIBRARIES test_support no_driver_objects device_memory gpu_backend)
+# This runs on the real runtime, never on the simulator, and must do without a device.
 pivlet_add_test(cpu_from_nvcc_tests SOURCES device/host_calls_test.cu LIBRARIES test_support)
-set_tests_properties(no_driver_tests cpu_from_nvcc_tests PROPERTIES
-  ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+set_tests_properties(cpu_from_nvcc_tests PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)

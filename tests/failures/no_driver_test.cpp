@@ -2,6 +2,8 @@
 #include <stdexcept>
 
 #include "backends/gpu.hpp"
+#include "failures/camera.hpp"
+#include "pivlet/interop/device_access.hpp"
 #include "support/checks.hpp"
 
 namespace pivlet_test {
@@ -25,6 +27,20 @@ TEST_CASE("the runtime's error is passed on when there is no driver or device") 
     CHECK_THROWS_AS(error.throw_if_failed(), std::runtime_error);
     CHECK(staged.nothing_was_written());
   }
+}
+
+TEST_CASE("after a GPU call has failed for want of a driver, the CPU inverts the camera") {
+  camera one = camera::at(1);
+  REQUIRE(invert(pivlet::gpu{}, &one).code() == pivlet::error_code::cuda);
+  CHECK_FALSE(one.is_inverted());
+  CHECK_FALSE(invert(pivlet::cpu{}, &one).failed());
+  CHECK(one.is_inverted());
+}
+
+TEST_CASE("the check of a device pointer passes the runtime's error on") {
+  camera one = camera::at(1);
+  const auto view = pivlet::device_matrices(&one.to_world, 1);
+  CHECK(pivlet::check_device_access("a", view).code() == pivlet::error_code::cuda);
 }
 
 TEST_CASE("a bad argument is reported ahead of the missing device") {
