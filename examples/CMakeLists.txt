@@ -30,9 +30,12 @@ pivlet_configure_target(pivlet_example_support)
 set_source_files_properties(support/command_line.cpp PROPERTIES
   COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 
+add_library(pivlet_example_inverse STATIC backend/inverse_cpu.cpp)
+target_link_libraries(pivlet_example_inverse PUBLIC pivlet_example_support)
+pivlet_configure_target(pivlet_example_inverse)
+
 pivlet_add_example(invert_cameras
   invert_cameras.cpp
-  backend/inverse_cpu.cpp
   cameras/camera.cpp
   cameras/framing.cpp
   cameras/panel.cpp
@@ -40,6 +43,7 @@ pivlet_add_example(invert_cameras
   cameras/scene.cpp
   cameras/svg.cpp
   cameras/trajectory.cpp)
+target_link_libraries(invert_cameras PRIVATE pivlet_example_inverse)
 pivlet_add_example(solve_systems solve_systems.cpp backend/solve_cpu.cpp systems/pairing.cpp)
 pivlet_add_example(orient_surfels orient_surfels.cpp backend/orient_cpu.cpp)
 pivlet_add_example(integrate_chemistry chemistry/reference.cpp)
@@ -48,7 +52,7 @@ foreach(program invert_cameras solve_systems orient_surfels integrate_chemistry)
 endforeach()
 
 if(PIVLET_HAS_CUDA)
-  target_sources(invert_cameras PRIVATE backend/inverse_gpu.cu)
+  target_sources(pivlet_example_inverse PRIVATE backend/inverse_gpu.cu)
   target_sources(solve_systems PRIVATE backend/solve_gpu.cu)
   target_sources(orient_surfels PRIVATE backend/orient_gpu.cu)
   target_sources(integrate_chemistry PRIVATE integrate_chemistry.cu)
@@ -59,6 +63,8 @@ else()
   file(CONFIGURE OUTPUT ${as_cpp} CONTENT "#include \"integrate_chemistry.cu\"\n")
   target_sources(integrate_chemistry PRIVATE ${as_cpp})
 endif()
+
+add_subdirectory(mpi)
 
 # Four element types are slow to compile at -O3, and the kernels unroll themselves.
 set_source_files_properties(backend/solve_cpu.cpp PROPERTIES

@@ -41,11 +41,7 @@ class backend {
     return seconds;
   }
 
- private:
-  enum class device : std::uint8_t { cpu, gpu, simulator };
-
-  std::int64_t chunk_size(std::int64_t cost_of_item) const;
-
+  /// The same without a bar, for a job that is already in parts. The first warms a GPU up.
   template <class Job>
   double run_chunk(const Job& chunk, [[maybe_unused]] bool is_first) const {
     if constexpr (built_with_cuda) {
@@ -53,6 +49,11 @@ class backend {
     }
     return run_on_cpu(chunk, threads_);
   }
+
+ private:
+  enum class device : std::uint8_t { cpu, gpu, simulator };
+
+  std::int64_t chunk_size(std::int64_t cost_of_item) const;
 
   device device_ = device::cpu;
   int threads_;

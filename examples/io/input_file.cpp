@@ -55,9 +55,13 @@ bool input_file::starts_with(std::string_view prefix) {
   const auto size = static_cast<std::int64_t>(prefix.size());
   if (size > bytes_left_) return false;
   const bool matches = read(size) == prefix;
-  stream_->seekg(-size, std::ios::cur);
-  bytes_left_ += size;
+  skip(-size);
   return matches;
+}
+
+void input_file::skip(std::int64_t bytes) {
+  if (bytes != 0) stream_->seekg(bytes, std::ios::cur);
+  bytes_left_ -= bytes;
 }
 
 void input_file::read(char* destination, std::int64_t bytes) {

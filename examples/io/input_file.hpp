@@ -19,6 +19,8 @@ class input_file {
   bool starts_with(std::string_view prefix);
   void read(char* destination, std::int64_t bytes);
   std::string read(std::int64_t bytes);
+  /// Moves forwards or backwards.
+  void skip(std::int64_t bytes);
 
  private:
   std::string name_;

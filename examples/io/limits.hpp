@@ -11,6 +11,9 @@ inline constexpr std::int64_t max_text_bytes = std::int64_t{1} << 30;
 /// The data of one .npy file. A program holds about twice as much.
 inline constexpr std::int64_t max_npy_bytes = std::int64_t{8} << 30;
 
+/// The same for a file that is read a slice at a time. It only keeps offsets from overflowing.
+inline constexpr std::int64_t max_sliced_npy_bytes = std::int64_t{1} << 60;
+
 /// NumPy writes about a hundred bytes for an array of numbers.
 inline constexpr std::int64_t max_npy_header_bytes = std::int64_t{1} << 20;
 

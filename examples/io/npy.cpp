@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <map>
 #include <type_traits>
 
@@ -69,14 +70,35 @@ npy_header read_header(input_file& file) {
                    "holds " + name + " values; expected float32, float64, complex64 or complex128");
 }
 
-void check_size(const shape_type& shape, std::int64_t element_bytes, const input_file& file) {
+/// Returns an array of the header's type, without values.
+array blank_array(const npy_header& header, const input_file& file) {
+  const bool has_order = header.descr.find_first_of("<>=|") == 0;
+  const std::string type = header.descr.substr(has_order ? 1 : 0);
+  array blank;
+  if (type == "f4") {
+    blank.values = std::vector<float>();
+  } else if (type == "c8") {
+    blank.values = std::vector<std::complex<float>>();
+  } else if (type == "c16") {
+    blank.values = std::vector<std::complex<double>>();
+  } else if (type != "f8") {
+    refuse_type(type, header, file);
+  }
+  return blank;
+}
+
+void check_size(const npy_header& header, std::int64_t most_bytes, const input_file& file) {
+  const shape_type& shape = header.shape;
+  const std::int64_t element_bytes =
+      std::visit([](const auto& values) { return std::int64_t{sizeof values[0]}; },
+                 blank_array(header, file).values);
   const std::string claim = "the header's shape " + to_string(shape);
   // Axes of extent 0 are left out, so that no product of extents can overflow later.
   std::int64_t span = element_bytes;
   for (const std::int64_t extent : shape) {
-    if (extent > max_npy_bytes / span) {
+    if (extent > most_bytes / span) {
       throw file_error({file.name()},
-                       claim + " is beyond the limit of " + counted(max_npy_bytes, "byte"));
+                       claim + " is beyond the limit of " + counted(most_bytes, "byte"));
     }
     span *= std::max<std::int64_t>(extent, 1);
   }
@@ -109,18 +131,33 @@ std::vector<T> fortran_to_c_order(const std::vector<T>& source, const shape_type
   return reordered;
 }
 
-template <class T>
-array read_data(const npy_header& header, bool swap_bytes, input_file& file) {
-  check_size(header.shape, sizeof(T), file);
-  std::vector<T> values(static_cast<std::size_t>(element_count(header.shape)));
-  char* const bytes = reinterpret_cast<char*>(values.data());
-  file.read(bytes, file.bytes_left());
-  constexpr std::size_t part_bytes = sizeof(real_type<T>);
-  for (std::size_t i = 0; swap_bytes && i < values.size() * sizeof(T); i += part_bytes) {
-    std::reverse(bytes + i, bytes + i + part_bytes);
-  }
-  if (header.fortran_order) values = fortran_to_c_order(values, header.shape);
-  return {file_format::npy, header.shape, std::move(values), {}, {}};
+/// Reads an array of this `shape`. `fill(bytes, element_bytes)` fetches it in the file's own order.
+template <class Fill>
+array read_data(const npy_header& header, const shape_type& shape, const input_file& file,
+                const Fill& fill) {
+  const bool swap_bytes = header.descr[0] == (native_byte_order() == '<' ? '>' : '<');
+  const auto read_into = [&](auto& values) {
+    using T = std::decay_t<decltype(values[0])>;
+    values.resize(static_cast<std::size_t>(element_count(shape)));
+    char* const bytes = reinterpret_cast<char*>(values.data());
+    if (!values.empty()) fill(bytes, std::int64_t{sizeof(T)});
+    constexpr std::size_t part_bytes = sizeof(real_type<T>);
+    for (std::size_t i = 0; swap_bytes && i < values.size() * sizeof(T); i += part_bytes) {
+      std::reverse(bytes + i, bytes + i + part_bytes);
+    }
+    if (header.fortran_order) values = fortran_to_c_order(values, shape);
+  };
+  array data = blank_array(header, file);
+  data.shape = shape;
+  std::visit(read_into, data.values);
+  return data;
+}
+
+/// Looks before opening, which would wait for a pipe's writer.
+std::string unless_pipe(const std::string& path) {
+  std::error_code unreadable;  // Opening it reports the cause.
+  if (!std::filesystem::is_other(path, unreadable)) return path;
+  throw file_error({path}, "is a pipe or a device, which cannot be read in slices");
 }
 
 }  // namespace
@@ -128,14 +165,37 @@ array read_data(const npy_header& header, bool swap_bytes, input_file& file) {
 array read_npy(input_file& file, const shape_check& check) {
   const npy_header header = read_header(file);
   if (check) check(header.shape);
-  const bool has_order = header.descr.find_first_of("<>=|") == 0;
-  const std::string type = header.descr.substr(has_order ? 1 : 0);
-  const bool swap_bytes = header.descr[0] == (native_byte_order() == '<' ? '>' : '<');
-  if (type == "f4") return read_data<float>(header, swap_bytes, file);
-  if (type == "f8") return read_data<double>(header, swap_bytes, file);
-  if (type == "c8") return read_data<std::complex<float>>(header, swap_bytes, file);
-  if (type == "c16") return read_data<std::complex<double>>(header, swap_bytes, file);
-  refuse_type(type, header, file);
+  check_size(header, max_npy_bytes, file);
+  return read_data(header, header.shape, file,
+                   [&](char* bytes, std::int64_t) { file.read(bytes, file.bytes_left()); });
+}
+
+npy_batch::npy_batch(const std::string& path, const shape_check& check)
+    : file_(unless_pipe(path)), header_(read_header(file_)), data_bytes_(file_.bytes_left()) {
+  check(shape());
+  check_size(header_, max_sliced_npy_bytes, file_);
+  const shape_type batch = leading_axes(shape(), 2);
+  const auto is_long = [](std::int64_t extent) { return extent > 1; };
+  if (header_.fortran_order && std::count_if(batch.begin(), batch.end(), is_long) > 1) {
+    throw file_error({path},
+                     "is in Fortran order with several batch axes, which scatters a slice over the "
+                     "whole file; save it in C order, or with one batch axis");
+  }
+}
+
+array npy_batch::read(std::int64_t first, std::int64_t length) {
+  const shape_type part = {length, shape()[shape().size() - 2], shape().back()};
+  const std::int64_t count = element_count(leading_axes(shape(), 2));
+  // In Fortran order, each entry of the matrices has a run of its own.
+  const std::int64_t runs = header_.fortran_order ? part[1] * part[2] : 1;
+  return read_data(header_, part, file_, [&](char* bytes, std::int64_t element_bytes) {
+    const std::int64_t step = part[1] * part[2] / runs * element_bytes;
+    for (std::int64_t run = 0; run < runs; ++run) {
+      const std::int64_t position = data_bytes_ - file_.bytes_left();
+      file_.skip((run * count + first) * step - position);
+      file_.read(bytes + run * length * step, length * step);
+    }
+  });
 }
 
 template <class T>

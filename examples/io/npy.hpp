@@ -7,6 +7,7 @@
 
 #include "io/array.hpp"
 #include "io/input_file.hpp"
+#include "io/npy_header.hpp"
 
 namespace examples::io {
 
@@ -15,6 +16,24 @@ inline constexpr std::string_view npy_magic = "\x93NUMPY";
 /// Reads float32, float64, complex64 or complex128 data: format versions 1 to 3, C or Fortran
 /// order, either byte order.
 array read_npy(input_file& file, const shape_check& check);
+
+/// A .npy file of matrices, of any size, to be read a few at a time. It takes what `read_npy` does,
+/// but for pipes, and for Fortran order with several batch axes.
+class npy_batch {
+ public:
+  /// `check` must refuse a shape of fewer than two axes.
+  npy_batch(const std::string& path, const shape_check& check);
+
+  const shape_type& shape() const { return header_.shape; }
+
+  /// Returns the shape (length, rows, columns). Matrices count through the batch axes in C order.
+  array read(std::int64_t first, std::int64_t length);
+
+ private:
+  input_file file_;
+  npy_header header_;
+  std::int64_t data_bytes_ = 0;
+};
 
 /// Returns what precedes C-order data in a .npy file. T is a type that is read, or std::uint8_t.
 template <class T>

@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <list>
 #include <random>
 #include <system_error>
 
@@ -61,6 +60,18 @@ void check_writable(const std::string& path) {
   if (fs::exists(target)) write(target, "r+b", {path, "", ""});
 }
 
+/// Runs `step`, and reports the file system's errors under the path that the user gave.
+template <class Step>
+void on_behalf_of(const std::string& path, const Step& step) {
+  try {
+    step();
+  } catch (const fs::filesystem_error& error) {
+    refuse(path, error.code().message());
+  }
+}
+
+}  // namespace
+
 /// New content beside its destination, with the means to put the older content back.
 class replacement {
  public:
@@ -82,12 +93,18 @@ class replacement {
     fs::remove(newer_, ignored);
   }
 
-  void prepare(const output_file& content) {
+  std::string draft(const output_file& content) {
     write(newer_, "wbx", content);
+    std::error_code no_older;  // Some file systems have no permissions, either.
+    const fs::file_status older = fs::status(target_, no_older);
+    if (fs::is_regular_file(older)) fs::permissions(newer_, older.permissions(), no_older);
+    return newer_.string();
+  }
+
+  void set_older_aside() {
     had_older_ = fs::is_regular_file(target_);
     if (!had_older_) return;
-    std::error_code unsupported;  // Some file systems have neither permissions nor links.
-    fs::permissions(newer_, fs::status(target_).permissions(), unsupported);
+    std::error_code unsupported;  // Some file systems have no links.
     fs::create_hard_link(target_, older_, unsupported);
     if (unsupported) fs::copy_file(target_, older_);
   }
@@ -106,18 +123,6 @@ class replacement {
   bool had_older_ = false;
   bool must_undo_ = false;
 };
-
-/// Runs `step`, and reports the file system's errors under the path that the user gave.
-template <class Step>
-void on_behalf_of(const std::string& path, const Step& step) {
-  try {
-    step();
-  } catch (const fs::filesystem_error& error) {
-    refuse(path, error.code().message());
-  }
-}
-
-}  // namespace
 
 void check_outputs(const std::vector<named_path>& outputs, const std::vector<named_path>& inputs) {
   std::vector<named_path> taken;
@@ -138,20 +143,36 @@ void check_outputs(const std::vector<named_path>& outputs, const std::vector<nam
   }
 }
 
+draft_files::draft_files() = default;
+draft_files::~draft_files() = default;
+
+std::string draft_files::add(const output_file& beginning) {
+  const std::string& path = beginning.path;
+  if (is_stream(path)) refuse(path, "it is a pipe or a device, not a file");
+  std::string draft;
+  on_behalf_of(path, [&] {
+    draft =
+        drafts_.emplace_back(path, std::make_unique<replacement>(path)).second->draft(beginning);
+  });
+  return draft;
+}
+
+void draft_files::put_in_place() {
+  const auto drafts = std::move(drafts_);  // Their destructors undo a failure.
+  for (const auto& each : drafts) on_behalf_of(each.first, [&] { each.second->set_older_aside(); });
+  for (const auto& each : drafts) on_behalf_of(each.first, [&] { each.second->put_in_place(); });
+  for (const auto& each : drafts) each.second->keep();
+}
+
 void write_all_or_none(const std::vector<output_file>& files) {
-  std::list<replacement> replacements;
-  std::vector<std::string> paths;
+  draft_files drafts;
   for (const output_file& file : files) {
-    if (is_stream(file.path)) continue;
-    on_behalf_of(file.path, [&] { replacements.emplace_back(file.path).prepare(file); });
-    paths.push_back(file.path);
+    if (!is_stream(file.path)) drafts.add(file);
   }
   for (const output_file& file : files) {
     if (is_stream(file.path)) write(file.path, "wb", file);
   }
-  auto path = paths.begin();
-  for (replacement& each : replacements) on_behalf_of(*path++, [&] { each.put_in_place(); });
-  for (replacement& each : replacements) each.keep();
+  drafts.put_in_place();
 }
 
 }  // namespace examples::io

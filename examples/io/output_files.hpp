@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace examples::io {
@@ -25,5 +27,24 @@ struct output_file {
 /// Writes every file, or throws and leaves every path as it was. No reader sees half a file.
 /// A symbolic link is followed; a pipe or a device is written to directly.
 void write_all_or_none(const std::vector<output_file>& files);
+
+class replacement;
+
+/// The same for files that are too large to hold, or that several processes write: hidden drafts
+/// beside their destinations, which are removed unless they are put in place.
+class draft_files {
+ public:
+  draft_files();
+  ~draft_files();
+
+  /// Starts a draft, and returns its path. A pipe or a device is refused.
+  std::string add(const output_file& beginning);
+
+  /// Gives every draft its name, or throws and leaves every path as it was.
+  void put_in_place();
+
+ private:
+  std::vector<std::pair<std::string, std::unique_ptr<replacement>>> drafts_;
+};
 
 }  // namespace examples::io

@@ -1,6 +1,7 @@
 #include "io/read.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "io/input_file.hpp"
 #include "io/matrix_market.hpp"
@@ -65,19 +66,10 @@ array read_array(const std::string& path, const shape_check& check) {
   return is_npy(file) ? read_npy(file, check) : parse_matrix_market(read_text(file), path, check);
 }
 
-array read_poses(const std::string& path, const shape_check& check) {
-  array poses = read_poses_as_stored(path, check);
-  if (poses.format == file_format::trajectory) return poses;
-  if (poses.holds_complex()) {
-    throw file_error({path},
-                     "holds complex values, and only real matrices are inverted; "
-                     "solve_systems takes it, with the identity for B");
-  }
-  shape_type& shape = poses.shape;
+shape_type squared_shape(shape_type shape, const std::string& path) {
   const std::int64_t rows = shape.size() >= 2 ? shape[shape.size() - 2] : 0;
   const std::int64_t columns = shape.size() >= 2 ? shape.back() : 0;
   if (rows == 3 && columns == 4) {
-    std::visit([](auto& values) { add_last_rows(values); }, poses.values);
     shape[shape.size() - 2] = 4;
   } else if (rows != columns || rows < 1) {
     throw file_error({path},
@@ -85,7 +77,26 @@ array read_poses(const std::string& path, const shape_check& check) {
                          "; the last two axes must be (3, 4), or (n, n) with n of 1 or more");
   }
   if (shape.size() == 2) shape.insert(shape.begin(), 1);
+  return shape;
+}
+
+array squared(array poses, const std::string& path) {
+  if (poses.holds_complex()) {
+    throw file_error({path},
+                     "holds complex values, and only real matrices are inverted; "
+                     "solve_systems takes it, with the identity for B");
+  }
+  const shape_type stored = std::exchange(poses.shape, squared_shape(poses.shape, path));
+  if (stored[stored.size() - 2] != stored.back()) {
+    std::visit([](auto& values) { add_last_rows(values); }, poses.values);
+  }
   return poses;
+}
+
+array read_poses(const std::string& path, const shape_check& check) {
+  array poses = read_poses_as_stored(path, check);
+  if (poses.format == file_format::trajectory) return poses;
+  return squared(std::move(poses), path);
 }
 
 array read_normals(const std::string& path) {

@@ -19,6 +19,10 @@ array read_array(const std::string& path, const shape_check& check = {});
 /// A `file_format::trajectory` alone has the shape (count, 7): a position, then xyzw.
 array read_poses(const std::string& path, const shape_check& check = {});
 
+/// What `read_poses` makes of an array from `path`, and of its shape alone. Both may refuse it.
+array squared(array poses, const std::string& path);
+shape_type squared_shape(shape_type shape, const std::string& path);
+
 /// Reads normals from text, or from what `read_array` reads if its last axis is 3.
 /// The shape is (count, 3), and the values are real.
 array read_normals(const std::string& path);

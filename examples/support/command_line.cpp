@@ -93,6 +93,21 @@ std::optional<invert_options> parse_invert_options(int argc, char** argv) {
   return options;
 }
 
+std::optional<mpi_options> parse_mpi_options(int argc, char** argv) {
+  mpi_options options;
+  CLI::App app("Inverts a batch of any size, with a slice for each MPI rank. Start it with mpirun.",
+               "invert_mpi");
+  app.add_option("FILE", options.file, ".npy of shape (batch..., n, n) or (batch..., 3, 4)")
+      ->required()
+      ->type_name("");
+  add_common_options(app, options);
+  app.add_option("--chunk", options.chunk,
+                 "Matrices that a rank holds at once; by default 2^21 / n^2")
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 40).description(""))
+      ->type_name("N");
+  return parse(app, argc, argv) ? std::optional(options) : std::nullopt;
+}
+
 std::optional<solve_options> parse_solve_options(int argc, char** argv) {
   solve_options options;
   CLI::App app("Solves a batch of real or complex systems A x = b, with n from 1 to " +

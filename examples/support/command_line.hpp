@@ -24,6 +24,11 @@ struct invert_options : common_options {
   std::int64_t count = 96;  ///< Of the generated scene.
 };
 
+struct mpi_options : common_options {
+  std::string file;
+  std::int64_t chunk = 0;  ///< Matrices that a rank holds at once; 0 leaves it to the program.
+};
+
 struct solve_options : common_options {
   std::string a;
   std::string b;
@@ -42,6 +47,7 @@ struct chemistry_options {
 
 // These throw on bad usage. After printing --help they return nothing.
 std::optional<invert_options> parse_invert_options(int argc, char** argv);
+std::optional<mpi_options> parse_mpi_options(int argc, char** argv);
 std::optional<solve_options> parse_solve_options(int argc, char** argv);
 std::optional<orient_options> parse_orient_options(int argc, char** argv);
 std::optional<chemistry_options> parse_chemistry_options(int argc, char** argv);

@@ -38,10 +38,9 @@ std::string precision_name() {
   return io::is_complex<T> ? "complex " + width : width;
 }
 
-/// Prints the reader's notes and returns the values as T, with a note if some do not fit.
+/// Returns how many finite values become infinite as T.
 template <class T>
-std::vector<T> take_values(io::array& input, const std::string& file) {
-  for (const std::string& note : input.notes) print_note(note);
+std::int64_t count_overflows(const io::array& input) {
   const auto overflows = [](auto part) {
     return std::isfinite(part) && std::isinf(static_cast<io::real_type<T>>(part));
   };
@@ -50,11 +49,21 @@ std::vector<T> take_values(io::array& input, const std::string& file) {
       return overflows(std::real(value)) || overflows(std::imag(value));
     });
   };
-  const auto too_large = input.holds<T>() ? 0 : std::visit(count_too_large, input.values);
-  if (too_large > 0) {
-    print_note(io::located(
-        {file}, io::counted(too_large, "number") + " became infinite in " + precision_name<T>()));
-  }
+  return input.holds<T>() ? 0 : std::visit(count_too_large, input.values);
+}
+
+template <class T>
+void note_overflows(std::int64_t count, const std::string& file) {
+  if (count == 0) return;
+  print_note(io::located(
+      {file}, io::counted(count, "number") + " became infinite in " + precision_name<T>()));
+}
+
+/// Prints the reader's notes and returns the values as T, with a note if some do not fit.
+template <class T>
+std::vector<T> take_values(io::array& input, const std::string& file) {
+  for (const std::string& note : input.notes) print_note(note);
+  note_overflows<T>(count_overflows<T>(input), file);
   return input.take_values<T>();
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
-#include <map>
 #include <sstream>
 
 #include "io/wording.hpp"
@@ -13,11 +12,16 @@ namespace examples {
 using pivlet::status;
 
 std::string counts_by_status(const std::vector<status>& statuses) {
-  std::map<status, std::size_t> counts = {{status::ok, 0},
-                                          {status::ill_conditioned, 0},
-                                          {status::singular, 0},
-                                          {status::non_finite, 0}};
+  std::map<status, std::int64_t> counts;
   for (const status each : statuses) ++counts[each];
+  return counts_by_status(counts);
+}
+
+std::string counts_by_status(std::map<status, std::int64_t> counts) {
+  counts.insert({{status::ok, 0},
+                 {status::ill_conditioned, 0},
+                 {status::singular, 0},
+                 {status::non_finite, 0}});
   std::string text;
   for (const auto& [each, count] : counts) {
     text += (text.empty() ? "" : ", ") + std::to_string(count) + " " + pivlet::to_string(each);

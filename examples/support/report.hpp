@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <pivlet/core/status.hpp>
 #include <string>
@@ -12,6 +14,7 @@ namespace examples {
 /// Returns "5 ok, 0 ill_conditioned, 1 singular, 0 non_finite", say. Any other status, such as
 /// wrong_kind, is listed only if it occurs.
 std::string counts_by_status(const std::vector<pivlet::status>& statuses);
+std::string counts_by_status(std::map<pivlet::status, std::int64_t> counts);
 
 /// Prints one line of a program's summary.
 void print_field(const std::string& label, const std::string& text);

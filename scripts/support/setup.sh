@@ -11,7 +11,8 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 {
   tool_packages=(g++:c++ cmake:cmake ninja-build:ninja)
   example_packages=(libcli11-dev nlohmann-json3-dev)
-  test_packages=(doctest-dev libdlpack-dev liblapacke-dev libtmglib-dev python3-numpy)
+  test_packages=(doctest-dev libdlpack-dev liblapacke-dev libtmglib-dev python3-numpy
+    libeigen3-dev libglm-dev libopenmpi-dev openmpi-bin)
   benchmark_packages=(libbenchmark-dev libeigen3-dev libglm-dev libgfortran5)
 }
 

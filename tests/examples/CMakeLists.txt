@@ -15,10 +15,15 @@ if(NOT PIVLET_PYTHON)
   return()
 endif()
 
-# Registers test_<part>.py as example_<part>_<backend>. It runs the built programs.
+# Registers test_<part>.py as example_<part>_<backend>. It runs the built programs. Any further
+# arguments pick some of its classes.
 function(pivlet_add_program_test part backend)
   set(name example_${part}_${backend})
-  add_test(NAME ${name} COMMAND ${PIVLET_PYTHON} -B -m unittest --verbose test_${part}
+  set(subjects test_${part})
+  if(ARGN)
+    list(TRANSFORM ARGN PREPEND test_${part}. OUTPUT_VARIABLE subjects)
+  endif()
+  add_test(NAME ${name} COMMAND ${PIVLET_PYTHON} -B -m unittest --verbose ${subjects}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(launcher "")
   if(backend STREQUAL gpu)
@@ -42,4 +47,26 @@ if(PIVLET_HAS_CUDA)
   foreach(part kernels ${on_each_backend})
     pivlet_add_program_test(${part} gpu)
   endforeach()
+endif()
+
+# The launcher's options that keep a job on this machine are Open MPI's.
+if(TARGET invert_mpi AND MPIEXEC_EXECUTABLE)
+  execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher ERROR_QUIET)
+endif()
+if(NOT launcher MATCHES "Open ?(MPI|RTE)" OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  pivlet_skip_test(example_mpi_cpu "there is no Open MPI, or this is not Linux")
+  return()
+endif()
+add_library(mpi_faults MODULE mpi_faults.cpp)
+target_link_libraries(mpi_faults PRIVATE ${CMAKE_DL_LIBS})
+pivlet_configure_target(mpi_faults)
+
+function(pivlet_add_mpi_test backend)
+  pivlet_add_program_test(mpi ${backend} Results ${ARGN})
+  set_property(TEST example_mpi_${backend} APPEND PROPERTY ENVIRONMENT
+    PIVLET_MPIRUN=${MPIEXEC_EXECUTABLE} PIVLET_MPI_FAULTS=$<TARGET_FILE:mpi_faults>)
+endfunction()
+pivlet_add_mpi_test(cpu OnCpu)
+if(PIVLET_HAS_CUDA)
+  pivlet_add_mpi_test(gpu OnGpu)
 endif()

@@ -139,6 +139,22 @@ TEST_CASE("the preamble is the one that NumPy writes") {
         with_header(header + std::string(117 - header.size(), ' ') + "\n"));
 }
 
+TEST_CASE("a slice is read from past 2^32 matrices, in either order") {
+  constexpr std::int64_t count = (std::int64_t{1} << 32) + 5;
+  const scratch_folder folder;
+  for (const bool by_columns : {false, true}) {
+    const std::string shape = io::to_string({count, 2, 1});
+    const std::string head = with_header(dictionary("'<f4'", shape, by_columns ? "True" : "False"));
+    save("a.npy", head);
+    fs::resize_file("a.npy", head.size() + 8 * count - 16);  // A hole, which takes no space.
+    std::ofstream("a.npy", std::ios::binary | std::ios::app) << counting(4);
+    io::npy_batch batch("a.npy", [](const io::shape_type&) {});
+    CHECK(batch.read(count - 2, 2).values_as<double>() ==
+          (by_columns ? numbers{0, 2, 0, 3} : numbers{0, 1, 2, 3}));
+    CHECK(batch.read(0, 1).values_as<double>() == numbers{0, 0});
+  }
+}
+
 TEST_CASE("a damaged .npy file is read or refused by name") {
   check_survives_damage(npy_poses,
                         with_header(dictionary("'<f4'", "(1, 3, 4)", "True")) + counting(12));
