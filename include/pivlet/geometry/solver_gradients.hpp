@@ -58,7 +58,7 @@ struct operation_formula {
   template <class T, class Value, class... Inputs>
   PIVLET_HOST_DEVICE static status recover(Value& gradients, int columns, const Inputs&... inputs) {
     const auto answer = run_on_stack<routine<Operation, T, mode::checked>, N, true>(
-        item_with<T>(list_options(), N, columns), Value{}, inputs...);
+        item_with<T, 0>(list_options(), N, columns), Value{}, inputs...);
     gradients = answer.value;
     return answer.status;
   }
