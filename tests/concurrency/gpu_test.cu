@@ -5,6 +5,13 @@
 #include "pivlet/inverse.hpp"
 #include "support/cuda_check.hpp"
 
+// Hides the simulator's lock, which would order the callers and so mask their races. Its
+// unlocking is a tail call, which still shows; pivlet has no mutex to misuse.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __tsan_default_suppressions() {
+  return "called_from_lib:libcudart.so\nmutex:*\n";
+}
+
 namespace pivlet_test {
 namespace {
 

@@ -19,9 +19,9 @@ using allocation = std::unique_ptr<float, cudaError_t (*)(void*)>;
 constexpr int count = 8;
 constexpr std::size_t bytes = sizeof(float) * 16 * count;
 
-allocation on_device() {
+allocation on_device(std::size_t size = bytes) {
   void* data = nullptr;
-  require_success(cudaMalloc(&data, bytes));
+  require_success(cudaMalloc(&data, size));
   return {static_cast<float*>(data), cudaFree};
 }
 
@@ -64,6 +64,9 @@ TEST_CASE("host memory, freed memory and a byte past either end are refused by n
   CHECK(
       names(check_device_access("a", pivlet::device_quaternions<pivlet::xyzw>(data, 4 * count + 1)),
             "highest"));
+  const allocation a_byte_short = on_device(bytes - 1);
+  CHECK(
+      names(check_device_access("a", device_matrices<4, 4>(a_byte_short.get(), count)), "highest"));
   const auto upside_down = device_matrices<4, 4>(data + 11, 1, pivlet::strides{16, -4, 1});
   CHECK(names(check_device_access("a", upside_down), "lowest"));
 
