@@ -89,6 +89,15 @@ function(pivlet_find_tmglib)
   endif()
 endfunction()
 
+# Provides <dlpack/dlpack.h> as `dlpack::dlpack`, if it is installed.
+function(pivlet_find_dlpack)
+  find_path(PIVLET_DLPACK_INCLUDE dlpack/dlpack.h)
+  if(PIVLET_DLPACK_INCLUDE)
+    add_library(dlpack::dlpack INTERFACE IMPORTED)
+    target_include_directories(dlpack::dlpack INTERFACE ${PIVLET_DLPACK_INCLUDE})
+  endif()
+endfunction()
+
 # Sets PIVLET_PYTHON to a Python that has numpy, or to nothing. The first one on the PATH is
 # often a version manager's, which does not see the system's packages.
 function(pivlet_find_python)
@@ -114,7 +123,7 @@ endif()
 if(PIVLET_BUILD_TESTS)
   pivlet_require_headers(doctest 2.4.8 doctest::doctest
     REPOSITORY https://github.com/doctest/doctest.git TAG v2.4.11 INCLUDE .)
-  find_package(dlpack CONFIG QUIET)
+  pivlet_find_dlpack()
   pivlet_require_lapack()
   pivlet_find_tmglib()
   pivlet_find_python()
