@@ -34,6 +34,8 @@ LIBRARY_USERS = {
         "scopes/team_test.cu",
         "summary/cpu_test.cpp",
         "summary/gpu_test.cu",
+        "tensors/refusals_test.cpp",
+        "tensors/torch_gate_test.cpp",
     )
 }
 
@@ -80,8 +82,13 @@ def is_cuda(file: Path) -> bool:
     return file.suffix in (".cu", ".cuh") or any(f in file.parents for f in CUDA_FOLDERS)
 
 
+def needs_torch(file: Path) -> bool:
+    return re.search(r"^#include <(ATen|c10|torch)/", file.read_text(), re.MULTILINE) is not None
+
+
 class Linter:
-    def __init__(self, build: Path) -> None:
+    def __init__(self, build: Path, torch_includes: list[Path]) -> None:
+        self.torch_includes = torch_includes
         self.database = read_database(build)
         self.toolkit = find_toolkit(build)
 
@@ -90,7 +97,12 @@ class Linter:
         if file in self.database:
             return self.database[file]
         siblings = (flags for path, flags in self.database.items() if path.parent == file.parent)
-        return [*next(siblings, ["-std=c++17"]), f"-I{ROOT}/include", f"-I{ROOT}/tests"]
+        flags = [*next(siblings, ["-std=c++17"]), f"-I{ROOT}/include", f"-I{ROOT}/tests"]
+        if needs_torch(file):
+            folders = [*self.torch_includes, f"{self.toolkit}/include"]
+            flags += ["-std=c++20", "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
+            flags += [f"-isystem{folder}" for folder in folders]
+        return flags
 
     def cuda_flags(self, side: str) -> list[str]:
         return [
@@ -125,10 +137,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--torch-include", type=Path, action="append", default=[])
     parser.add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
 
-    linter = Linter(arguments.build)
+    linter = Linter(arguments.build, arguments.torch_include)
     files = [file.resolve() for file in arguments.files]
     if linter.toolkit is None:
         print("no nvcc: clang-tidy checks only the sources of the CPU side", file=sys.stderr)

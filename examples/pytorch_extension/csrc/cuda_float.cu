@@ -1,0 +1,3 @@
+#include "kernel_definitions.hpp"
+
+template struct pivlet_torch::kernels<pivlet::gpu, float>;

@@ -1,0 +1,222 @@
+// The operators, for either device. Each makes its outputs, views every tensor through pivlet's
+// checks, and calls a kernel. A refusal is thrown, and reaches Python as a ValueError.
+#pragma once
+
+#include <ATen/core/Tensor.h>
+#include <ATen/ops/empty.h>
+#include <torch/library.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <pivlet/interop/torch.hpp>
+#include <tuple>
+#include <type_traits>
+
+#include "kernels.hpp"
+
+namespace pivlet_torch {
+
+using at::Tensor;
+using precisions = pivlet::one_of<const float, const double>;
+
+template <class View>
+using real_of = typename View::value_type;
+
+/// The same tensor if one stride steps through its batch axes, and otherwise a copy that is so.
+inline Tensor with_merged_batch(const Tensor& tensor, std::int64_t item_rank) {
+  if (tensor.dim() <= item_rank + 1 || tensor.is_contiguous()) return tensor;
+  return tensor.flatten(0, -item_rank - 1).view(tensor.sizes());
+}
+
+inline at::IntArrayRef without_last(at::IntArrayRef shape, std::size_t axes) {
+  return shape.slice(0, shape.size() < axes ? 0 : shape.size() - axes);
+}
+
+/// pivlet compares only the batches' counts, so it would take (2, 3) for (3, 2).
+inline void check_shape(const char* name, at::IntArrayRef got, at::IntArrayRef expected) {
+  TORCH_CHECK_VALUE(got == expected, name, ": expected a shape that starts with ", expected,
+                    ", got ", got);
+}
+
+inline void check_square(const Tensor& a) {
+  TORCH_CHECK_VALUE(a.size(-2) == a.size(-1), "a: expected square matrices, got shape ", a.sizes());
+}
+
+/// One call of an operator. `Device` makes the first tensor's device current while it lives, and
+/// gives pivlet's `place()` and `where()` for it.
+template <class Device>
+class call {
+ public:
+  explicit call(const Tensor& first) : device_(first), options_(first.options()) {}
+
+  template <int... Extents, class Function>
+  void dispatch(const Tensor& tensor, const char* name, Function function) {
+    pivlet::dispatch_tensor<precisions, Extents...>(hold(tensor, sizeof...(Extents)), name,
+                                                    device_.place(), function)
+        .throw_if_failed();
+  }
+
+  template <class T, int... Extents>
+  auto input(const Tensor& tensor, const char* name) {
+    return pivlet::view_tensor<const T, Extents...>(hold(tensor, sizeof...(Extents)), name,
+                                                    device_.place())
+        .or_throw();
+  }
+
+  /// Sets `tensor` to a new, contiguous one.
+  template <class T, int... Extents>
+  auto output(Tensor& tensor, at::IntArrayRef shape) const {
+    constexpr bool is_status = std::is_same_v<T, pivlet::status>;
+    tensor = at::empty(shape, is_status ? options_.dtype(at::kByte) : options_);
+    return pivlet::view_tensor<T, Extents...>(tensor, "output", device_.place()).or_throw();
+  }
+
+  template <class T>
+  auto kernels_for() {
+    return kernels<decltype(device_.where()), T>{
+        device_.where(), [this](std::size_t bytes) {
+          const auto size = static_cast<std::int64_t>(bytes);
+          return hold(at::empty({size}, options_.dtype(at::kByte)), 1).mutable_data_ptr();
+        }};
+  }
+
+ private:
+  /// A view owns nothing, so copies and scratch memory must live until the work is queued. After
+  /// that, PyTorch's allocator reuses them only for later work on the same stream.
+  const Tensor& hold(const Tensor& tensor, std::int64_t item_rank) {
+    return held_.emplace_back(with_merged_batch(tensor, item_rank));
+  }
+
+  Device device_;
+  at::TensorOptions options_;
+  c10::SmallVector<Tensor, 4> held_;
+};
+
+/// torch.linalg takes matrices with no rows or no columns, which pivlet refuses. They are all `ok`.
+template <class... Outputs>
+pivlet::error nothing_to_solve(const Outputs&... outputs) {
+  (outputs.zero_(), ...);
+  return {};
+}
+
+template <class Device>
+std::tuple<Tensor, Tensor> inverse(const Tensor& a) {
+  Tensor inverses;
+  Tensor statuses;
+  call<Device> on(a);
+  on.template dispatch<any_size, any_size>(a, "a", [&](auto a_view) {
+    using T = real_of<decltype(a_view)>;
+    check_square(a);
+    const auto out = on.template output<T, any_size, any_size>(inverses, a.sizes());
+    const auto status = on.template output<pivlet::status>(statuses, without_last(a.sizes(), 2));
+    if (a.size(-1) == 0) return nothing_to_solve(statuses);
+    return on.template kernels_for<T>().inverse(a_view, out, status);
+  });
+  return {inverses, statuses};
+}
+
+template <class Device>
+std::tuple<Tensor, Tensor> inverse_vjp(const Tensor& a, const Tensor& inverse_gradient) {
+  Tensor a_gradient;
+  Tensor statuses;
+  call<Device> on(a);
+  on.template dispatch<any_size, any_size>(a, "a", [&](auto a_view) {
+    using T = real_of<decltype(a_view)>;
+    const auto g = on.template input<T, any_size, any_size>(inverse_gradient, "inverse_gradient");
+    check_square(a);
+    check_shape("inverse_gradient", inverse_gradient.sizes(), a.sizes());
+    const auto out = on.template output<T, any_size, any_size>(a_gradient, a.sizes());
+    const auto status = on.template output<pivlet::status>(statuses, without_last(a.sizes(), 2));
+    if (a.size(-1) == 0) return nothing_to_solve(statuses);
+    return on.template kernels_for<T>().inverse_vjp(a_view, g, out, status);
+  });
+  return {a_gradient, statuses};
+}
+
+/// `b` is (..., n, k), with the batch axes of `a`. Python does the broadcasting.
+template <class Device>
+std::tuple<Tensor, Tensor> solve(const Tensor& a, const Tensor& b) {
+  Tensor x;
+  Tensor statuses;
+  call<Device> on(a);
+  on.template dispatch<any_size, any_size>(a, "a", [&](auto a_view) {
+    using T = real_of<decltype(a_view)>;
+    const auto b_view = on.template input<T, any_size, any_size>(b, "b");
+    check_square(a);
+    check_shape("b", without_last(b.sizes(), 1), without_last(a.sizes(), 1));
+    const auto out = on.template output<T, any_size, any_size>(x, b.sizes());
+    const auto status = on.template output<pivlet::status>(statuses, without_last(a.sizes(), 2));
+    if (b.size(-2) == 0 || b.size(-1) == 0) return nothing_to_solve(statuses);
+    return on.template kernels_for<T>().solve(a_view, b_view, out, status);
+  });
+  return {x, statuses};
+}
+
+template <class Device>
+std::tuple<Tensor, Tensor, Tensor> solve_vjp(const Tensor& a, const Tensor& b,
+                                             const Tensor& x_gradient) {
+  Tensor a_gradient;
+  Tensor b_gradient;
+  Tensor statuses;
+  call<Device> on(a);
+  on.template dispatch<any_size, any_size>(a, "a", [&](auto a_view) {
+    using T = real_of<decltype(a_view)>;
+    const auto b_view = on.template input<T, any_size, any_size>(b, "b");
+    const auto g = on.template input<T, any_size, any_size>(x_gradient, "x_gradient");
+    check_square(a);
+    check_shape("b", without_last(b.sizes(), 1), without_last(a.sizes(), 1));
+    check_shape("x_gradient", x_gradient.sizes(), b.sizes());
+    const auto for_a = on.template output<T, any_size, any_size>(a_gradient, a.sizes());
+    const auto for_b = on.template output<T, any_size, any_size>(b_gradient, b.sizes());
+    const auto status = on.template output<pivlet::status>(statuses, without_last(a.sizes(), 2));
+    if (b.size(-2) == 0 || b.size(-1) == 0) return nothing_to_solve(a_gradient, statuses);
+    return on.template kernels_for<T>().solve_vjp(a_view, b_view, g, for_a, for_b, status);
+  });
+  return {a_gradient, b_gradient, statuses};
+}
+
+template <class Device>
+std::tuple<Tensor, Tensor> normal_to_quaternion(const Tensor& normals) {
+  Tensor quaternions;
+  Tensor statuses;
+  call<Device> on(normals);
+  on.template dispatch<3>(normals, "normals", [&](auto normals_view) {
+    using T = real_of<decltype(normals_view)>;
+    at::DimVector shape(normals.sizes());
+    shape.back() = 4;
+    const auto out = on.template output<T, 4>(quaternions, shape);
+    const auto status = on.template output<pivlet::status>(statuses, without_last(shape, 1));
+    return on.template kernels_for<T>().normal_to_quaternion(normals_view, out, status);
+  });
+  return {quaternions, statuses};
+}
+
+template <class Device>
+std::tuple<Tensor, Tensor> normal_to_quaternion_vjp(const Tensor& normals,
+                                                    const Tensor& quaternion_gradients) {
+  Tensor normal_gradients;
+  Tensor statuses;
+  call<Device> on(normals);
+  on.template dispatch<3>(normals, "normals", [&](auto normals_view) {
+    using T = real_of<decltype(normals_view)>;
+    const auto g = on.template input<T, 4>(quaternion_gradients, "quaternion_gradients");
+    const at::IntArrayRef batch = without_last(normals.sizes(), 1);
+    check_shape("quaternion_gradients", without_last(quaternion_gradients.sizes(), 1), batch);
+    const auto out = on.template output<T, 3>(normal_gradients, normals.sizes());
+    const auto status = on.template output<pivlet::status>(statuses, batch);
+    return on.template kernels_for<T>().normal_to_quaternion_vjp(normals_view, g, out, status);
+  });
+  return {normal_gradients, statuses};
+}
+
+template <class Device>
+void implement_operators(torch::Library& library) {
+  library.impl("inverse", &inverse<Device>);
+  library.impl("inverse_vjp", &inverse_vjp<Device>);
+  library.impl("solve", &solve<Device>);
+  library.impl("solve_vjp", &solve_vjp<Device>);
+  library.impl("normal_to_quaternion", &normal_to_quaternion<Device>);
+  library.impl("normal_to_quaternion_vjp", &normal_to_quaternion_vjp<Device>);
+}
+
+}  // namespace pivlet_torch
