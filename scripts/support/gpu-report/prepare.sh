@@ -17,7 +17,7 @@ clone_release() {
   record_origin "$1 ${BASH_REMATCH[3]}"
 }
 
-# gather_headers NAME PACKAGE REPOSITORY_NAME FOLDER, where FOLDER is as in the repository.
+# gather_headers NAME PACKAGE REPOSITORY_NAME PATH: a folder or a file, as in the repository.
 gather_headers() {
   local name=$1 package=$2 folder=$4 source=/usr/include/${4##*/}
   if is_present "$package"; then
@@ -26,8 +26,8 @@ gather_headers() {
     clone_release "$name" "$3"
     source=$scratch/$name/$folder
   fi
-  mkdir -p "$staging/$name/$folder"
-  cp -RL "$source/." "$staging/$name/$folder"
+  mkdir -p "$(dirname "$staging/$name/$folder")"
+  cp -RLT "$source" "$staging/$name/$folder"
 }
 
 # Most systems list no source packages, so this asks the same archives for them, in private lists.
@@ -87,10 +87,25 @@ gather_mathdx() {
   record_origin "$package $mathdx_version"
 }
 
+gather_dlpack() {
+  is_present libdlpack-dev || return
+  mkdir "$staging/dlpack"
+  cp -R /usr/include/dlpack "$staging/dlpack"
+  record_origin "$(package_version libdlpack-dev)"
+}
+
+# For a PyTorch that has no pytest beside it. The last two are what Python 3.10 lacks.
+gather_pytest() {
+  python3 -m pip --disable-pip-version-check download --quiet --only-binary=:all: --platform=any \
+    --dest "$staging/wheels" pytest exceptiongroup tomli >&2 || return
+  record_origin "$(basename "$staging"/wheels/pytest-*.whl | cut -d - -f 1,2 | tr - ' ')"
+}
+
 prepare() {
   [[ ! -e $offline || -f $offline/origins.txt ]] || fail "$offline exists, and was not prepared"
   install_packages "${tool_packages[@]}" "${example_packages[@]}" doctest-dev libglm-dev \
-    liblapacke-dev libtmglib-dev liblapack-dev libblas-dev gfortran:gfortran
+    libdlpack-dev libnanoflann-dev liblapacke-dev libtmglib-dev liblapack-dev \
+    libblas-dev gfortran:gfortran
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
   staging=$scratch/prepared
@@ -101,9 +116,12 @@ prepare() {
   gather_headers glm libglm-dev glm glm
   gather_headers cli11 libcli11-dev CLI11 include/CLI
   gather_headers nlohmann_json nlohmann-json3-dev json include/nlohmann
+  gather_headers nanoflann libnanoflann-dev nanoflann include/nanoflann.hpp
   gather_google_benchmark
   gather_lapack || say "no static LAPACK here; the tests that need one will use the GPU machine's"
   gather_mathdx || say "could not download libmathdx; the benchmarks will leave cuSolverDx out"
+  gather_dlpack || say "no dlpack.h here; the tensor tests will use the GPU machine's, if it has one"
+  gather_pytest || say "could not download pytest; the pytorch stage will need the GPU machine's"
   [[ -z $data ]] || cp -RL "$data" "$staging/data"
 
   local bytes

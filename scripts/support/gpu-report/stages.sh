@@ -6,12 +6,13 @@ run_configure() {
     -DPIVLET_BUILD_{TESTS,EXAMPLES,BENCHMARKS}"=ON" -DFETCHCONTENT_FULLY_DISCONNECTED=ON
     "-DPIVLET_FORCE_SIMULATOR=$on_simulator" "-DPIVLET_QUICK_BENCHMARKS=$on_simulator"
     "-DPIVLET_TEST_DATA=$data" "-DPIVLET_MATHDX=$offline/mathdx")
-  for name in doctest glm CLI11 nlohmann_json benchmark; do
+  for name in doctest glm CLI11 nlohmann_json nanoflann benchmark; do
     options+=("-DCMAKE_DISABLE_FIND_PACKAGE_$name=ON"
       "-DFETCHCONTENT_SOURCE_DIR_${name^^}=$offline/${name,,}")
   done
   # Only the CPU benchmarks include Eigen, and no stage builds them, so any folder will do.
   options+=("-DFETCHCONTENT_SOURCE_DIR_EIGEN3=$offline")
+  [[ ! -d $offline/dlpack ]] || options+=("-DPIVLET_DLPACK_INCLUDE=$offline/dlpack")
   if [[ -d $offline/lapack ]]; then
     options+=("-DPIVLET_LAPACKE_INCLUDE=$offline/lapack/include"
       -DPIVLET_{LAPACKE,TMGLIB}"_LIBRARY=$offline/lapack/liblapacke.a")
@@ -69,16 +70,20 @@ run_tests() {
     --output-on-failure -R "^($(IFS='|' && echo "${names[*]}"))$"
 }
 
+# has_pytorch_for STEP: records the step as skipped if not.
+has_pytorch_for() {
+  "$torch_python" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' \
+    2>/dev/null && return
+  leave_out "$1" "skipped: $torch_python has no PyTorch"
+  false
+}
+
 run_magma() {
   local arguments=(--output "$records/benchmarks/magma.txt")
   ! $on_simulator || arguments+=(--rehearse)
-  if ! python3 -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' \
-    2>/dev/null; then
-    leave_out magma "skipped: python3 has no PyTorch"
-    return
-  fi
+  has_pytorch_for magma || return
   # shellcheck disable=SC2046 # The names have no spaces.
-  step magma 20 python3 -u "$root/benchmarks/gpu/magma.py" "${arguments[@]}" \
+  step magma 20 "$torch_python" -u "$root/benchmarks/gpu/magma.py" "${arguments[@]}" \
     $("$@" --suites=targets --list-cases)
 }
 
@@ -133,4 +138,24 @@ run_sweep() {
   ! $on_simulator || program+=(--rehearse)
   if ! build_step 100 gpu_sweep; then return; fi
   step shapes 100 "${program[@]}" "--csv=$records/sweep/shapes.csv"
+}
+
+# PyTorch's own CUDA libraries cannot run on the simulator, so a rehearsal has only CPU tensors.
+run_pytorch() {
+  has_pytorch_for extension || return
+  local script=(env "PIVLET_TORCH_PYTHON=$torch_python" PIP_NO_INDEX=1
+    "PIP_FIND_LINKS=$offline/wheels")
+  local timing=(--device=cuda)
+  if $on_simulator; then
+    script+=(PIVLET_TORCH_CUDA=0 "$root/scripts/test-pytorch")
+    timing=(--count=8 --rounds=1)
+  elif "$torch_python" -c 'import sys, torch; sys.exit(not torch.cuda.is_available())'; then
+    script+=(PIVLET_TORCH_CUDA=1 "$root/scripts/test-pytorch" --optimised)
+  else
+    leave_out extension "skipped: the PyTorch of $torch_python sees no GPU"
+    return
+  fi
+  if ! always_step install 100 "${script[@]}" install; then return; fi
+  step tests 60 "${script[@]}" tests
+  step benchmark 30 "${script[@]}" benchmark -- "${timing[@]}"
 }
