@@ -38,9 +38,11 @@ else()
   pivlet_skip_test(standard_mdspan_tests "the standard library has no <mdspan>")
 endif()
 
-find_path(PIVLET_CCCL_INCLUDE cuda/std/mdspan HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
+# A toolkit with this has mdspan too.
+find_path(PIVLET_CCCL_INCLUDE cuda/std/optional
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
 if(NOT PIVLET_HAS_CUDA OR NOT PIVLET_CCCL_INCLUDE)
-  pivlet_skip_test(libraries_gpu_tests "there is no CUDA toolkit with cuda::std::mdspan")
+  pivlet_skip_test(libraries_gpu_tests "there is no CUDA toolkit with cuda::std::optional")
   return()
 endif()
 
