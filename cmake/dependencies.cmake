@@ -118,6 +118,8 @@ if(PIVLET_BUILD_EXAMPLES)
     REPOSITORY https://github.com/CLIUtils/CLI11.git TAG v2.4.2 INCLUDE include)
   pivlet_require_headers(nlohmann_json 3.10 nlohmann_json::nlohmann_json
     REPOSITORY https://github.com/nlohmann/json.git TAG v3.11.3 INCLUDE include)
+  pivlet_require_headers(nanoflann 1.4.2 nanoflann::nanoflann
+    REPOSITORY https://github.com/jlblancoc/nanoflann.git TAG v1.4.3 INCLUDE include)
 endif()
 
 if(PIVLET_BUILD_TESTS)

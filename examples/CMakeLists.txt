@@ -13,7 +13,7 @@ if(PIVLET_HAS_CUDA)
   pivlet_add_example(inverse_in_kernel inverse_in_kernel.cu)
 endif()
 
-# What the four programs share.
+# What the programs share.
 add_library(pivlet_example_support STATIC
   backend/backend.cpp
   support/command_line.cpp
@@ -47,7 +47,9 @@ target_link_libraries(invert_cameras PRIVATE pivlet_example_inverse)
 pivlet_add_example(solve_systems solve_systems.cpp backend/solve_cpu.cpp systems/pairing.cpp)
 pivlet_add_example(orient_surfels orient_surfels.cpp backend/orient_cpu.cpp)
 pivlet_add_example(integrate_chemistry chemistry/reference.cpp)
-foreach(program invert_cameras solve_systems orient_surfels integrate_chemistry)
+pivlet_add_example(estimate_normals points/neighbors.cpp)
+target_link_libraries(estimate_normals PRIVATE nanoflann::nanoflann)
+foreach(program invert_cameras solve_systems orient_surfels integrate_chemistry estimate_normals)
   target_link_libraries(${program} PRIVATE pivlet_example_support)
 endforeach()
 
@@ -56,12 +58,15 @@ if(PIVLET_HAS_CUDA)
   target_sources(solve_systems PRIVATE backend/solve_gpu.cu)
   target_sources(orient_surfels PRIVATE backend/orient_gpu.cu)
   target_sources(integrate_chemistry PRIVATE integrate_chemistry.cu)
+  target_sources(estimate_normals PRIVATE estimate_normals.cu)
   target_link_libraries(pivlet_example_support PRIVATE CUDA::cudart)
 else()
-  # Less its kernel, this example is plain C++.
-  set(as_cpp ${CMAKE_CURRENT_BINARY_DIR}/integrate_chemistry.cpp)
-  file(CONFIGURE OUTPUT ${as_cpp} CONTENT "#include \"integrate_chemistry.cu\"\n")
-  target_sources(integrate_chemistry PRIVATE ${as_cpp})
+  # Less their kernels, these examples are plain C++.
+  foreach(program integrate_chemistry estimate_normals)
+    set(as_cpp ${CMAKE_CURRENT_BINARY_DIR}/${program}.cpp)
+    file(CONFIGURE OUTPUT ${as_cpp} CONTENT "#include \"${program}.cu\"\n")
+    target_sources(${program} PRIVATE ${as_cpp})
+  endforeach()
 endif()
 
 add_subdirectory(mpi)

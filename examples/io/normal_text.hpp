@@ -10,4 +10,7 @@ namespace examples::io {
 /// The shape is (count, 3).
 array parse_normal_text(std::string_view text, std::string_view file);
 
+/// The same for points, whose columns are called x, y and z.
+array parse_point_text(std::string_view text, std::string_view file);
+
 }  // namespace examples::io

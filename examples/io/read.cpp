@@ -34,7 +34,9 @@ array read_poses_as_stored(const std::string& path, const shape_check& check) {
                                 : parse_pose_text(text, path);
 }
 
-array read_normals_as_stored(const std::string& path) {
+using text_parser = array (*)(std::string_view text, std::string_view file);
+
+array read_triples_as_stored(const std::string& path, text_parser parse_text) {
   const shape_check check = [&](const shape_type& shape) {
     if (!shape.empty() && shape.back() == 3) return;
     const bool is_transposed = shape.size() > 1 && shape.front() == 3;
@@ -44,8 +46,15 @@ array read_normals_as_stored(const std::string& path) {
   input_file file(path);
   if (is_npy(file)) return read_npy(file, check);
   const std::string text = read_text(file);
-  return is_matrix_market(text) ? parse_matrix_market(text, path, check)
-                                : parse_normal_text(text, path);
+  return is_matrix_market(text) ? parse_matrix_market(text, path, check) : parse_text(text, path);
+}
+
+array read_triples(const std::string& path, text_parser parse_text, const std::string& plural) {
+  array triples = read_triples_as_stored(path, parse_text);
+  if (triples.holds_complex())
+    throw file_error({path}, "holds complex values; " + plural + " are real");
+  triples.shape = {element_count(leading_axes(triples.shape, 1)), 3};
+  return triples;
 }
 
 template <class T>
@@ -100,10 +109,11 @@ array read_poses(const std::string& path, const shape_check& check) {
 }
 
 array read_normals(const std::string& path) {
-  array normals = read_normals_as_stored(path);
-  if (normals.holds_complex()) throw file_error({path}, "holds complex values; normals are real");
-  normals.shape = {element_count(leading_axes(normals.shape, 1)), 3};
-  return normals;
+  return read_triples(path, parse_normal_text, "normals");
+}
+
+array read_points(const std::string& path) {
+  return read_triples(path, parse_point_text, "points");
 }
 
 }  // namespace examples::io

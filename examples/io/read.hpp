@@ -27,4 +27,7 @@ shape_type squared_shape(shape_type shape, const std::string& path);
 /// The shape is (count, 3), and the values are real.
 array read_normals(const std::string& path);
 
+/// The same for points.
+array read_points(const std::string& path);
+
 }  // namespace examples::io

@@ -136,6 +136,37 @@ std::optional<orient_options> parse_orient_options(int argc, char** argv) {
   return parse(app, argc, argv) ? std::optional(options) : std::nullopt;
 }
 
+std::optional<normals_options> parse_normals_options(int argc, char** argv) {
+  constexpr int most_neighbors = 1024;
+  normals_options options;
+  CLI::App app(
+      "Estimates a point cloud's normals, and the unit quaternions (wxyz) that take +z to them.\n"
+      "A point whose neighbours show no plane gets a status and the identity.",
+      "estimate_normals");
+  add_path(app, "POINTS",
+           ".npy of shape (..., 3), or text with x, y and z; by default a torus, which is checked",
+           options.points)
+      ->type_name("");
+  add_common_options(app, options);
+  app.remove_option(app.get_option("--threads"));
+  add_path(app, "--normals", "Write the unit normals", options.normals)->type_name("N.npy");
+  app.add_option("--neighbors", options.neighbors,
+                 "Points in a neighbourhood, " + std::to_string(options.neighbors) + " by default")
+      ->check(CLI::Range(3, most_neighbors).description(""))
+      ->type_name("K");
+  app.add_option("--viewpoint", options.viewpoint, "What the normals face; by default the origin")
+      ->type_name("X Y Z");
+  if (!parse(app, argc, argv)) return std::nullopt;
+  if (!options.points && app.count("--neighbors") > 0) {
+    throw std::invalid_argument("--neighbors needs a file; the torus is checked with the default");
+  }
+  for (const double coordinate : options.viewpoint) {
+    if (!std::isfinite(static_cast<float>(coordinate)))
+      throw std::invalid_argument("--viewpoint must be three numbers that are finite in float");
+  }
+  return options;
+}
+
 std::optional<chemistry_options> parse_chemistry_options(int argc, char** argv) {
   constexpr std::int64_t most_cells = 100'000'000;
   chemistry_options options;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -38,6 +39,13 @@ struct orient_options : common_options {
   std::string normals;
 };
 
+struct normals_options : common_options {
+  std::optional<std::string> points;
+  std::optional<std::string> normals;  ///< An output.
+  int neighbors = 16;
+  std::array<double, 3> viewpoint{};
+};
+
 struct chemistry_options {
   backend_choice backend = backend_choice::automatic;
   std::int64_t count = 256;
@@ -50,6 +58,7 @@ std::optional<invert_options> parse_invert_options(int argc, char** argv);
 std::optional<mpi_options> parse_mpi_options(int argc, char** argv);
 std::optional<solve_options> parse_solve_options(int argc, char** argv);
 std::optional<orient_options> parse_orient_options(int argc, char** argv);
+std::optional<normals_options> parse_normals_options(int argc, char** argv);
 std::optional<chemistry_options> parse_chemistry_options(int argc, char** argv);
 
 }  // namespace examples

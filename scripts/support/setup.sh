@@ -10,7 +10,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 # shellcheck disable=SC2034
 {
   tool_packages=(g++:c++ cmake:cmake ninja-build:ninja)
-  example_packages=(libcli11-dev nlohmann-json3-dev)
+  example_packages=(libcli11-dev libnanoflann-dev nlohmann-json3-dev)
   test_packages=(doctest-dev libdlpack-dev liblapacke-dev libtmglib-dev python3-numpy
     libeigen3-dev libglm-dev libopenmpi-dev openmpi-bin)
   benchmark_packages=(libbenchmark-dev libeigen3-dev libglm-dev libgfortran5)

@@ -39,7 +39,8 @@ function(pivlet_add_program_test part backend)
 endfunction()
 
 set(on_each_backend
-  invert_cameras solve_systems orient_surfels integrate_chemistry progress public_data)
+  invert_cameras solve_systems orient_surfels integrate_chemistry estimate_normals progress
+  public_data)
 foreach(part command_line plot ${on_each_backend})
   pivlet_add_program_test(${part} cpu)
 endforeach()

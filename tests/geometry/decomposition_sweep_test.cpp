@@ -55,10 +55,11 @@ struct lapack_square {
 
 constexpr int lapack_work = 32;
 
+/// It asks for the vectors too. Without them LAPACK squares entries, and underflow costs it digits.
 wide_values lapack_eigenvalues(const wide_square& lower, int n) {
   double values[3] = {};
   double work[lapack_work];
-  REQUIRE(LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'N', 'L', n, lapack_square(lower).entries, 3, values,
+  REQUIRE(LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'L', n, lapack_square(lower).entries, 3, values,
                              work, lapack_work) == 0);
   return {values[0], values[1], values[2]};
 }

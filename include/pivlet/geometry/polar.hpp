@@ -135,11 +135,11 @@ struct polar_vjp_formula {
       const square_matrix<V, Order>& a, const square_matrix<V, Order>& rotation_gradient,
       const square_matrix<V, Order>& stretch_gradient, square_matrix<V, Order>& a_gradient) {
     const polar_factors<V, Order> factors(a);
-    a_gradient = factors.gradient(rotation_gradient, &stretch_gradient);
     verdict<V> found = factors.verify();
     // No entry of the stretch is over the norm, so only the very largest matrices can overflow it.
     if (PIVLET_UNLIKELY(any(!is_far_from_overflow(largest_component(a.elements)))))
       found.insist(has_finite_entries(factors.stretch(factors.rotation())), status::singular);
+    a_gradient = factors.gradient(rotation_gradient, &stretch_gradient);
     return found;
   }
 };

@@ -55,7 +55,8 @@ run_tests() {
     is_wanted "$name" || continue
     names+=("$name")
     if [[ $name == example_* ]]; then
-      targets+=(first_gpu inverse_in_kernel invert_cameras solve_systems integrate_chemistry)
+      targets+=(first_gpu inverse_in_kernel invert_cameras solve_systems integrate_chemistry
+        orient_surfels estimate_normals)
     else
       targets+=("$name")
     fi
