@@ -38,9 +38,12 @@ template <>
 struct storage_of<__nv_bfloat16> {
   using type = bfloat16;
 };
+// An Eigen vector of two has these members as well, but its `real()` is no number.
 template <class T>
-struct storage_of<T, std::void_t<typename T::value_type, decltype(std::declval<T>().real()),
-                                 decltype(std::declval<T>().imag())>> {
+struct storage_of<
+    T, std::void_t<typename T::value_type,
+                   decltype(std::declval<typename T::value_type&>() = std::declval<T>().real()),
+                   decltype(std::declval<T>().imag())>> {
   using part = typename T::value_type;
   using type = std::conditional_t<is_real<part> && sizeof(T) == 2 * sizeof(part),
                                   complex_number<part>, void>;
