@@ -1,6 +1,7 @@
 """Which builds are checked. Every compiler and flag is in one, but not every pair of them."""
 
 import platform
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -50,6 +51,8 @@ def sample(cxx: str, toolkit: Toolkit | None, simulator: Path) -> Iterator[Check
         flags += ["-msse4.2", "-mavx", "-mavx2", "-mavx2 -mfma", "-mavx512f"]
     builds = [Build(cxx, each) for each in flags]
     units = [Build(cxx, f"{NATIVE} {UNUSUAL}"), Build(cxx), Build(cxx, AS_MSVC)]
+    if shutil.which("clang++"):
+        units.append(Build("clang++"))
     if toolkit:
         cuda_flags = [
             cards(75),

@@ -100,12 +100,18 @@
               PIVLET_BUILD_SIMD, PIVLET_BUILD_MATH, PIVLET_BUILD_EXCEPTIONS, PIVLET_BUILD_VARIANT, \
               PIVLET_BUILD_CUDA, PIVLET_BUILD_CARDS)
 
-// How a header opens `detail`. Before version 13, nvcc does not look for it in the inline
-// namespace; and Clang warns if that is named without `inline`.
-#if defined(__NVCC__) || defined(__CUDACC_RTC__) || !defined(__clang__)
-#define PIVLET_DETAIL PIVLET_BUILD::detail
+// How a header opens `detail`. By that word alone, nvcc before version 13 would make a second one,
+// and Clang would leave the build out of its symbols.
+#if defined(__clang__) && !defined(__NVCC__)
+// clang-format off
+#define PIVLET_DETAIL                                                           \
+  _Pragma("clang diagnostic push")                                              \
+  _Pragma("clang diagnostic ignored \"-Winline-namespace-reopened-noninline\"") \
+  PIVLET_BUILD::detail                                                          \
+  _Pragma("clang diagnostic pop")
+// clang-format on
 #else
-#define PIVLET_DETAIL detail
+#define PIVLET_DETAIL PIVLET_BUILD::detail
 #endif
 
 namespace pivlet {
