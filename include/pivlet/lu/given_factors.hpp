@@ -85,7 +85,7 @@ class substitution {
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE substitution_report<R> run(B b, int width) {
     scope_.for_each_entry(scope_.order(), width, [&](int i, int side) PIVLET_INLINE_LAMBDA {
-      x_(i, side) = mirrored(b.get(i, side));
+      x_(i, side) = mirrored(convert<V>(b.get(i, side)));
     });
     if (HasPivots && !is_transposed())
       permute<true>(scope_, pivots_.view(), false, x_.view(), width);

@@ -20,7 +20,8 @@ struct cholesky_solve_operation : operation_defaults {
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
-    return shapes.square<V>() + lu::given_factors_scratch<V, Mode != mode::unchecked>(shapes);
+    if (Mode == mode::unchecked) return shapes.square<V>() + shapes.block<V>();
+    return shapes.square<widened<V>>() + lu::given_factors_scratch<widened<V>, true>(shapes);
   }
 
   template <mode Mode, class Scope>
@@ -37,12 +38,16 @@ struct cholesky_solve_operation : operation_defaults {
     }
   }
 
+  /// In double, where no scaling of a float matrix can make the estimate overflow.
   template <class Scope>
-  PIVLET_HOST_DEVICE static status recover(Scope scope, int finished_sides) {
-    const auto entries = scope.template square<typename Scope::value>();
-    scope.read_hermitian(factor, entries);
-    auto solver = solver_for(scope, entries);
-    return careful::substitute_regardless<b>(scope, solver, entries, x, finished_sides);
+  PIVLET_HOST_DEVICE static status recover(const Scope& scope, int finished_sides) {
+    careful::widened_scope<Scope> wide{scope};
+    const auto entries = wide.template square<widened<typename Scope::value>>();
+    wide.read_hermitian(factor, entries);
+    auto solver = solver_for(wide, entries);
+    return careful::substitute_regardless<b>(
+        scope, solver, entries, x, finished_sides,
+        double{lu::sensitivity_limit<typename Scope::stored>()});
   }
 
  private:

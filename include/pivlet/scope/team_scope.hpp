@@ -133,10 +133,11 @@ class team_scope : public Team {
     return {work_->template triangle_at<const S>(position), damping()};
   }
   /// Copies both its triangles. Ends with a `sync`.
-  PIVLET_HOST_DEVICE void read_hermitian(int position, array_view<value> values) const {
+  template <class V>
+  PIVLET_HOST_DEVICE void read_hermitian(int position, array_view<V> values) const {
     const hermitian_matrix<S> source = hermitian(position);
     for_each_in_triangle(source.stored, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      const value entry = source.get(i, j);
+      const V entry = convert<V>(source.get(i, j));
       values(j, i) = conjugate(entry);
       values(i, j) = entry;
     });
