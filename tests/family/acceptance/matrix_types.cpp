@@ -11,19 +11,6 @@
 #include <lapacke.h>
 
 namespace pivlet_test::family::lapack {
-namespace {
-
-/// A number that converts to the real type of whichever routine it is passed to.
-struct real_argument {
-  template <class T>
-  operator T() const {
-    return static_cast<T>(value);
-  }
-
-  long double value;
-};
-
-}  // namespace
 
 dense generate(const element_type& type, matrix_type which, int n, int seed) {
   const long double epsilon = 2 * type.roundoff();

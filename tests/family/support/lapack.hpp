@@ -31,6 +31,16 @@ class column_major {
   std::vector<std::byte> bytes_;
 };
 
+/// A number that converts to the real type of whichever routine it is passed to.
+struct real_argument {
+  template <class T>
+  operator T() const {
+    return static_cast<T>(value);
+  }
+
+  long double value;
+};
+
 /// Calls the one of a routine's four versions that fits the type.
 template <class Use, class S, class D, class C, class Z>
 int with_routine(const element_type& type, S s, D d, C c, Z z, const Use& use) {

@@ -1,0 +1,159 @@
+// The status contract on hard matrices, against long double.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <string>
+
+#include "cholesky/support/hard_matrices.hpp"
+
+namespace pivlet_test::cholesky {
+namespace {
+
+using numerics::judge;
+using pivlet::status;
+
+/// How one system's answers break the contract, in words, or "".
+class referee {
+ public:
+  referee(const judge& truth, const element_type& type)
+      : truth_(truth),
+        type_(type),
+        u_(type.precision()),
+        factor_(exact_factor(truth.system().core)) {}
+
+  std::string factor_fault(const answer& found) const {
+    return unless_doomed(found, [&](status verdict) {
+      const dense& core = truth_.system().core;
+      std::vector<int> undone = truth_.system().rows;
+      for (int& each : undone) each = -each;
+      const dense l = scaled(found.values, undone, {});
+      const dense residual = l * adjoint(l) - core;
+      const long double backward_error =
+          largest_entry(numerics::tabulate(l.rows, l.rows, [&](int i, int j) {
+            return residual(i, j) / std::sqrt(core(i, i).real() * core(j, j).real());
+          }));
+      if (verdict == status::ok && backward_error > (l.rows + 8) * u_.computed + 3 * u_.narrow)
+        return std::string("not backward stable");
+      return truth_.accuracy_fault(numerics::expectation{factor_.value_or(l)}.error_of(l),
+                                   truth_.condition(), verdict, u_);
+    });
+  }
+
+  std::string solution_fault(const answer& found) const {
+    return unless_doomed(found, [&](status verdict) {
+      if (is_out_of_range(truth_.solution().exact) && verdict != status::ok) return std::string();
+      return truth_.solution_fault(found.values, verdict, u_);
+    });
+  }
+
+  /// It takes both statuses to vouch for x.
+  std::string two_step_fault(const answer& factor, const answer& found) const {
+    if (factor.status != status::ok || !truth_.knows_answers()) return "";
+    const auto& expected = truth_.solution();
+    if (found.status == status::ok)
+      return expected.error_of(found.values) > numerics::worst_ok_error ? "wrong but ok" : "";
+    if (is_out_of_range(expected.exact) || type_.is_narrow()) return "";
+    return truth_.accuracy_fault(0, std::max(truth_.condition(), expected.worst_sensitivity),
+                                 found.status, u_);
+  }
+
+  std::string inverse_fault(const answer& found) const {
+    return unless_doomed(found, [&](status verdict) {
+      if (is_out_of_range(truth_.inverse().exact) && verdict != status::ok) return std::string();
+      if (verdict == status::ok && adjoint(found.values).values != found.values.values)
+        return std::string("not Hermitian");
+      return truth_.inverse_fault(found.values, verdict, u_);
+    });
+  }
+
+  std::string logdet_fault(const answer& found) const {
+    return unless_doomed(found, [&](status verdict) {
+      const long double exact = truth_.log_determinant();
+      const long double error =
+          std::abs(found.values(0, 0).real() - exact) - 4 * u_.computed * std::abs(exact);
+      return truth_.accuracy_fault(error, truth_.condition(), verdict, {u_.computed});
+    });
+  }
+
+ private:
+  bool is_out_of_range(const dense& exact) const {
+    const long double size = largest_entry(exact);
+    return size > type_.largest() / 2 || (size > 0 && size < type_.smallest_normal());
+  }
+
+  /// Judges what needs no answer, and leaves a definite matrix to `otherwise`.
+  std::string unless_doomed(const answer& found,
+                            const std::function<std::string(status)>& otherwise) const {
+    const bool is_refused = found.status == status::not_positive_definite;
+    const status verdict = is_refused ? status::singular : found.status;
+    std::string fault = truth_.status_fault(found.values, verdict);
+    if (!fault.empty()) return fault;
+    if (!truth_.knows_answers()) return verdict == status::ok ? "nearly singular but ok" : "";
+    if (factor_) return otherwise(verdict);
+    if (verdict == status::ok) return "indefinite but ok";
+    return is_refused || truth_.condition() * u_.computed > numerics::must_be_ok
+               ? ""
+               : "plainly indefinite, but not called so";
+  }
+
+  const judge& truth_;
+  const element_type& type_;
+  numerics::precision u_;
+  std::optional<dense> factor_;
+};
+
+void check_contract(const setting& at, int rounds) {
+  std::vector<hard_system> systems;
+  std::vector<item> items;
+  for (const hard_system& each : hard_systems(at, rounds)) {
+    const item posed{each.truth.system().matrix(), each.truth.system().right_side()};
+    if (!is_finite(posed.a) || !is_finite(posed.b)) continue;
+    systems.push_back(each);
+    items.push_back(posed);
+  }
+  const request how{};
+  const auto factors = run(at.where, how.with(operation::factor), items);
+  const auto solutions = run(at.where, how.with(operation::solve), items);
+  const auto inverses = run(at.where, how.with(operation::inverse), items);
+  const auto logarithms = run(at.where, how.with(operation::logdet), items);
+  for (std::size_t k = 0; k < items.size(); ++k) items[k].a = factors[k].values;
+  const auto from_factors = run(at.where, how.with(operation::factor_solve), items);
+
+  for (std::size_t k = 0; k < items.size(); ++k) {
+    INFO(systems[k].description, ", item ", k, ", condition ", systems[k].truth.condition());
+    const referee rules(systems[k].truth, at.type);
+    CHECK(rules.factor_fault(factors[k]) == "");
+    CHECK(rules.solution_fault(solutions[k]) == "");
+    CHECK(rules.two_step_fault(factors[k], from_factors[k]) == "");
+    CHECK(rules.inverse_fault(inverses[k]) == "");
+    CHECK(rules.logdet_fault(logarithms[k]) == "");
+  }
+}
+
+TEST_CASE("every status keeps the contract on hard matrices") {
+  for (const int columns : {1, 2}) {
+    for_each_setting({1, 2, 3, 4, 6, 7, 12, 17, 33}, columns, [&](const setting& at) {
+      const int budget = at.where.is_gpu() ? 12 : 60;
+      if (at.n <= 12 || columns == 1)
+        check_contract(at, std::min(std::max(budget / at.n, 1) * numerics::effort(), 64));
+    });
+  }
+}
+
+TEST_CASE("rounding errors that all point one way do not hide an indefinite matrix") {
+  for_each_setting({256}, 1, [](const setting& at) {
+    if (&at.type != &family::float_type || at.where.is_gpu() || at.n != 256) return;
+    const item given{lost_updates(at.n), dense(at.n, 1, 1)};
+    REQUIRE(!exact_factor(given.a));
+    CHECK(run(at.where, {{operation::factor, variant::unchecked}}, {given})[0].status ==
+          status::ok);
+    for (const operation op :
+         {operation::factor, operation::solve, operation::inverse, operation::logdet})
+      CHECK(run(at.where, {{op}}, {given})[0].status == status::not_positive_definite);
+  });
+}
+
+}  // namespace
+}  // namespace pivlet_test::cholesky
