@@ -8,6 +8,7 @@
 #include "io/read.hpp"
 #include "support/program.hpp"
 #include "support/report.hpp"
+#include "systems/mirror.hpp"
 #include "systems/pairing.hpp"
 
 namespace examples {
@@ -49,21 +50,31 @@ template <class T>
 exit_code solve(io::array& a_file, io::array& b_file, const solve_options& options,
                 const backend& where) {
   const pairing systems = pair_up({options.a, a_file.shape}, {options.b, b_file.shape});
-  const std::vector<T> a = take_values<T>(a_file, options.a);
+  std::vector<T> a = take_values<T>(a_file, options.a);
   const std::vector<T> b = take_values<T>(b_file, options.b);
   if (!systems.note.empty()) print_note(systems.note);
+  if (options.method == solve_method::cholesky) {
+    // The library ignores the upper triangle, but the residuals are of the whole matrix.
+    const std::size_t changed = mirror_lower_triangles(a, static_cast<std::size_t>(systems.n));
+    if (changed > 0) {
+      print_note(options.a + " is not " + (io::is_complex<T> ? "Hermitian" : "symmetric") + " in " +
+                 std::to_string(changed) +
+                 " of its matrices; --method cholesky takes their lower triangles, mirrored");
+    }
+  }
 
   const std::int64_t count = io::element_count(systems.batch);
   std::vector<T> x(b.size());
   std::vector<status> statuses(static_cast<std::size_t>(count));
-  const solve_job<T> job{count,    systems.n, systems.columns, systems.shares_a,
-                         a.data(), b.data(),  x.data(),        statuses.data()};
+  const solve_job<T> job{count,    systems.n, systems.columns, systems.shares_a, a.data(),
+                         b.data(), x.data(),  statuses.data(), options.method};
   const double seconds = where.run(job);
   const auto residual = check_solutions(job, statuses);
 
   io::write_all_or_none(result_files(options, x, b_file.shape, statuses, systems.batch));
 
   print_field("systems", describe(job));
+  print_field("method", options.method == solve_method::cholesky ? "cholesky" : "lu");
   print_field("backend", where.description());
   print_outcome("system", statuses, {}, residual);
   print_field("time", where.describe_time(seconds));

@@ -29,6 +29,9 @@ struct inverse_job {
   }
 };
 
+/// `cholesky` reads only the lower triangle.
+enum class solve_method : std::uint8_t { lu, cholesky };
+
 template <class T>
 struct solve_job {
   std::int64_t count = 0;
@@ -39,6 +42,7 @@ struct solve_job {
   const T* b = nullptr;                ///< (count, n, columns)
   T* x = nullptr;                      ///< (count, n, columns)
   pivlet::status* statuses = nullptr;  ///< (count)
+  solve_method method = solve_method::lu;
 
   /// Elements from one system's A to the next one's.
   std::int64_t a_step() const { return shares_a ? 0 : n * n; }
@@ -46,8 +50,8 @@ struct solve_job {
 
   solve_job slice(std::int64_t first, std::int64_t length) const {
     const std::int64_t offset = first * n * columns;
-    return {length,     n,          columns,         shares_a, a + first * a_step(),
-            b + offset, x + offset, statuses + first};
+    return {length,     n,          columns,          shares_a, a + first * a_step(),
+            b + offset, x + offset, statuses + first, method};
   }
 };
 

@@ -1,7 +1,7 @@
 #include <complex>
-#include <pivlet/solve.hpp>
 
 #include "backend/jobs.hpp"
+#include "backend/solve_by.hpp"
 #include "backend/stopwatch.hpp"
 
 namespace examples {
@@ -9,12 +9,12 @@ namespace examples {
 template <class T>
 double run_on_cpu(const solve_job<T>& job, int threads) {
   return seconds_on_cpu([&] {
-    pivlet::solve(pivlet::cpu{threads},
-                  pivlet::host_matrices(job.a, job.count, job.n, job.n,
-                                        pivlet::strides{job.a_step(), job.n, 1}),
-                  pivlet::host_matrices(job.b, job.count, job.n, job.columns),
-                  pivlet::host_matrices(job.x, job.count, job.n, job.columns),
-                  pivlet::host_array(job.statuses, job.count))
+    solve_by(job.method, pivlet::cpu{threads},
+             pivlet::host_matrices(job.a, job.count, job.n, job.n,
+                                   pivlet::strides{job.a_step(), job.n, 1}),
+             pivlet::host_matrices(job.b, job.count, job.n, job.columns),
+             pivlet::host_matrices(job.x, job.count, job.n, job.columns),
+             pivlet::host_array(job.statuses, job.count))
         .throw_if_failed();
   });
 }

@@ -1,8 +1,8 @@
 #include <complex>
-#include <pivlet/solve.hpp>
 
 #include "backend/cuda_helpers.cuh"
 #include "backend/jobs.hpp"
+#include "backend/solve_by.hpp"
 
 namespace examples {
 
@@ -14,12 +14,12 @@ double run_on_gpu(const solve_job<T>& job, bool warm_up) {
   const device_buffer<pivlet::status> statuses(job.count);
 
   const auto solve = [&](auto workspace) {
-    return pivlet::solve(pivlet::gpu{},
-                         pivlet::device_matrices(a.data(), job.count, job.n, job.n,
-                                                 pivlet::strides{job.a_step(), job.n, 1}),
-                         pivlet::device_matrices(b.data(), job.count, job.n, job.columns),
-                         pivlet::device_matrices(x.data(), job.count, job.n, job.columns),
-                         pivlet::device_array(statuses.data(), job.count), workspace);
+    return solve_by(job.method, pivlet::gpu{},
+                    pivlet::device_matrices(a.data(), job.count, job.n, job.n,
+                                            pivlet::strides{job.a_step(), job.n, 1}),
+                    pivlet::device_matrices(b.data(), job.count, job.n, job.columns),
+                    pivlet::device_matrices(x.data(), job.count, job.n, job.columns),
+                    pivlet::device_array(statuses.data(), job.count), workspace);
   };
   const double seconds = seconds_with_workspace(solve, warm_up);
   x.copy_to(job.x);

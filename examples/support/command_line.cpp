@@ -119,6 +119,12 @@ std::optional<solve_options> parse_solve_options(int argc, char** argv) {
   app.add_option("B", options.b, ".npy of shape (batch..., n[, columns]), or Matrix Market")
       ->required()
       ->type_name("");
+  add_choice<solve_method>(
+      app, "--method",
+      "lu by default; cholesky takes the lower triangle of a positive definite A, "
+      "and gives any other the status 6, not_positive_definite",
+      {{"lu", solve_method::lu}, {"cholesky", solve_method::cholesky}},
+      [&options](solve_method choice) { options.method = choice; });
   add_common_options(app, options);
   return parse(app, argc, argv) ? std::optional(options) : std::nullopt;
 }

@@ -33,6 +33,7 @@ struct mpi_options : common_options {
 struct solve_options : common_options {
   std::string a;
   std::string b;
+  solve_method method = solve_method::lu;
 };
 
 struct orient_options : common_options {

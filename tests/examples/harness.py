@@ -13,6 +13,7 @@ PROGRAMS = Path(os.environ["PIVLET_EXAMPLES"])
 BACKEND = os.environ.get("PIVLET_BACKEND", "cpu")
 LAUNCHER = [word for word in os.environ.get("PIVLET_LAUNCHER", "").split("|") if word]
 OK, ILL_CONDITIONED, SINGULAR, NON_FINITE = range(4)
+NOT_POSITIVE_DEFINITE = 6
 PRECISIONS = {"float": np.float32, "double": np.float64}
 COMPLEX_PRECISIONS = {"float": np.complex64, "double": np.complex128}
 TOLERANCE = {np.float32: 1e-5, np.float64: 1e-12, np.complex64: 1e-5, np.complex128: 1e-12}

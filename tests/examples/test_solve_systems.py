@@ -4,6 +4,7 @@ import numpy as np
 from harness import (
     COMPLEX_PRECISIONS,
     NON_FINITE,
+    NOT_POSITIVE_DEFINITE,
     OK,
     ON_SIMULATOR,
     PRECISIONS,
@@ -23,6 +24,11 @@ def matrix_market(matrix, symmetry="general"):
     field = "complex" if np.iscomplexobj(matrix) else "real"
     lines = [f"{z.real!r} {z.imag!r}\n" if field == "complex" else f"{z!r}\n" for z in values]
     return f"%%MatrixMarket matrix array {field} {symmetry}\n{rows} {columns}\n" + "".join(lines)
+
+
+def positive_definite(shape, dtype):
+    root = well_conditioned(shape, dtype)
+    return root @ root.conj().swapaxes(-1, -2)
 
 
 def solve_vectors(a, b):
@@ -56,6 +62,35 @@ class SolveSystems(ProgramTest):
                 done = self.solve(a, b)
                 self.assert_close(done.x, np.linalg.solve(widened(a), widened(b)), dtype)
                 self.assertEqual(done.status.tolist(), [OK] * count)
+
+    def test_cholesky_solves_positive_definite_systems_in_each_precision(self):
+        for dtype in *PRECISIONS.values(), *COMPLEX_PRECISIONS.values():
+            for n, columns in (3, 1), (16, 1), (40, 2):
+                with self.subTest(dtype=dtype, n=n):
+                    a, b = positive_definite((3, n, n), dtype), gaussian((3, n, columns), dtype)
+                    done = self.solve(a, b, "--method", "cholesky")
+                    self.assert_close(done.x, np.linalg.solve(widened(a), widened(b)), dtype)
+                    self.assertRegex(done.stdout, "method: +cholesky")
+                    self.assertEqual(done.stderr, "")
+
+    def test_cholesky_takes_the_lower_triangle_and_says_so(self):
+        a, b = positive_definite((3, 5, 5), np.complex128), gaussian((3, 5), np.complex128)
+        given = a.copy()
+        given[0] = np.tril(a[0])
+        given[1, 0, 4] = np.nan
+        done = self.solve(given, b, "--method", "cholesky")
+        self.assert_close(done.x, solve_vectors(a, b), np.complex128, axes=-1)
+        self.assertIn("a.npy is not Hermitian in 2 of its matrices", done.stderr)
+        self.assertRegex(done.stdout, r"worst residual: +\d\.\de-1[5-9]")
+
+    def test_only_cholesky_refuses_an_indefinite_matrix(self):
+        a = np.array([[[1.0, 2], [2, 1]], [[2, 1], [1, 2]], [[2, 1], [np.inf, 2]]])
+        done = self.solve(a, np.ones((3, 2)), "--method", "cholesky", code=1)
+        self.assertEqual(done.status.tolist(), [NOT_POSITIVE_DEFINITE, OK, NON_FINITE])
+        self.assertEqual(np.isnan(done.x).all(axis=1).tolist(), [True, False, True])
+        self.assertIn("system 0 is not_positive_definite", done.stdout)
+        self.assertRegex(self.solve(a[:2], np.ones((2, 2))).stdout, "method: +lu")
+        self.assert_refused("solve_systems", "a.npy", "b.npy", "--method", "qr", saying="--method")
 
     def test_x_is_complex_if_either_a_or_b_is(self):
         for a_type, b_type, arguments, dtype in [
