@@ -4,9 +4,10 @@ Batch calls run on the simulator, which counts each line of PTX. Those counts th
 code that ptxas makes of it. The figures are counts from a model, not timings.
 
 With no options it counts inverses up to 4x4, every solve up to order 32, unchecked float solves up
-to order 128, and batches with 1% doubtful matrices. That takes minutes; for one kernel, try:
+to order 128, Cholesky solves of order 6, 16 and 32, and batches with 1% doubtful matrices. That
+takes minutes; for one kernel, try:
 
-    scripts/cost-report --arch 90 --type float --mode checked --orders 16 --listing
+    scripts/cost-report --arch 90 --type float --mode checked --operation solve --orders 16
 
 It needs nvcc. PIVLET_BUILD_DIR names the build folder that holds the simulator. It exits with 1 if
 --check finds a regression or --geometry a kernel over its floor,
@@ -96,7 +97,7 @@ def choose_cases(options: argparse.Namespace) -> list[Case]:
         if options.doubtful:
             chosen += list(cases.with_doubtful(chosen))
         if options.run_time:
-            chosen += cases.at_orders(options.orders, is_static=False, operations=["solve"])
+            chosen += [case for case in cases.at_orders(options.orders, False) if case.is_solve]
     else:
         chosen = cases.everything(options.large)
         chosen += [case for case in cases.with_doubtful(chosen) if case.is_main]

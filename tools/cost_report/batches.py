@@ -39,6 +39,14 @@ def well_conditioned(count: int, order: int) -> Array:
     return candidates[np.sort(best)]
 
 
+@cache
+def normal_equations(count: int, order: int) -> Array:
+    """Of Gaussian Jacobians with twice the rows, whose unknowns' units differ a thousandfold."""
+    units = 10 ** np.random.RandomState(order).uniform(-1.5, 1.5, (count, 1, order))
+    jacobians = gaussian(order, count, 2 * order, order) * units
+    return np.asarray(jacobians.swapaxes(1, 2) @ jacobians)
+
+
 def read_matrix_market(path: Path) -> Array:
     header, *lines = path.read_text().splitlines()
     sizes, *entries = (line.split() for line in lines if line and not line.startswith("%"))
@@ -68,10 +76,18 @@ def make_batch(case: Case, count: int, data_folder: Path | None) -> Batch:
         systems = sorted((data_folder / "matrices" / "pele" / PELE_SYSTEMS[n]).iterdir())
         a = np.resize([read_matrix_market(each / "A.mtx") for each in systems], (count, n, n))
         b = np.resize([read_matrix_market(each / "b.mtx") for each in systems], (count, n))
+    elif case.operation == "cholesky":
+        a = normal_equations(count, n).copy()
+        b *= np.sqrt(a.diagonal(axis1=1, axis2=2))
     else:
         a = well_conditioned(count, n).copy()
     element = ELEMENT_TYPES[case.precision]
-    if case.data == "doubtful":
+    if case.data == "doubtful" and case.operation == "cholesky":
+        doubtful = a[::DOUBTFUL_SPACING]
+        doubtful[:, -1] = doubtful[:, 0]
+        doubtful[:, :, -1] = doubtful[:, :, 0]
+        doubtful[:, -1, -1] *= 1 + 16 * float(np.finfo(element).eps)
+    elif case.data == "doubtful":
         # Two rows that differ in their last four bits: regular, but no fast check can accept it.
         doubtful = a[::DOUBTFUL_SPACING]
         doubtful[:, -1] = doubtful[:, 0] + 16 * float(np.finfo(element).eps) * doubtful[:, -1]
@@ -87,7 +103,7 @@ def write_batch(case: Case, batch: Batch, stem: Path) -> None:
     element = ELEMENT_TYPES[case.precision]
     in_layout(case, batch.a).astype(element, order="C").tofile(f"{stem}.a")
     batch.b.astype(element).tofile(f"{stem}.b")
-    results = batch.b if case.operation == "solve" else batch.a
+    results = batch.b if case.is_solve else batch.a
     np.full(results.shape, np.nan, element).tofile(f"{stem}.results")
     np.full(len(batch.a), UNWRITTEN, np.uint8).tofile(f"{stem}.statuses")
 
@@ -97,7 +113,7 @@ def check_results(case: Case, batch: Batch, stem: Path) -> None:
     element = ELEMENT_TYPES[case.precision]
     results = np.fromfile(f"{stem}.results", element).astype(np.float64)
     statuses = np.fromfile(f"{stem}.statuses", np.uint8)
-    if case.operation == "solve":
+    if case.is_solve:
         x, sides = results.reshape(*batch.b.shape, 1), batch.b[:, :, None]
     else:
         x, sides = in_layout(case, results.reshape(batch.a.shape)), np.eye(case.order)

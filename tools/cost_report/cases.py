@@ -6,11 +6,12 @@ from itertools import product
 
 PRECISIONS = ("float", "double")
 MODES = ("unchecked", "checked")
-OPERATIONS = ("inverse", "solve")
+OPERATIONS = ("inverse", "solve", "cholesky")  # The last is solve_positive_definite.
 LAYOUTS = ("row", "column")
 
 INVERSE_ORDERS = (2, 3, 4)
 MAIN_ORDERS = (4, 8, 16, 32)
+CHOLESKY_ORDERS = (6, 16, 32)
 LARGEST_SMALL_ORDER = MAIN_ORDERS[-1]
 LARGE_ORDERS = (33, 48, 64, 96, 128)
 GUARDED_ORDERS_BETWEEN = (15, 31)
@@ -39,7 +40,12 @@ class Case:
 
     @property
     def is_main(self) -> bool:
-        return self.order in (MAIN_ORDERS if self.operation == "solve" else (4,))
+        main = {"inverse": (4,), "solve": MAIN_ORDERS, "cholesky": CHOLESKY_ORDERS}
+        return self.order in main[self.operation]
+
+    @property
+    def is_solve(self) -> bool:
+        return self.operation != "inverse"
 
     @property
     def batch_size(self) -> int:
@@ -53,7 +59,7 @@ class Case:
     def bytes_to_move(self) -> int:
         """For one matrix: the inputs, the result and the status."""
         n = self.order
-        elements = n * n + 2 * n if self.operation == "solve" else 2 * n * n
+        elements = n * n + 2 * n if self.is_solve else 2 * n * n
         return elements * (4 if self.precision == "float" else 8) + 1
 
 
@@ -65,14 +71,14 @@ def at_orders(
         for precision, operation, mode, order, layout in product(
             PRECISIONS, operations, MODES, orders, LAYOUTS
         )
-        if operation == "solve" or order in INVERSE_ORDERS
+        if operation != "inverse" or order in INVERSE_ORDERS
     ]
 
 
 def large(has_every_kind: bool) -> list[Case]:
     return [
         case
-        for case in at_orders(LARGE_ORDERS, is_static=False)
+        for case in at_orders(LARGE_ORDERS, is_static=False, operations=["solve"])
         if has_every_kind or (case.precision, case.mode) == ("float", "unchecked")
     ]
 
@@ -81,6 +87,7 @@ def everything(has_every_large_kind: bool) -> list[Case]:
     return [
         *at_orders(INVERSE_ORDERS, operations=["inverse"]),
         *at_orders(MAIN_ORDERS, operations=["solve"]),
+        *at_orders(CHOLESKY_ORDERS, operations=["solve", "cholesky"]),
         *at_orders(range(1, LARGEST_SMALL_ORDER + 1), is_static=False, operations=["solve"]),
         *large(has_every_large_kind),
     ]
@@ -88,11 +95,14 @@ def everything(has_every_large_kind: bool) -> list[Case]:
 
 def guarded() -> list[Case]:
     """The baseline's cases. Compiling takes most of the time, so it cannot hold every kernel."""
-    main = at_orders(MAIN_ORDERS)
+    main = at_orders(MAIN_ORDERS, operations=["inverse", "solve"])
     return [
         *main,
         *with_doubtful(main),
-        *at_orders(GUARDED_ORDERS_BETWEEN),
+        *at_orders(GUARDED_ORDERS_BETWEEN, operations=["solve"]),
+        Case("float", "cholesky", "checked", 6),
+        Case("float", "cholesky", "checked", 16),
+        Case("double", "cholesky", "unchecked", 16),
         *(Case("float", "solve", "unchecked", order) for order in GUARDED_LARGE_ORDERS),
     ]
 

@@ -13,11 +13,11 @@
 #include "../../tests/simulator/include/simulator/probe.hpp"
 
 // A run-time order also compiles the team kernel, which takes longer than all the tuned ones.
-#define COST_WITHOUT_TEAMS(T, chosen_mode)                                                      \
+#define COST_WITHOUT_TEAMS(operation, T, chosen_mode)                                           \
   namespace pivlet::PIVLET_DETAIL {                                                             \
   template <>                                                                                   \
-  error run_route<routine<solve_operation, T, mode::chosen_mode>, route::teams, dynamic_extent, \
-                  gpu>(gpu, const job<T>&, workspace_request) {                                 \
+  error run_route<routine<operation, T, mode::chosen_mode>, route::teams, dynamic_extent, gpu>( \
+      gpu, const job<T>&, workspace_request) {                                                  \
     throw std::logic_error("this order takes the team kernel, which was not compiled");         \
   }                                                                                             \
   }
@@ -63,6 +63,15 @@ pivlet::error solve(const batch& given) {
                        given.vectors<Order>(static_cast<const T*>(given.b)),
                        given.vectors<Order>(static_cast<T*>(given.results)),
                        pivlet::device_array(given.statuses, given.count), Options{}...);
+}
+
+template <class T, int Order, class... Options>
+pivlet::error cholesky(const batch& given) {
+  return pivlet::solve_positive_definite(
+      pivlet::gpu{}, given.matrices<Order>(static_cast<const T*>(given.a)),
+      given.vectors<Order>(static_cast<const T*>(given.b)),
+      given.vectors<Order>(static_cast<T*>(given.results)),
+      pivlet::device_array(given.statuses, given.count), Options{}...);
 }
 
 template <class T, int Order, class... Options>

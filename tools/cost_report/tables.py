@@ -14,7 +14,8 @@ PTX: what the simulator executed. floor, w.floor: the instructions and the wavef
 an H100's time to move the bytes. local: accesses to local memory. waves: shared-memory wavefronts,
 with the shuffles (shfl) and the bank conflicts (confl). sectors: over the bytes that must move.
 spill: bytes, rare paths included. shared, block: bytes and threads of a block. warps: resident.
-ratio: of instr to the next of 4, 8, 16 and 32, or to a static order, or to clean data.
+ratio: of instr to the next of 4, 8, 16 and 32, or to a static order, or to clean data; for a
+Cholesky solve, to the LU solve.
 """
 
 
@@ -144,6 +145,7 @@ def ratio_table(results: Mapping[int, Costs]) -> str:
     titles = {
         "cliff": "an order over the next of 4, 8, 16 and 32",
         "run-time": "a run-time order over a static one",
+        "over-LU": "a Cholesky solve over the LU solve",
         "doubtful": "1% doubtful matrices over none",
         "real": "real poses or Pele systems over clean matrices",
     }

@@ -30,6 +30,7 @@ INSTRUCTION_TARGETS: dict[tuple[str, str, int], tuple[int, int | None]] = {
     ("double", "solve", 16): (400, 560),
     ("double", "solve", 32): (2000, 2600),
 }
+MOST_CHOLESKY_OVER_LU = 0.7
 FEWEST_RESIDENT_WARPS = 12
 MOST_TRAFFIC = 1.03
 MOST_MISFIT = 0.02  # Beyond this, read the listing before trusting the count.
@@ -67,6 +68,9 @@ def ratio(case: Case, costs: Costs) -> Ratio | None:
         kind, other, limit = "real", replace(case, data="clean"), 1.3
     elif case.data != "clean" or next_main is None:
         return None
+    elif case.operation == "cholesky":
+        limit = MOST_CHOLESKY_OVER_LU if case.is_main else 1.0
+        kind, other = "over-LU", replace(case, operation="solve")
     elif case.order != next_main:
         kind, other, limit = "cliff", replace(case, order=next_main), 1.15
     else:

@@ -47,12 +47,16 @@ def call_of(case: Case) -> str:
 
 
 def source_for(cases: Sequence[Case], calls: Iterable[str]) -> str:
-    solves = [case for case in cases if case.operation == "solve"]
-    at_run_time = {(each.precision, each.mode) for each in solves if not each.is_static}
-    large = {(each.precision, each.mode) for each in solves if each.order > LARGEST_SMALL_ORDER}
+    def routine_of(case: Case) -> str:
+        name = "solve" if case.operation == "solve" else "solve_positive_definite"
+        return f"{name}_operation, {case.precision}, {case.mode}"
+
+    solves = [case for case in cases if case.is_solve]
+    at_run_time = {routine_of(case) for case in solves if not case.is_static}
+    large = {routine_of(case) for case in solves if case.order > LARGEST_SMALL_ORDER}
     lines = [
         '#include "driver.cuh"',
-        *(f"COST_WITHOUT_TEAMS({kind}, {mode})" for kind, mode in sorted(at_run_time - large)),
+        *(f"COST_WITHOUT_TEAMS({routine})" for routine in sorted(at_run_time - large)),
         "int main() { return cost::serve({",
         *(f"  static_cast<cost::call>({call})," for call in calls),
         "}); }\n",

@@ -104,8 +104,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<Value> call_by_value(
     constexpr bool needs_team = (call::options & option::of_accuracy) != 0;
     const item_for<chosen> work = item_with<real_for<S>, call::options>(options, order, columns);
     if constexpr (!needs_team && is_tuned_for<tuned_for<chosen, columns>, order>) {
-      return run_tuned_by_value<tuned_for<chosen, columns>, Value>(work.options.fill.re, a,
-                                                                   inputs...);
+      using tuned = tuned_for<chosen, columns>;
+      if constexpr (is_damped<tuned>) {
+        return run_symmetric_by_value<tuned, Value, (call::options & option::packed) != 0>(
+            work.options, a, inputs...);
+      } else {
+        return run_tuned_by_value<tuned, Value>(work.options.fill.re, a, inputs...);
+      }
     } else if constexpr (!needs_team && order <= largest_order_in_registers<S>) {
       return run_in_registers<chosen, order, Value>(work, a, inputs...);
     } else {

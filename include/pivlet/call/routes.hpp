@@ -146,8 +146,9 @@ template <class Routine, int Order, int Columns, unsigned Options, class Where>
 error run_job(Where where, const job<typename Routine::stored>& batch, workspace_request given) {
   using map = route_map<Routine, Where, Order>;
   constexpr bool needs_team = (Options & (option::of_accuracy | option::orders)) != 0;
-  constexpr bool suits_tuned = Routine::operation::solves_identity || Columns == 1;
-  constexpr bool may_suit_tuned = suits_tuned || Columns == dynamic_extent;
+  constexpr bool is_square = (Options & option::packed) == 0;
+  constexpr bool suits_tuned = is_square && (Routine::operation::solves_identity || Columns == 1);
+  constexpr bool may_suit_tuned = suits_tuned || (is_square && Columns == dynamic_extent);
 
   if constexpr (!needs_team && may_suit_tuned && !map::tuned.is_empty()) {
     constexpr order_range orders = map::tuned;

@@ -36,7 +36,7 @@ struct alignas(scratch_alignment) storage_for {
 template <class Tuned, class Team, class Storage, class T, class... Inputs>
 PIVLET_HOST_DEVICE status recover([[maybe_unused]] Storage& storage, int order, fill_bits<T> fill,
                                   strided_matrix<T> output, [[maybe_unused]] Inputs... inputs) {
-  status verdict = status::singular;
+  status verdict = Tuned::unchecked_failure;
   if constexpr (Tuned::is_checked) {
     verdict = Tuned::carefully(tuned_team<Team, Storage::padded_order, Storage::sides>{},
                                storage.bytes, order, output, inputs...);
@@ -56,8 +56,14 @@ template <class Tuned, class Team, class Storage, std::size_t... Input, class...
 PIVLET_HOST_DEVICE void recover_item(
     Storage& storage, const job_for<Tuned>& batch, std::int64_t index,
     indexed_shapes<std::index_sequence<Input...>, Shapes...> /*inputs*/) {
-  const status verdict = recover<Tuned, Team>(
-      storage, batch.order, batch.fill, batch.outputs[0][index], batch.inputs[Input][index]...);
+  status verdict;
+  if constexpr (is_damped<Tuned>) {
+    verdict = recover<Tuned, Team>(storage, batch.order, batch.fill, batch.outputs[0][index],
+                                   batch.inputs[Input][index]..., batch.damping_at(index));
+  } else {
+    verdict = recover<Tuned, Team>(storage, batch.order, batch.fill, batch.outputs[0][index],
+                                   batch.inputs[Input][index]...);
+  }
   if (Team::is_leader()) batch.statuses.write(index, verdict);
 }
 

@@ -81,6 +81,10 @@ struct strided_array {
   PIVLET_HOST_DEVICE T* find(std::int64_t index) const {
     return data == nullptr ? nullptr : data + index * stride;
   }
+  template <class Value>
+  PIVLET_HOST_DEVICE Value value_or(std::int64_t index, Value otherwise) const {
+    return data == nullptr ? otherwise : data[index * stride];
+  }
   PIVLET_HOST_DEVICE void write(std::int64_t index, T value) const {
     if (data != nullptr) data[index * stride] = value;
   }
@@ -106,10 +110,8 @@ struct job {
   strided_array<const real> absolute_dampings;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE damping_terms<real> damping_at(std::int64_t index) const {
-    const real* relative = relative_dampings.find(index);
-    const real* absolute = absolute_dampings.find(index);
-    return {relative == nullptr ? options.damping.relative : *relative,
-            absolute == nullptr ? options.damping.absolute : *absolute};
+    return {relative_dampings.value_or(index, options.damping.relative),
+            absolute_dampings.value_or(index, options.damping.absolute)};
   }
 
   /// Matrix `index`, taken to have order `n`.

@@ -41,8 +41,21 @@ __device__ PIVLET_INLINE T* computed_once(T* shared) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
-/// Loads two doubles from shared memory, even if only one is used.
-__device__ PIVLET_INLINE void load_both(const void* shared, double (&values)[2]) {
+/// A value that the compiler would otherwise see through, and replace by dearer code.
+__device__ PIVLET_INLINE unsigned computed_once(unsigned value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+/// Loads 16 bytes from shared memory, even if only some are used.
+__device__ PIVLET_INLINE void load_whole(const void* shared, float (&values)[4]) {
+  asm volatile("ld.volatile.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
+               : "=f"(values[0]), "=f"(values[1]), "=f"(values[2]), "=f"(values[3])
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared)))
+               : "memory");
+}
+
+__device__ PIVLET_INLINE void load_whole(const void* shared, double (&values)[2]) {
   asm volatile("ld.volatile.shared.v2.f64 {%0, %1}, [%2];"
                : "=d"(values[0]), "=d"(values[1])
                : "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared)))
@@ -50,10 +63,11 @@ __device__ PIVLET_INLINE void load_both(const void* shared, double (&values)[2])
 }
 
 /// Stores 4, 8 or 16 bytes in shared memory. Around several such stores, the compiler would branch.
-template <std::size_t Count, class T>
-__device__ PIVLET_INLINE void store_if(bool wanted, void* shared, const T (&values)[Count]) {
+/// `wanted` is a bool, or bits of which any will do.
+template <class Flag, std::size_t Count, class T>
+__device__ PIVLET_INLINE void store_if(Flag wanted, void* shared, const T (&values)[Count]) {
   const auto to = static_cast<unsigned>(__cvta_generic_to_shared(shared));
-  const int flag = wanted ? 1 : 0;
+  const int flag = static_cast<int>(wanted);
 #define PIVLET_STORE_IF(type, operands, ...)                                               \
   asm volatile("{.reg .pred p; setp.ne.s32 p, %0, 0; @p st.shared" type " [%1], " operands \
                ";}" ::"r"(flag),                                                           \

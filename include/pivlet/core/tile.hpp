@@ -39,6 +39,18 @@ struct bounded_extent {
 /// Unrolled code grows with the cube of the order, and above this no longer fits in registers.
 inline constexpr int largest_unrolled_order = 8;
 
+/// Unrolled fully if `Extent` is fixed, and otherwise not at all, which suits short loops.
+template <class Extent, class Visit>
+PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_from(int first, int last, Visit visit) {
+  if constexpr (Extent::is_fixed) {
+    PIVLET_UNROLL(Extent)
+    for (int i = first; i < last; ++i) visit(i);
+  } else {
+    PIVLET_ROLLED
+    for (int i = first; i < last; ++i) visit(i);
+  }
+}
+
 /// A matrix of scalars or of SIMD packs, with its rows packed. It starts uninitialised.
 template <class V, class Rows, class Columns>
 struct tile {
@@ -134,6 +146,18 @@ struct fixed_shape : columns_shape<Columns> {
   }
 };
 
+/// The lanes that share such an operand on the GPU take its rows in turn, and not in runs.
+template <class Shape>
+struct dealt : Shape {};
+
+template <class Shape>
+inline constexpr bool is_dealt = false;
+template <class Shape>
+inline constexpr bool is_dealt<dealt<Shape>> = true;
+
+/// Only its lower triangle counts.
+using symmetric_shape = dealt<square_shape>;
+
 template <class Shape, class Order>
 using rows_for = decltype(Shape::rows(Order{}));
 template <class Shape, class Order>
@@ -150,5 +174,10 @@ struct indexed_shapes {
 /// A routine's inputs or outputs. A driver deduces each one's index and shape from this type.
 template <class... Shapes>
 using shape_list = indexed_shapes<std::index_sequence_for<Shapes...>, Shapes...>;
+
+template <class Shapes>
+inline constexpr bool has_symmetric_shape = false;
+template <class Indices, class... Rest>
+inline constexpr bool has_symmetric_shape<indexed_shapes<Indices, symmetric_shape, Rest...>> = true;
 
 }  // namespace pivlet::PIVLET_DETAIL

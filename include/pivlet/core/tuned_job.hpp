@@ -1,4 +1,4 @@
-// A job as the tuned routines take it: real elements, and no options but the fill.
+// A job as the tuned routines take it: real elements, and few options.
 #pragma once
 
 #include "pivlet/core/config.hpp"
@@ -16,6 +16,15 @@ struct strided_batch : operand {
   void skip(std::int64_t items) {
     const auto step = static_cast<std::int64_t>(has_pointers ? sizeof(T*) : sizeof(T));
     data = static_cast<char*>(data) + items * batch_stride * step;
+  }
+
+  /// Of square matrices.
+  void transpose() {
+    const std::int64_t stride = row_stride;
+    row_stride = column_stride;
+    column_stride = stride;
+    if (item_packing != packing::none)
+      item_packing = item_packing == packing::by_rows ? packing::by_columns : packing::by_rows;
   }
 };
 
@@ -53,7 +62,45 @@ struct tuned_job {
   }
 };
 
+/// The first input is symmetric, is given by its lower triangle, and is damped.
+template <class T, std::size_t InputCount, std::size_t OutputCount>
+struct symmetric_job : tuned_job<T, InputCount, OutputCount> {
+  using base = tuned_job<T, InputCount, OutputCount>;
+
+  damping_terms<T> common_damping;
+  strided_array<const T> relative_dampings;
+  strided_array<const T> absolute_dampings;
+  bool has_own_dampings;
+
+  static symmetric_job from(const job<T>& general) {
+    symmetric_job made{
+        base::from(general), general.options.damping, general.relative_dampings,
+        general.absolute_dampings,
+        general.relative_dampings.data != nullptr || general.absolute_dampings.data != nullptr};
+    if (general.options.is_upper()) made.inputs[0].transpose();
+    return made;
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE damping_terms<T> damping_at(std::int64_t index) const {
+    if (!has_own_dampings) return common_damping;
+    return {relative_dampings.value_or(index, common_damping.relative),
+            absolute_dampings.value_or(index, common_damping.absolute)};
+  }
+
+  void skip(std::int64_t items) {
+    base::skip(items);
+    relative_dampings.data = relative_dampings.find(items);
+    absolute_dampings.data = absolute_dampings.find(items);
+  }
+};
+
+/// Such a routine takes the matrix's damping after its inputs.
 template <class Tuned>
-using job_for = tuned_job<typename Tuned::value_type, Tuned::inputs::count, Tuned::outputs::count>;
+inline constexpr bool is_damped = has_symmetric_shape<typename Tuned::inputs>;
+
+template <class Tuned, class T = typename Tuned::value_type>
+using job_for = std::conditional_t<is_damped<Tuned>,
+                                   symmetric_job<T, Tuned::inputs::count, Tuned::outputs::count>,
+                                   tuned_job<T, Tuned::inputs::count, Tuned::outputs::count>>;
 
 }  // namespace pivlet::PIVLET_DETAIL

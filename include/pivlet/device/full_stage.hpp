@@ -41,21 +41,21 @@ class full_stage {
   /// Starts copying in a whole warp's matrices, which are one aligned run.
   __device__ PIVLET_INLINE void start_load_run(const strided_batch<const T>& batch,
                                                warp_slice slice) {
-    const wide_piece* source = lane_piece<const wide_piece>(batch, slice);
+    const wide_piece* source = lane_piece<const wide_piece, rows * columns>(batch, slice);
     const auto copy = [&](wide_piece& staged, unsigned start) {
       ptx::start_copy(&staged, source + start);
     };
     if (has_column_layout && is_staged_by_columns(batch)) {
-      for_each_piece<by_columns>(copy);
+      for_each_piece<by_columns>(pieces_, copy);
     } else {
-      for_each_piece<by_rows>(copy);
+      for_each_piece<by_rows>(pieces_, copy);
     }
   }
 
   __device__ PIVLET_INLINE void store_run(const strided_batch<T>& batch, warp_slice slice) {
-    wide_piece* target = lane_piece<wide_piece>(batch, slice);
+    wide_piece* target = lane_piece<wide_piece, rows * columns>(batch, slice);
     for_each_piece<by_rows>(
-        [&](const wide_piece& staged, unsigned start) { target[start] = staged; });
+        pieces_, [&](const wide_piece& staged, unsigned start) { target[start] = staged; });
   }
 
   /// Calls `move(staged, element)` for this lane's share of its matrix.
@@ -107,27 +107,6 @@ class full_stage {
 
  private:
   __device__ PIVLET_INLINE T* elements() { return reinterpret_cast<T*>(pieces_); }
-
-  template <class Piece, class Element>
-  __device__ PIVLET_INLINE static Piece* lane_piece(const strided_batch<Element>& batch,
-                                                    warp_slice slice) {
-    return reinterpret_cast<Piece*>(batch.elements() + slice.first * (rows * columns)) +
-           group::lane_in_warp();
-  }
-
-  /// Neighbouring lanes take neighbouring pieces, so that global accesses coalesce.
-  template <class Layout, class Move>
-  __device__ PIVLET_INLINE void for_each_piece(Move move) {
-    const auto lane = static_cast<unsigned>(group::lane_in_warp());
-#pragma unroll
-    for (unsigned start = 0; start <= last_piece; start += group::warp_size) {
-      if (start + group::warp_size - 1 > last_piece && start + lane > last_piece) continue;
-      wide_piece* staged = has_regular_places<Layout>
-                               ? pieces_ + Layout::place(lane) + Layout::place(start)
-                               : pieces_ + Layout::place(start + lane);
-      move(*staged, start);
-    }
-  }
 
   wide_piece pieces_[most(by_rows::place(last_piece), by_columns::place(last_piece)) + 1];
 };

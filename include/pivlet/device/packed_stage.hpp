@@ -15,7 +15,8 @@
 namespace pivlet::PIVLET_DETAIL::device {
 
 /// Has the members of `full_stage`. A lane's tile has zeros before a row's entries, and its rows
-/// past the last repeat that one.
+/// past the last repeat that one. Dealt rows are the group's last, and those before repeat the
+/// first.
 template <class T, class Kernel, class Shape>
 class packed_stage {
   static constexpr int capacity = Kernel::capacity;
@@ -77,14 +78,71 @@ class packed_stage {
   }
 
   __device__ PIVLET_INLINE lane_tile read(const strided_batch<const T>& batch, warp_slice slice) {
+    return read_lines(columns == 1 || is_staged_by_columns(batch), slice);
+  }
+
+  /// A vector, whose entries are the last of the group's.
+  __device__ PIVLET_INLINE void write(const lane_tile& values, const strided_batch<T>& /*batch*/,
+                                      warp_slice slice) {
+    static_assert(columns == 1);
+    constexpr int step = is_dealt<Shape> ? Kernel::lanes : 1;
+    const int first =
+        members::rank() * (is_dealt<Shape> ? 1 : lane_rows) - (capacity - slice.order);
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r) {
+      if (first + r * step >= 0) own_matrix(slice)[first + r * step] = values(r);
+    }
+  }
+
+  __device__ PIVLET_INLINE auto read_diagonal(warp_slice slice) {
+    tile<T, fixed_extent<lane_rows>, fixed_extent<1>> values({}, {});
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r)
+      values(r) = own_matrix(slice)[row_to_read(r, slice.order) * (slice.order + 1)];
+    return values;
+  }
+
+  __device__ PIVLET_INLINE void mirror(const strided_batch<const T>& batch, warp_slice slice) {
     const int n = slice.order;
-    const bool by_columns = columns == 1 || is_staged_by_columns(batch);
+    const int row_step = is_staged_by_columns(batch) ? 1 : n;
+    const int column_step = is_staged_by_columns(batch) ? n : 1;
+    const lane_tile values = read(batch, slice);
+    __syncwarp();
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r) {
+      const int row = input_row(r) - (capacity - n);
+      T* own_column = own_matrix(slice) + row * column_step;
+#pragma unroll
+      for (int j = capacity - largest; j < (r + 1) * Kernel::lanes - 1; ++j) {
+        const int column = j - (capacity - n);
+        const T entry[] = {values(r, j)};
+        ptx::store_if((j >= capacity - Kernel::smallest_order || column >= 0) && j < input_row(r),
+                      own_column + column * row_step, entry);
+      }
+      if (row >= 0) own_column[row * row_step] = T{0};
+    }
+  }
+
+  /// Across the lines, so that neighbouring lanes read neighbouring elements.
+  __device__ PIVLET_INLINE lane_tile read_mirrored(warp_slice slice) {
+    return read_lines(true, slice);
+  }
+
+ private:
+  __device__ PIVLET_INLINE T* elements() { return reinterpret_cast<T*>(pieces_); }
+
+  __device__ PIVLET_INLINE static int row_to_read(int r, int n) {
+    return is_dealt<Shape> ? most(input_row(r) - (capacity - n), 0) : least(input_row(r), n - 1);
+  }
+
+  __device__ PIVLET_INLINE lane_tile read_lines(bool by_columns, warp_slice slice) {
+    const int n = slice.order;
     const int row_step = by_columns ? 1 : n;
     const int column_step = by_columns ? n : 1;
     lane_tile values({}, {});
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) {
-      const T* last = own_matrix(slice) + least(input_row(r), n - 1) * row_step +
+      const T* last = own_matrix(slice) + row_to_read(r, n) * row_step +
                       (columns == 1 ? 0 : (n - 1) * column_step);
 #pragma unroll
       for (int back = 0; back < columns; ++back) {
@@ -94,20 +152,6 @@ class packed_stage {
     }
     return values;
   }
-
-  /// A vector, whose entries are the last of the group's.
-  __device__ PIVLET_INLINE void write(const lane_tile& values, const strided_batch<T>& /*batch*/,
-                                      warp_slice slice) {
-    static_assert(columns == 1);
-    const int first = members::rank() * lane_rows - (capacity - slice.order);
-#pragma unroll
-    for (int r = 0; r < lane_rows; ++r) {
-      if (first + r >= 0) own_matrix(slice)[first + r] = values(r);
-    }
-  }
-
- private:
-  __device__ PIVLET_INLINE T* elements() { return reinterpret_cast<T*>(pieces_); }
 
   __device__ PIVLET_INLINE static int size_of(warp_slice slice) {
     return slice.order * Shape::columns(slice.order);

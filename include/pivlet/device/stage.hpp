@@ -7,6 +7,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/core/tuned_job.hpp"
+#include "pivlet/device/dealt_stage.hpp"
 #include "pivlet/device/full_stage.hpp"
 #include "pivlet/device/packed_stage.hpp"
 
@@ -14,7 +15,8 @@ namespace pivlet::PIVLET_DETAIL::device {
 
 template <class T, class Kernel, class Shape>
 class stage {
-  using full = full_stage<T, Kernel, Shape>;
+  using full = std::conditional_t<is_dealt<Shape> && (Kernel::lanes > 1),
+                                  dealt_stage<T, Kernel, Shape>, full_stage<T, Kernel, Shape>>;
   using packed = std::conditional_t<(Kernel::smallest_order < Kernel::capacity),
                                     packed_stage<T, Kernel, Shape>, full>;
 
@@ -36,6 +38,19 @@ class stage {
   }
   __device__ PIVLET_INLINE int input_row(int r, warp_slice slice) {
     return in_form_for(slice.order, [&](auto& form) { return form.input_row(r); });
+  }
+
+  // These three are for a dealt, symmetric matrix, of which the lower triangle was given.
+  __device__ PIVLET_INLINE auto read_diagonal(warp_slice slice) {
+    return in_form_for(slice.order, [&](auto& form) { return form.read_diagonal(slice); });
+  }
+  /// Copies the lower triangle over the upper one, and zeroes the diagonal.
+  __device__ PIVLET_INLINE void mirror(const strided_batch<const T>& batch, warp_slice slice) {
+    in_form_for(slice.order, [&](auto& form) { form.mirror(batch, slice); });
+    __syncwarp();
+  }
+  __device__ PIVLET_INLINE lane_tile read_mirrored(warp_slice slice) {
+    return in_form_for(slice.order, [&](auto& form) { return form.read_mirrored(slice); });
   }
 
   /// Sets this lane's rows, for a store.

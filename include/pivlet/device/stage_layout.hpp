@@ -101,6 +101,27 @@ inline constexpr bool has_regular_places = [] {
   return true;
 }();
 
+/// This lane's first piece of a run of items of `Size` elements.
+template <class Piece, int Size, class Element>
+__device__ PIVLET_INLINE Piece* lane_piece(const strided_batch<Element>& batch, warp_slice slice) {
+  return reinterpret_cast<Piece*>(batch.elements() + slice.first * Size) + group::lane_in_warp();
+}
+
+/// Calls `move(staged, start)` for the pieces that are `start` after this lane's first.
+/// Neighbouring lanes take neighbouring pieces, so that global accesses coalesce.
+template <class Layout, class Piece, class Move>
+__device__ PIVLET_INLINE void for_each_piece(Piece* pieces, Move move) {
+  constexpr unsigned last_piece = Layout::piece_count - 1;
+  const auto lane = static_cast<unsigned>(group::lane_in_warp());
+#pragma unroll
+  for (unsigned start = 0; start <= last_piece; start += group::warp_size) {
+    if (start + group::warp_size - 1 > last_piece && start + lane > last_piece) continue;
+    Piece* staged = has_regular_places<Layout> ? pieces + Layout::place(lane) + Layout::place(start)
+                                               : pieces + Layout::place(start + lane);
+    move(*staged, start);
+  }
+}
+
 }  // namespace pivlet::PIVLET_DETAIL::device
 
 #endif

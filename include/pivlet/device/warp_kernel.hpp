@@ -77,11 +77,15 @@ class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, 
     } else {
       (item_at<Input>(shared.inputs).start_load_run(job.inputs[Input], slice), ...);
     }
-    ptx::finish_copies();
-    __syncwarp();
 
     output_tiles results;
-    const outcome found = compute(shared, job, slice, results);
+    outcome found;
+    if constexpr (is_damped<Tuned>) {
+      const std::int64_t index = least(slice.first + members::index_in_warp(), job.count - 1);
+      found = compute(shared, job, slice, results, job.damping_at(index));
+    } else {
+      found = compute(shared, job, slice, results);
+    }
     __syncwarp();  // The outputs are about to overwrite the inputs.
     (item_at<Output>(shared.outputs).write(item_at<Output>(results), job.outputs[Output], slice),
      ...);
@@ -111,10 +115,14 @@ class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, 
             order_of(job)};
   }
 
+  /// First waits for the inputs.
+  template <class... Damping>
   __device__ PIVLET_INLINE static outcome compute([[maybe_unused]] storage& shared,
                                                   const job_type& job,
                                                   [[maybe_unused]] warp_slice slice,
-                                                  output_tiles& results) {
+                                                  output_tiles& results, const Damping... damping) {
+    ptx::finish_copies();
+    __syncwarp();
     if constexpr (Tuned::decides) {
       const auto found = Tuned::template decide<T>(
           job.fill, reader<Input>{shared.inputs, job.inputs[Input], slice}.read()...,
@@ -122,11 +130,12 @@ class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, 
       return {found.of_lane(0), 0};
     } else if constexpr (Kernel::lanes == 1) {
       return gather(Tuned::in_thread(
-          results.first, reader<Input>{shared.inputs, job.inputs[Input], slice}.read()...));
+          results.first, reader<Input>{shared.inputs, job.inputs[Input], slice}.read()...,
+          damping...));
     } else {
       return gather(Tuned::template in_group<Kernel>::run(
           shared.working.groups, slice.order, results.first,
-          reader<Input>{shared.inputs, job.inputs[Input], slice}...));
+          reader<Input>{shared.inputs, job.inputs[Input], slice}..., damping...));
     }
   }
 
@@ -144,6 +153,14 @@ class warp_program<Tuned, Kernel, indexed_shapes<std::index_sequence<Input...>, 
     __device__ PIVLET_INLINE auto read() const { return item_at<Index>(stages).read(batch, slice); }
     __device__ PIVLET_INLINE int row(int r) const {
       return item_at<Index>(stages).input_row(r, slice);
+    }
+
+    __device__ PIVLET_INLINE auto read_diagonal() const {
+      return item_at<Index>(stages).read_diagonal(slice);
+    }
+    __device__ PIVLET_INLINE void mirror() const { item_at<Index>(stages).mirror(batch, slice); }
+    __device__ PIVLET_INLINE auto read_mirrored() const {
+      return item_at<Index>(stages).read_mirrored(slice);
     }
   };
 

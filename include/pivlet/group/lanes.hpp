@@ -4,6 +4,7 @@
 #if defined(__CUDACC__)
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/ptx.hpp"
 #include "pivlet/core/scalar.hpp"
 
 namespace pivlet::PIVLET_DETAIL::group {
@@ -61,6 +62,15 @@ struct lanes {
     }
   }
 
+  /// Every member gets the same bits.
+  template <class T>
+  __device__ PIVLET_INLINE static T sum(T value) {
+#pragma unroll
+    for (int distance = Lanes / 2; distance > 0; distance /= 2)
+      value += __shfl_xor_sync(whole_warp, value, distance);
+    return value;
+  }
+
   __device__ PIVLET_INLINE static bool all(bool condition) {
     const unsigned dissent = __ballot_sync(whole_warp, !condition);
     return (dissent >> (index_in_warp() * Lanes) & first_members) == 0;
@@ -71,6 +81,21 @@ struct lanes {
   __device__ PIVLET_INLINE static Value from(int owner, Value value) {
     return __shfl_sync(whole_warp, value, owner, Lanes);
   }
+};
+
+/// Compares a lane's rank with constants. As tests of one word's bits, the assembler makes seven
+/// of them in one instruction. Each gives zero for false.
+template <int Lanes>
+class rank_tests {
+ public:
+  __device__ PIVLET_INLINE unsigned is(int rank) const { return own_ & 1U << rank; }
+  __device__ PIVLET_INLINE unsigned is_above(int rank) const { return below_ & 1U << rank; }
+  __device__ PIVLET_INLINE unsigned is_below(int rank) const { return above_ & 1U << rank; }
+
+ private:
+  unsigned own_ = ptx::computed_once(1U << lanes<Lanes>::rank());
+  unsigned below_ = ptx::computed_once(own_ - 1);
+  unsigned above_ = ptx::computed_once(~1U << lanes<Lanes>::rank());
 };
 
 /// A 64-bit maximum, from two calls of a 32-bit one.

@@ -73,7 +73,7 @@ class upper_triangles {
       // Sixteen groups that each read half a piece would share half the banks.
       if constexpr (Kernel::lanes == 2 && wide == 2) {
         piece<T, wide> whole;
-        ptx::load_both(&stored, whole.values);
+        ptx::load_whole(&stored, whole.values);
         return whole;
       } else {
         return stored;

@@ -54,4 +54,21 @@ struct batch_tile : tile<V, Rows, Columns> {
   lookahead next;
 };
 
+/// Each call requests a row's worth of the next tile, if there is one.
+template <class V, class Rows, class Columns>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto row_requester(const tile<V, Rows, Columns>& /*values*/) {
+  return [] {};
+}
+
+#if !defined(__CUDA_ARCH__)
+template <class V, int Capacity>
+PIVLET_INLINE auto row_requester(
+    const batch_tile<V, bounded_extent<Capacity>, bounded_extent<Capacity>>& values) {
+  return [next = values.next, length = int{values.columns}]() mutable {
+    constexpr int share = 8;
+    for (int j = 0; j < length; j += share) next.template request<share* int{sizeof(V)}>();
+  };
+}
+#endif
+
 }  // namespace pivlet::PIVLET_DETAIL::host

@@ -34,6 +34,31 @@ PIVLET_OUT_OF_LINE void finish_lane_by_lane(const job_for<Tuned>& job, std::int6
   }
 }
 
+/// Each lane's value, or `common` if the matrices have none of their own.
+template <class V, class T>
+PIVLET_INLINE V load_lanes(strided_array<const T> values, T common, std::int64_t first, int count) {
+  V loaded(common);
+  if (values.data == nullptr) return loaded;
+  if (count == lane_traits<V>::lanes && values.stride == 1) {
+    std::memcpy(static_cast<void*>(&loaded), values.data + first, sizeof loaded);
+  } else {
+    for (int lane = 0; lane < lane_traits<V>::lanes; ++lane)
+      set_lane(loaded, lane, *values.find(first + least(lane, count - 1)));
+  }
+  return loaded;
+}
+
+/// Loads a pack's damping as a `tile_mover` loads an input.
+template <class V, class Job>
+struct damping_source {
+  const Job& job;
+
+  PIVLET_INLINE damping_terms<V> load(std::int64_t first, int count) const {
+    return {load_lanes<V>(job.relative_dampings, job.common_damping.relative, first, count),
+            load_lanes<V>(job.absolute_dampings, job.common_damping.absolute, first, count)};
+  }
+};
+
 /// Short packs run the same instructions as full ones, so a matrix's place changes no bit.
 template <class Tuned, class V, class Order, class... Sources>
 PIVLET_INLINE void run_packs_from(const job_for<Tuned>& job, Order n, std::int64_t first,
@@ -104,6 +129,11 @@ PIVLET_INLINE void run_with_inputs(
     decide_packs_from<Tuned, V>(
         job, n, first, last, typename Tuned::outputs{},
         tile_mover<V, Shapes, Order, const scalar_of<V>>(job.inputs[Input], n, last)...);
+  } else if constexpr (is_damped<Tuned>) {
+    run_packs_from<Tuned, V>(
+        job, n, first, last,
+        tile_mover<V, Shapes, Order, const scalar_of<V>>(job.inputs[Input], n, last)...,
+        damping_source<V, job_for<Tuned>>{job});
   } else {
     run_packs_from<Tuned, V>(
         job, n, first, last,

@@ -6,6 +6,7 @@
 #include "pivlet/core/signature.hpp"
 #include "pivlet/llt/solve.hpp"
 #include "pivlet/operations/defaults.hpp"
+#include "pivlet/tuned/solve_positive_definite.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
 
@@ -15,6 +16,9 @@ struct solve_positive_definite_operation : positive_definite_defaults {
   static constexpr const char* names[] = {"a", "b", "x"};
   static constexpr unsigned options =
       positive_definite_defaults::options | option::backward_error | option::refine;
+
+  template <class T, bool Checked, int Columns>
+  using tuned = std::conditional_t<Columns == 1, tuned_solve_positive_definite<T, Checked>, void>;
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {

@@ -3,10 +3,12 @@
 
 #include "pivlet/careful/recover.hpp"
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/matrix.hpp"
 #include "pivlet/core/settings.hpp"
 #include "pivlet/core/status.hpp"
 #include "pivlet/core/tile.hpp"
 #include "pivlet/scope/solo_team.hpp"
+#include "pivlet/thread/hermitian.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
 
@@ -51,7 +53,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> compute_value(
     if (PIVLET_UNLIKELY(!accepted)) return recover_value<Tuned, Output>(fill, inputs...);
   }
   result<Output> answer;
-  answer.status = accepted ? status::ok : status::singular;
+  answer.status = accepted ? status::ok : Tuned::unchecked_failure;
   copy_elements<Order>(output, answer.value, output.rows, output.columns);
   if (PIVLET_UNLIKELY(!accepted)) {
     for (auto& element : answer.value.elements)
@@ -79,6 +81,32 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> run_tuned_by_value(
   } else {
     return compute_large_value<Tuned, Output>(fill, inputs...);
   }
+}
+
+/// The same for a routine whose first input is symmetric. `a` is a `matrix`, or a packed `vector`.
+template <class Tuned, class Output, bool IsPacked, class T, class A, class... Inputs>
+PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> run_symmetric_by_value(const settings<T>& options,
+                                                                       const A& a,
+                                                                       const Inputs&... inputs) {
+  constexpr int n = Output::rows();
+  if (PIVLET_UNLIKELY(options.bad_option() != nullptr)) {
+    result<Output> refused;
+    refused.status = status::invalid_argument;
+    for (T& element : refused.value.elements) element = options.template fill_as<T>();
+    return refused;
+  }
+  using order =
+      std::conditional_t<(n <= largest_unrolled_order), fixed_extent<n>, bounded_extent<n>>;
+  matrix<T, n, n> whole;
+  for_each_from<order>(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+    for_each_from<order>(0, i + 1, [&](int j) PIVLET_INLINE_LAMBDA {
+      const T in_lower = a.elements[IsPacked ? packed_index(i, j, n, false) : i * n + j];
+      const T in_upper = a.elements[IsPacked ? packed_index(i, j, n, true) : j * n + i];
+      whole(i, j) = whole(j, i) = options.is_upper() ? in_upper : in_lower;
+    });
+    if (options.has(option::of_damping)) whole(i, i) = damped(whole(i, i), options.damping);
+  });
+  return run_tuned_by_value<Tuned, Output>(options.fill.re, whole, inputs...);
 }
 
 }  // namespace pivlet::PIVLET_DETAIL

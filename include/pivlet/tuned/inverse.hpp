@@ -19,6 +19,7 @@ struct tuned_inverse {
 
   static constexpr bool decides = false;
   static constexpr bool is_checked = Checked;
+  static constexpr status unchecked_failure = status::singular;
   static constexpr int smallest_order = 2;
   static constexpr int largest_order = 4;
 

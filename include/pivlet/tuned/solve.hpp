@@ -21,6 +21,7 @@ struct tuned_solve {
 
   static constexpr bool decides = false;
   static constexpr bool is_checked = Checked;
+  static constexpr status unchecked_failure = status::singular;
   static constexpr int smallest_order = 1;
   static constexpr int largest_order = 32;
 
