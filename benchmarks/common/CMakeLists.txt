@@ -1,6 +1,6 @@
 # Cases, workloads, the result check and the tables, for any backend.
 add_library(pivlet_benchmark_common STATIC
-  check.cpp data_files.cpp table.cpp timings.cpp workload.cpp)
+  check.cpp data_files.cpp decomposition_check.cpp table.cpp timings.cpp workload.cpp)
 target_include_directories(pivlet_benchmark_common PUBLIC ${PROJECT_SOURCE_DIR}/benchmarks)
 target_link_libraries(pivlet_benchmark_common PUBLIC pivlet::pivlet benchmark::benchmark)
 pivlet_configure_target(pivlet_benchmark_common)

@@ -4,6 +4,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "common/decomposition_check.hpp"
 #include "common/workload.hpp"
 #include "pivlet/core/status.hpp"
 
@@ -44,29 +45,32 @@ bool has_small_residual(const T* a, const T* b, const T* x, int n) {
 
 bool is_solved(const workload& work, const void* output, std::int64_t index) {
   const benchmark_case& job = work.job();
+  if (is_decomposition(job.op)) return is_decomposed(work, output, index);
   return with_type(job.type, [&](auto zero) {
     const auto item = [&](const void* batch, std::int64_t which, int columns) {
       return static_cast<const decltype(zero)*>(batch) + which * job.n * columns;
     };
-    const int columns = job.output_columns();
+    const int columns = has_side(job.op) ? 1 : job.n;
     const auto* x = item(output, index, columns);
     // A repeated matrix's first copy has been judged already.
     const std::int64_t first = index % work.distinct();
     const std::size_t bytes = job.bytes_of(job.n * columns);
     if (first != index && std::memcmp(x, item(output, first, columns), bytes) == 0) return true;
-    const auto* b = job.op == operation::solve ? item(work.b(), index, 1) : nullptr;
+    const auto* b = has_side(job.op) ? item(work.b(), index, 1) : nullptr;
     return has_small_residual(item(work.a(), index, job.n), b, x, job.n);
   });
 }
 
-bool is_allowed(status verdict, flaw kind, data_kind data, bool checked) {
-  if (!checked) return verdict == status::ok || (kind != flaw::none && verdict == status::singular);
+bool is_allowed(status verdict, flaw kind, const benchmark_case& job, bool checked) {
+  const status failure =
+      job.op == operation::cholesky ? status::not_positive_definite : status::singular;
+  if (!checked) return verdict == status::ok || (kind != flaw::none && verdict == failure);
   if (kind == flaw::not_a_number) return verdict == status::non_finite;
   if (kind != flaw::none) {
     return verdict == status::ill_conditioned || verdict == status::singular ||
-           (verdict == status::ok && kind == flaw::nearly_singular);
+           verdict == failure || (verdict == status::ok && kind == flaw::nearly_singular);
   }
-  const bool is_random = data == data_kind::gaussian || data == data_kind::doubtful;
+  const bool is_random = job.data == data_kind::gaussian || job.data == data_kind::doubtful;
   return verdict == status::ok || (is_random && verdict == status::ill_conditioned);
 }
 
@@ -80,7 +84,7 @@ std::string find_fault(const workload& work, const void* output, const void* sta
   for (std::int64_t i = 0; i < job.count; ++i) {
     const flaw kind = work.flaw_of(i);
     const status verdict = verdicts != nullptr ? verdicts[i] : status::ok;
-    if (!is_allowed(verdict, kind, job.data, checked)) {
+    if (!is_allowed(verdict, kind, job, checked)) {
       return "matrix " + std::to_string(i) + " has the status " + pivlet::to_string(verdict);
     }
     const bool must_be_solved = kind == flaw::none || (checked && verdict == status::ok);

@@ -73,5 +73,23 @@ TEST_CASE("giving up on sound matrices fails the check") {
   CHECK_FALSE(given.pass());
 }
 
+TEST_CASE("a decomposition must rebuild its matrix from orthogonal factors, in order") {
+  const workload work({operation::symmetric_eigen, element_type::real_double, 2, {}, 1});
+  const auto* a = static_cast<const double*>(work.a());
+  const double angle = std::atan2(2 * a[1], a[0] - a[3]) / 2;
+  const double c = std::cos(angle);
+  const double s = std::sin(angle);
+  const double large = (a[0] + a[3]) / 2 + std::hypot((a[0] - a[3]) / 2, a[1]);
+  const double small = a[0] + a[3] - large;
+  const auto passes = [&](const std::vector<double>& output) {
+    return find_fault(work, output.data()).empty();
+  };
+  CHECK(passes({small, large, -s, c, c, s}));
+  CHECK_FALSE(passes({large, small, c, -s, s, c}));
+  CHECK_FALSE(passes({small, large * 1.001, -s, c, c, s}));
+  CHECK_FALSE(passes({small / 4, large, -2 * s, c, 2 * c, s}));
+  CHECK_FALSE(passes({small, large, -s, c, c, NAN}));
+}
+
 }  // namespace
 }  // namespace pivlet_benchmarks

@@ -21,7 +21,7 @@ class workload {
   const benchmark_case& job() const { return job_; }
   std::int64_t distinct() const { return distinct_; }
   const void* a() const { return a_.data(); }
-  /// An inverse has none.
+  /// Only a solve has one.
   const void* b() const { return b_.data(); }
   flaw flaw_of(std::int64_t index) const;
 
@@ -32,10 +32,16 @@ class workload {
   buffer b_;
 };
 
+/// Transposes each of the case's matrices, in place.
+void transpose_matrices(const benchmark_case& job, void* matrices);
+/// The same for each output that is a square matrix.
+void transpose_outputs(const benchmark_case& job, void* output);
+buffer column_major_matrices(const workload& work);
+
 /// Says what is wrong with a batch's packed, row-major results, or returns "" if nothing is.
-/// Every sound matrix needs a small residual. `statuses` is null for a peer. For pivlet, it holds a
-/// `pivlet::status` for each matrix, which is held to the contract of the mode that `checked`
-/// names.
+/// Every sound matrix needs a small residual, or factors that rebuild it. `statuses` is null for a
+/// peer. For pivlet, it holds a `pivlet::status` for each matrix, which is held to the contract of
+/// the mode that `checked` names.
 std::string find_fault(const workload& work, const void* output, const void* statuses = nullptr,
                        bool checked = false);
 

@@ -7,7 +7,7 @@ else()
   set(timed_flags -O3 -march=native)
 endif()
 
-set(contenders pivlet_contenders.cpp eigen_contenders.cpp other_contenders.cpp)
+set(contenders pivlet_contenders.cpp eigen_contenders.cpp lapack_contenders.cpp other_contenders.cpp)
 set(harness main.cpp plan.cpp report.cpp runner.cpp)
 add_executable(${program} ${contenders} ${harness})
 target_link_libraries(${program} PRIVATE pivlet_benchmark_common Eigen3::Eigen glm::glm)

@@ -1,5 +1,8 @@
+#include <Eigen/Cholesky>
 #include <Eigen/Core>
+#include <Eigen/Eigenvalues>
 #include <Eigen/LU>
+#include <Eigen/SVD>
 
 #include "cpu/contenders.hpp"
 
@@ -48,26 +51,85 @@ void run_dynamic(const batch& data) {
   }
 }
 
+/// A symmetric matrix is its own transpose, so Eigen keeps its layout. `N` may be `Eigen::Dynamic`.
+template <class T, int N>
+void run_cholesky(const batch& data) {
+  using matrix = Eigen::Matrix<T, N, N>;
+  using vector = Eigen::Matrix<T, N, 1>;
+  const int n = N == Eigen::Dynamic ? data.n : N;
+  const auto* const a = static_cast<const T*>(data.a);
+  const auto* const b = static_cast<const T*>(data.b);
+  auto* const output = static_cast<T*>(data.output);
+  Eigen::LLT<matrix> factors(n);
+  for (std::int64_t i = 0, count = data.count; i < count; ++i) {
+    factors.compute(Eigen::Map<const matrix>(a + i * n * n, n, n));
+    Eigen::Map<vector>(output + i * n, n) = factors.solve(Eigen::Map<const vector>(b + i * n, n));
+  }
+}
+
+/// `IsDirect` takes the closed form of the eigenvalues, which is faster and less accurate.
+template <operation Op, class T, int N, bool IsDirect = false>
+void run_decomposition(const batch& data) {
+  using matrix = Eigen::Matrix<T, N, N>;
+  using stored = Eigen::Matrix<T, N, N, Eigen::RowMajor>;
+  using vector = Eigen::Matrix<T, N, 1>;
+  const auto* const a = static_cast<const T*>(data.a);
+  const auto [first, second, third] = outputs_of<T>(Op, data);
+  for (std::int64_t i = 0, count = data.count; i < count; ++i) {
+    const matrix item = Eigen::Map<const stored>(a + i * N * N);
+    if constexpr (Op == operation::symmetric_eigen) {
+      Eigen::SelfAdjointEigenSolver<matrix> solver;
+      if constexpr (IsDirect) {
+        solver.computeDirect(item);
+      } else {
+        solver.compute(item);
+      }
+      Eigen::Map<vector>(first + i * N) = solver.eigenvalues();
+      Eigen::Map<stored>(second + i * N * N) = solver.eigenvectors();
+    } else {
+      const Eigen::JacobiSVD<matrix> svd(item, Eigen::ComputeFullU | Eigen::ComputeFullV);
+      if constexpr (Op == operation::svd) {
+        Eigen::Map<stored>(first + i * N * N) = svd.matrixU();
+        Eigen::Map<vector>(second + i * N) = svd.singularValues();
+        Eigen::Map<stored>(third + i * N * N) = svd.matrixV();
+      } else {
+        Eigen::Map<stored>(first + i * N * N) = svd.matrixU() * svd.matrixV().transpose();
+        Eigen::Map<stored>(second + i * N * N) =
+            svd.matrixV() * svd.singularValues().asDiagonal() * svd.matrixV().transpose();
+      }
+    }
+  }
+}
+
 template <operation Op, class T, int N>
-contender eigen_contender() {
-  if constexpr (N == any_order) {
-    return {"eigen_dynamic", role::peer, Op, type_of<T>, N, run_dynamic<Op, T>};
+void add_order(contender_list& all) {
+  const auto add = [&](const char* name, void (*run)(const batch&)) {
+    all.push_back({name, role::peer, Op, type_of<T>, N, run});
+  };
+  const char* const name = N == any_order ? "eigen_dynamic" : "eigen_fixed";
+  if constexpr (Op == operation::cholesky) {
+    add(name, run_cholesky<T, (N == any_order ? Eigen::Dynamic : N)>);
+  } else if constexpr (is_decomposition(Op)) {
+    add(name, run_decomposition<Op, T, N>);
+    if constexpr (Op == operation::symmetric_eigen)
+      add("eigen_direct", run_decomposition<Op, T, N, true>);
+  } else if constexpr (N == any_order) {
+    add(name, run_dynamic<Op, T>);
   } else {
-    return {"eigen_fixed", role::peer, Op, type_of<T>, N, run_fixed<Op, T, N>};
+    add(name, run_fixed<Op, T, N>);
   }
 }
 
 template <operation Op, class T, int... Orders>
-void add_orders([[maybe_unused]] contender_list& all, orders<Orders...> /*compiled*/) {
-  (all.push_back(eigen_contender<Op, T, Orders>()), ...);
+void add_orders(contender_list& all, orders<Orders...> /*compiled*/) {
+  (add_order<Op, T, Orders>(all), ...);
 }
 
 }  // namespace
 
 void add_eigen(contender_list& all) {
-  for_compiled_orders([&](auto zero, auto solves, auto inverses) {
-    add_orders<operation::solve, decltype(zero)>(all, solves);
-    add_orders<operation::inverse, decltype(zero)>(all, inverses);
+  for_compiled_orders([&](auto op, auto zero, auto sizes) {
+    add_orders<decltype(op)::value, decltype(zero)>(all, sizes);
   });
 }
 

@@ -1,6 +1,10 @@
 #include "cpu/contenders.hpp"
+#include "pivlet/cholesky.hpp"
 #include "pivlet/inverse.hpp"
+#include "pivlet/polar.hpp"
 #include "pivlet/solve.hpp"
+#include "pivlet/svd.hpp"
+#include "pivlet/symmetric_eigen.hpp"
 
 namespace pivlet_benchmarks {
 namespace {
@@ -24,41 +28,61 @@ auto vectors(T* values, const batch& data) {
 }
 
 template <operation Op, class T, int N, class... Options>
-void run(const batch& data) {
+pivlet::error call(const batch& data) {
   const pivlet::cpu where{data.threads};
   const auto a = matrices<N>(static_cast<const T*>(data.a), data);
-  auto* const output = static_cast<T*>(data.output);
+  [[maybe_unused]] const auto b = vectors<N>(static_cast<const T*>(data.b), data);
+  const auto outputs = outputs_of<T>(Op, data);
+  [[maybe_unused]] const auto matrix = [&](std::size_t i) {
+    return matrices<N>(outputs.at(i), data);
+  };
+  [[maybe_unused]] const auto vector = [&](std::size_t i) {
+    return vectors<N>(outputs.at(i), data);
+  };
   const auto statuses = pivlet::host_array(static_cast<pivlet::status*>(data.statuses), data.count);
   if constexpr (Op == operation::solve) {
-    const auto b = vectors<N>(static_cast<const T*>(data.b), data);
-    pivlet::solve(where, a, b, vectors<N>(output, data), statuses, Options{}...).throw_if_failed();
+    return pivlet::solve(where, a, b, vector(0), statuses, Options{}...);
+  } else if constexpr (Op == operation::inverse) {
+    return pivlet::inverse(where, a, matrix(0), statuses, Options{}...);
+  } else if constexpr (Op == operation::cholesky) {
+    return pivlet::solve_positive_definite(where, a, b, vector(0), statuses, Options{}...);
+  } else if constexpr (Op == operation::symmetric_eigen) {
+    return pivlet::symmetric_eigen(where, a, vector(0), matrix(1), statuses);
+  } else if constexpr (Op == operation::svd) {
+    return pivlet::svd(where, a, matrix(0), vector(1), matrix(2), statuses);
   } else {
-    pivlet::inverse(where, a, matrices<N>(output, data), statuses, Options{}...).throw_if_failed();
+    return pivlet::polar(where, a, matrix(0), matrix(1), statuses);
   }
+}
+
+template <operation Op, class T, int N, class... Options>
+void run(const batch& data) {
+  call<Op, T, N, Options...>(data).throw_if_failed();
 }
 
 template <operation Op, class T, int N>
 void add_order(contender_list& all) {
-  const auto add_modes = [&](const char* checked, const char* unchecked) {
+  const auto add_modes = [&](const char* checked, [[maybe_unused]] const char* unchecked) {
     all.push_back({checked, role::checked, Op, type_of<T>, N, run<Op, T, N>});
-    all.push_back(
-        {unchecked, role::unchecked, Op, type_of<T>, N, run<Op, T, N, pivlet::unchecked_t>});
+    if constexpr (!is_decomposition(Op)) {
+      all.push_back(
+          {unchecked, role::unchecked, Op, type_of<T>, N, run<Op, T, N, pivlet::unchecked_t>});
+    }
   };
   add_modes("checked", "unchecked");
   if (N == any_order) add_modes("checked_run_time", "unchecked_run_time");
 }
 
 template <operation Op, class T, int... Orders>
-void add_orders([[maybe_unused]] contender_list& all, orders<Orders...> /*compiled*/) {
+void add_orders(contender_list& all, orders<Orders...> /*compiled*/) {
   (add_order<Op, T, Orders>(all), ...);
 }
 
 }  // namespace
 
 void add_pivlet(contender_list& all) {
-  for_compiled_orders([&](auto zero, auto solves, auto inverses) {
-    add_orders<operation::solve, decltype(zero)>(all, solves);
-    add_orders<operation::inverse, decltype(zero)>(all, inverses);
+  for_compiled_orders([&](auto op, auto zero, auto sizes) {
+    add_orders<decltype(op)::value, decltype(zero)>(all, sizes);
   });
 }
 

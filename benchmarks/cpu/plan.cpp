@@ -14,6 +14,9 @@ namespace {
 
 constexpr operation solve = operation::solve;
 constexpr operation inverse = operation::inverse;
+constexpr operation cholesky = operation::cholesky;
+constexpr operation decompositions[] = {operation::symmetric_eigen, operation::svd,
+                                        operation::polar};
 constexpr element_type real_float = element_type::real_float;
 constexpr element_type real_double = element_type::real_double;
 constexpr std::int64_t megabyte = 1 << 20;
@@ -59,7 +62,7 @@ std::vector<std::string> contenders_for(section part, const benchmark_case& job)
   std::vector<std::string> names = {"checked", "unchecked"};
   if (part == section::doubtful) return names;
   if (part != section::scaling) {
-    for (const char* peer : {"eigen_fixed", "eigen_dynamic", "glm", "lapack"}) {
+    for (const char* peer : {"eigen_fixed", "eigen_dynamic", "eigen_direct", "glm", "lapack"}) {
       names.emplace_back(peer);
     }
   }
@@ -101,6 +104,8 @@ std::vector<trial> full_plan() {
     plan.add(section::in_cache, solve, type, {2, 3, 4, 5, 7, 8, 11, 13, 16, 22, 27, 32});
     plan.add(section::in_cache, solve, type, {33, 47, 64, 65, 100, 128, 129, 255, 256, 512});
     plan.add(section::in_cache, inverse, type, {2, 3, 4, 8, 17, 64});
+    plan.add(section::in_cache, cholesky, type, {3, 6, 9, 16, 32, 64, 128});
+    for (const operation op : decompositions) plan.add(section::in_cache, op, type, {2, 3});
   }
   for (const element_type type : {element_type::complex_float, element_type::complex_double}) {
     plan.add(section::in_cache, solve, type, {2, 4, 7, 16, 33, 64, 129, 512});
@@ -109,6 +114,7 @@ std::vector<trial> full_plan() {
 
   plan.add(section::out_of_cache, solve, real_float, {4, 8, 32, 128});
   plan.add(section::out_of_cache, inverse, real_float, {4});
+  plan.add(section::out_of_cache, cholesky, real_float, {6, 16});
   plan.add(section::out_of_cache, solve, real_double, {4, 16});
   plan.add(section::out_of_cache, inverse, real_double, {4});
 
@@ -118,6 +124,7 @@ std::vector<trial> full_plan() {
   for (const element_type type : {real_float, real_double}) {
     plan.add(section::doubtful, solve, type, {4, 8, 16, 32, 64, 128}, data_kind::doubtful);
     plan.add(section::doubtful, inverse, type, {3, 4}, data_kind::doubtful);
+    plan.add(section::doubtful, cholesky, type, {6, 16, 32}, data_kind::doubtful);
     plan.add(section::real_data, inverse, type, {4}, data_kind::poses);
     for (const int n : pele_orders) plan.add(section::real_data, solve, type, {n}, data_kind::pele);
   }
@@ -135,7 +142,10 @@ std::vector<trial> quick_plan() {
   plan.add(section::in_cache, solve, real_float, {4, 7, 33});
   plan.add(section::in_cache, inverse, real_float, {4});
   plan.add(section::in_cache, solve, element_type::complex_double, {2});
+  plan.add(section::in_cache, cholesky, real_float, {3});
+  for (const operation op : decompositions) plan.add(section::in_cache, op, real_float, {2});
   plan.add(section::threads, solve, real_float, {4});
+  plan.add(section::doubtful, cholesky, real_float, {3}, data_kind::doubtful);
   plan.add(section::doubtful, solve, real_float, {4, 33}, data_kind::doubtful);
   plan.add(section::doubtful, inverse, real_float, {4}, data_kind::doubtful);
   plan.add(section::real_data, inverse, real_float, {4}, data_kind::poses);

@@ -26,7 +26,9 @@ constexpr eigen_target eigen_targets[] = {
     {operation::inverse, 4, 4, 2, 1.3},   {operation::solve, 4, 4, 10, 6},
     {operation::solve, 8, 8, 7, 5},       {operation::solve, 16, 16, 5, 4},
     {operation::solve, 32, 32, 4, 3},     {operation::solve, 33, 128, 1.5, 1.2},
-    {operation::solve, 129, 512, 1, 0.9},
+    {operation::solve, 129, 512, 1, 0.9}, {operation::cholesky, 6, 6, 4, 4},
+    {operation::cholesky, 16, 16, 4, 4},  {operation::symmetric_eigen, 3, 3, 3, 3},
+    {operation::svd, 3, 3, 5, 5},
 };
 
 /// Double's is half of float's, and no less than 1 up to order 128.
@@ -99,7 +101,8 @@ class section_report {
     const bool has_target = group.part == section::in_cache;
     speed_ups.add(job, "eigen_best", fixed && (!dynamic || *fixed < *dynamic) ? fixed : dynamic,
                   has_target ? target_over_eigen(job, mode == "checked") : std::nullopt);
-    for (const char* peer : {"eigen_fixed", "eigen_dynamic", "lapack", "glm", "copy"}) {
+    for (const char* peer :
+         {"eigen_fixed", "eigen_dynamic", "eigen_direct", "lapack", "glm", "copy"}) {
       speed_ups.add(job, peer, over(peer));
     }
   }

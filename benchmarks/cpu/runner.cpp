@@ -22,28 +22,12 @@ bool is_pivlet(const contender& who) {
   return who.kind == role::checked || who.kind == role::unchecked;
 }
 
-buffer transposed_matrices(const workload& work) {
-  const benchmark_case& job = work.job();
-  buffer result(job.a_bytes());
-  with_type(job.type, [&](auto zero) {
-    const int n = job.n;
-    const auto* from = static_cast<const decltype(zero)*>(work.a());
-    auto* to = static_cast<decltype(zero)*>(result.data());
-    for (std::int64_t i = 0; i < job.count; ++i, from += n * n) {
-      for (int column = 0; column < n; ++column) {
-        for (int row = 0; row < n; ++row) *to++ = from[row * n + column];
-      }
-    }
-  });
-  return result;
-}
-
 /// A case's inputs, and room for any contender's results.
 class loaded_case {
  public:
   loaded_case(const benchmark_case& job, const std::string& data_folder)
       : work_(job, data_folder),
-        output_(job.moved_bytes() / 2),
+        output_(std::max(job.moved_bytes() / 2, job.output_bytes())),
         statuses_(static_cast<std::size_t>(job.count)) {}
 
   /// Like pivlet, a peer starts its second thread in each call.
@@ -61,7 +45,7 @@ class loaded_case {
   /// Returns what is wrong with the contender's results, or "".
   std::string check(const contender& who, int threads) {
     if (who.kind == role::column_major_peer && !column_major_) {
-      column_major_ = transposed_matrices(work_);
+      column_major_ = column_major_matrices(work_);
     }
     output_.poison();
     statuses_.poison();
@@ -69,6 +53,7 @@ class loaded_case {
     if (who.kind == role::floor) {
       return std::memcmp(output_.data(), work_.a(), output_.bytes()) == 0 ? "" : "the copy differs";
     }
+    if (who.kind == role::column_major_peer) transpose_outputs(work_.job(), output_.data());
     return find_fault(work_, output_.data(), is_pivlet(who) ? statuses_.data() : nullptr,
                       who.kind == role::checked);
   }
@@ -92,7 +77,7 @@ class loaded_case {
 
   workload work_;
   std::optional<buffer> column_major_;
-  buffer output_;  // As large as the copy needs, which is enough for any result.
+  buffer output_;  // For the results, or for the copy.
   buffer statuses_;
 };
 
@@ -183,6 +168,7 @@ std::vector<std::string> run_plan(const std::vector<trial>& plan, const std::str
   contender_list all;
   add_pivlet(all);
   add_eigen(all);
+  add_lapack(all);
   add_others(all);
 
   stage data(data_folder);

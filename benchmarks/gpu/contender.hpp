@@ -22,6 +22,23 @@ class runner {
   virtual bool restore() { return false; }
 
  protected:
+  void copy(void* to, const void* from, std::size_t bytes) const {
+    require(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, batch.stream()));
+  }
+
+  /// The address of each of the items, which fill all the sets.
+  template <class T>
+  device_buffer pointers_into(const void* items, int elements_each) const {
+    std::vector<const T*> pointers(static_cast<std::size_t>(batch.job().count) * batch.sets());
+    for (std::size_t i = 0; i < pointers.size(); ++i) {
+      pointers[i] = static_cast<const T*>(items) + i * static_cast<std::size_t>(elements_each);
+    }
+    device_buffer result(sizeof(T*) * pointers.size());
+    require(cudaMemcpy(result.at(), static_cast<const void*>(pointers.data()), result.bytes(),
+                       cudaMemcpyHostToDevice));
+    return result;
+  }
+
   const device_batch& batch;
 };
 
@@ -51,5 +68,9 @@ auto set_up_as(Arguments... arguments) {
 
 /// Peers do nothing about doubtful matrices, so those batches time only pivlet.
 inline bool suits_peers(const benchmark_case& job) { return job.data != data_kind::doubtful; }
+
+inline bool suits_lu_peers(const benchmark_case& job) {
+  return suits_peers(job) && (job.op == operation::solve || job.op == operation::inverse);
+}
 
 }  // namespace pivlet_benchmarks

@@ -16,19 +16,6 @@ benchmark_case sample_of(benchmark_case job) {
   return job;
 }
 
-buffer transposed(const void* matrices, const benchmark_case& job) {
-  buffer result(job.a_bytes());
-  with_type(job.type, [&](auto zero) {
-    const auto* from = static_cast<const decltype(zero)*>(matrices);
-    auto* to = static_cast<decltype(zero)*>(result.data());
-    const int n = job.n;
-    for (std::int64_t item = 0; item < job.count; ++item, from += n * n, to += n * n) {
-      for (int k = 0; k < n * n; ++k) to[k] = from[k % n * n + k / n];
-    }
-  });
-  return result;
-}
-
 std::size_t status_bytes(const benchmark_case& job) {
   return sizeof(pivlet::status) * static_cast<std::size_t>(job.count);
 }
@@ -48,8 +35,8 @@ device_batch::device_batch(const benchmark_case& job, std::size_t sets,
       statuses_(status_bytes(job) * sets) {
   const benchmark_case& sample = sample_.job();
   fill(a_by_rows_, sample_.a(), sample.a_bytes());
-  fill(a_by_columns_, transposed(sample_.a(), sample).data(), sample.a_bytes());
-  if (job.op == operation::solve) fill(b_, sample_.b(), sample.b_bytes());
+  fill(a_by_columns_, column_major_matrices(sample_).data(), sample.a_bytes());
+  if (has_side(job.op)) fill(b_, sample_.b(), sample.b_bytes());
 }
 
 operands device_batch::set(std::size_t index, matrix_layout layout) const {
@@ -66,11 +53,19 @@ void device_batch::poison_outputs() const {
 std::string device_batch::find_fault(matrix_layout layout, status_kind statuses) const {
   const benchmark_case& sample = sample_.job();
   for (const bool from_end : {false, true}) {
-    buffer x = download(x_, sample.output_bytes(), from_end);
-    if (job_.op == operation::inverse && layout == matrix_layout::by_columns) {
-      x = transposed(x.data(), sample);
+    buffer x(sample.output_bytes());
+    const std::size_t set_start = from_end ? x_.bytes() - job_.output_bytes() : 0;
+    for (std::size_t i = 0; i < job_.outputs().size(); ++i) {
+      const std::size_t bytes = sample.output_offset(i + 1) - sample.output_offset(i);
+      const std::size_t start =
+          from_end ? job_.output_offset(i + 1) - bytes : job_.output_offset(i);
+      download(static_cast<char*>(x.data()) + sample.output_offset(i), x_.at(set_start + start),
+               bytes);
     }
-    const buffer verdicts = download(statuses_, status_bytes(sample), from_end);
+    if (layout == matrix_layout::by_columns) transpose_outputs(sample, x.data());
+    buffer verdicts(status_bytes(sample));
+    download(verdicts.data(), statuses_.at(from_end ? statuses_.bytes() - verdicts.bytes() : 0),
+             verdicts.bytes());
     const std::string fault = pivlet_benchmarks::find_fault(
         sample_, x.data(), statuses == status_kind::none ? nullptr : verdicts.data(),
         statuses == status_kind::checked);
@@ -89,12 +84,9 @@ void device_batch::fill(const device_buffer& target, const void* sample, std::si
   require(cudaStreamSynchronize(stream()));
 }
 
-buffer device_batch::download(const device_buffer& source, std::size_t bytes, bool from_end) const {
-  buffer result(bytes);
-  require(cudaMemcpyAsync(result.data(), source.at(from_end ? source.bytes() - bytes : 0), bytes,
-                          cudaMemcpyDeviceToHost, stream()));
+void device_batch::download(void* target, const void* source, std::size_t bytes) const {
+  require(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream()));
   require(cudaStreamSynchronize(stream()));
-  return result;
 }
 
 }  // namespace pivlet_benchmarks

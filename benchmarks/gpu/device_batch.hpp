@@ -36,13 +36,19 @@ class device_batch {
   cudaStream_t stream() const { return stream_.get(); }
   operands set(std::size_t index, matrix_layout layout) const;
 
+  /// One of a set's outputs.
+  template <class T>
+  T* output(const operands& given, std::size_t index) const {
+    return reinterpret_cast<T*>(static_cast<char*>(given.x) + job_.output_offset(index));
+  }
+
   void poison_outputs() const;
   /// Judges the first and the last sample's worth of results. Returns "" if they are right.
   std::string find_fault(matrix_layout layout, status_kind statuses) const;
 
  private:
   void fill(const device_buffer& target, const void* sample, std::size_t bytes) const;
-  buffer download(const device_buffer& source, std::size_t bytes, bool from_end) const;
+  void download(void* target, const void* source, std::size_t bytes) const;
 
   benchmark_case job_;
   std::size_t sets_;

@@ -23,7 +23,9 @@ targets targets_of(const planned_case& planned) {
   const bool is_real =
       job.type == element_type::real_float || job.type == element_type::real_double;
   if (!planned.is_past_cache || !is_real || job.data != data_kind::gaussian) return {};
-  if (job.op == operation::inverse && job.n > 4) return {};
+  if (is_decomposition(job.op) && job.n == 3 && job.type == element_type::real_float)
+    return {at_least(100 / 1.5), std::nullopt, std::nullopt};
+  if (!suits_lu_peers(job) || (job.op == operation::inverse && job.n > 4)) return {};
   if (job.n <= 8) return {at_least(floor_percent), at_least(5), at_least(1.2)};
   if (job.n == 16) return {at_least(65), at_least(3), at_least(1.3)};
   if (job.n == 32) return {at_least(45), at_least(2), at_least(1.3)};
@@ -58,8 +60,8 @@ class tabulator {
 
   /// In picoseconds, since a small matrix takes a hundredth of a nanosecond.
   void add_times(const benchmark_case& job) {
-    for (const char* who : {"checked", "unchecked", "copy", "cublas", "magma", "cusolverdx_block",
-                            "cusolverdx_thread", "cusolverdx_shared", "glm"}) {
+    for (const char* who : {"checked", "unchecked", "copy", "cublas", "cusolver", "magma",
+                            "cusolverdx_block", "cusolverdx_thread", "cusolverdx_shared", "glm"}) {
       times_.add(job, who, ratio(time(job, who), 1e-3));
     }
   }
@@ -80,6 +82,7 @@ class tabulator {
     }
     peers_.add(job, "% of copy", percent_of_copy(ours), goals.of_copy);
     peers_.add(job, "cuBLAS", ratio(time(job, "cublas"), ours), goals.over_libraries);
+    peers_.add(job, "cuSOLVER", ratio(time(job, "cusolver"), ours));
     peers_.add(job, "MAGMA", ratio(time(job, "magma"), ours), goals.over_libraries);
     peers_.add(job, "cuSolverDx", ratio(cusolverdx, ours), goals.over_cusolverdx);
     peers_.add(job, "glm", ratio(time(job, "glm"), ours));

@@ -24,6 +24,11 @@ class planner {
         add_counted({operation::inverse, type, 4, data_kind::gaussian, 1});
         add(operation::inverse, {2, 3, 4});
         add(operation::solve, {4, 8, 16, 32, 64, 128, 256, 512});
+      } else if (name == "decompositions") {
+        add(operation::cholesky, {3, 6, 9, 16, 32, 64, 128});
+        for (const int n : {6, 16, 32}) add_unusual(operation::cholesky, n, data_kind::doubtful);
+        for (const operation op : {operation::symmetric_eigen, operation::svd, operation::polar})
+          add(op, {2, 3});
       } else if (name == "data") {
         add_unusual(operation::inverse, 4, data_kind::poses);
         for (const int n : pele_orders) add_unusual(operation::solve, n, data_kind::pele);

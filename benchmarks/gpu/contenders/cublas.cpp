@@ -2,7 +2,6 @@
 #include <cublas_v2.h>
 
 #include <cstddef>
-#include <vector>
 
 #include "gpu/contender.hpp"
 
@@ -36,8 +35,8 @@ class cublas_runner : public runner {
         factors_(solves_ ? given.job().a_bytes() * given.sets() : 0),
         pivots_(solves_ ? sizeof(int) * total_ * static_cast<std::size_t>(n_) : 0),
         infos_(sizeof(int) * total_),
-        a_pointers_(pointers_into(solves_ ? factors_.at() : all_.a, n_ * n_)),
-        x_pointers_(pointers_into(all_.x, n_ * given.job().output_columns())) {
+        a_pointers_(pointers_into<T>(solves_ ? factors_.at() : all_.a, n_ * n_)),
+        x_pointers_(pointers_into<T>(all_.x, solves_ ? n_ : n_ * n_)) {
     require_cublas(cublasSetStream(handle_, given.stream()));
   }
 
@@ -64,21 +63,6 @@ class cublas_runner : public runner {
   }
 
  private:
-  void copy(void* to, const void* from, std::size_t bytes) const {
-    require(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, batch.stream()));
-  }
-
-  device_buffer pointers_into(const void* items, int elements_each) const {
-    std::vector<const T*> pointers(total_);
-    for (std::size_t i = 0; i < total_; ++i) {
-      pointers[i] = static_cast<const T*>(items) + i * static_cast<std::size_t>(elements_each);
-    }
-    device_buffer result(sizeof(T*) * total_);
-    require(cudaMemcpy(result.at(), static_cast<const void*>(pointers.data()), result.bytes(),
-                       cudaMemcpyHostToDevice));
-    return result;
-  }
-
   cublasHandle_t handle_ = shared_handle();
   int n_;
   int count_;
@@ -95,7 +79,7 @@ class cublas_runner : public runner {
 template <class T, auto Getrf, auto Getrs, auto Matinv>
 bool add_cublas(element_type type) {
   const auto takes = [=](const benchmark_case& job) {
-    return job.type == type && suits_peers(job) &&
+    return job.type == type && suits_lu_peers(job) &&
            (job.op == operation::solve || job.n <= largest_matinv_order);
   };
   contender cublas{"cublas", takes, set_up_as<cublas_runner<T, Getrf, Getrs, Matinv>>()};

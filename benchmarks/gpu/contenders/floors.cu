@@ -1,4 +1,5 @@
 // What no contender can beat: a copy of a job's bytes, and a kernel that does nothing.
+#include <algorithm>
 #include <cstddef>
 
 #include "gpu/contender.hpp"
@@ -10,15 +11,27 @@ namespace {
 class copy_runner : public runner {
  public:
   explicit copy_runner(const device_batch& given)
-      : runner(given), bytes_(given.job().moved_bytes() / 2), copies_(bytes_ * given.sets()) {}
+      : runner(given),
+        bytes_(given.job().moved_bytes() / 2),
+        sources_(bytes_ > given.job().a_bytes() ? bytes_ * given.sets() : 0),
+        copies_(bytes_ * given.sets()) {
+    if (sources_.bytes() == 0) return;
+    const std::size_t given_bytes = given.job().a_bytes() * given.sets();
+    for (std::size_t filled = 0; filled < sources_.bytes(); filled += given_bytes) {
+      copy(sources_.at(filled), given.set(0, matrix_layout::by_rows).a,
+           std::min(given_bytes, sources_.bytes() - filled));
+    }
+  }
 
   void run(std::size_t set) override {
-    require(cudaMemcpyAsync(copies_.at(bytes_ * set), batch.set(set, matrix_layout::by_rows).a,
-                            bytes_, cudaMemcpyDeviceToDevice, batch.stream()));
+    const void* source = sources_.bytes() == 0 ? batch.set(set, matrix_layout::by_rows).a
+                                               : sources_.at(bytes_ * set);
+    copy(copies_.at(bytes_ * set), source, bytes_);
   }
 
  private:
-  std::size_t bytes_;  // From order 2, no more than the matrices have.
+  std::size_t bytes_;
+  device_buffer sources_;  // For a job whose matrices have fewer bytes than that.
   device_buffer copies_;
 };
 

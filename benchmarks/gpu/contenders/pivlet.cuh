@@ -18,7 +18,7 @@ class pivlet_runner : public runner {
   pivlet_runner(const device_batch& given, matrix_layout layout, status_kind statuses)
       : runner(given), layout_(layout), is_checked_(statuses == status_kind::checked) {
     std::size_t bytes = 0;
-    call(0, pivlet::query_workspace{bytes});
+    if constexpr (!is_decomposition(Op)) call(0, pivlet::query_workspace{bytes});
     workspace_ = device_buffer(bytes);
   }
 
@@ -28,28 +28,45 @@ class pivlet_runner : public runner {
 
  private:
   template <class Workspace>
-  void call(std::size_t set, Workspace workspace) const {
+  void call(std::size_t set, [[maybe_unused]] Workspace workspace) const {
     const auto in_layout = [&](auto... options) {
       const operands given = batch.set(set, layout_);
       return layout_ == matrix_layout::by_rows ? call_with(given, pivlet::row_major, options...)
                                                : call_with(given, pivlet::column_major, options...);
     };
-    (is_checked_ ? in_layout(workspace) : in_layout(workspace, pivlet::unchecked))
-        .throw_if_failed();
+    if constexpr (is_decomposition(Op)) {
+      in_layout().throw_if_failed();
+    } else {
+      (is_checked_ ? in_layout(workspace) : in_layout(workspace, pivlet::unchecked))
+          .throw_if_failed();
+    }
   }
 
   template <class Layout, class... Options>
   pivlet::error call_with(const operands& given, Layout layout, Options... options) const {
     const pivlet::gpu where{batch.stream()};
     const auto a = matrices(static_cast<const T*>(given.a), layout);
+    [[maybe_unused]] const auto b = vectors(static_cast<const T*>(given.b));
+    [[maybe_unused]] const auto matrix = [&](std::size_t i) {
+      return matrices(batch.output<T>(given, i), layout);
+    };
+    [[maybe_unused]] const auto vector = [&](std::size_t i) {
+      return vectors(batch.output<T>(given, i));
+    };
     const auto statuses =
         pivlet::device_array(static_cast<pivlet::status*>(given.statuses), batch.job().count);
     if constexpr (Op == operation::solve) {
-      return pivlet::solve(where, a, vectors(static_cast<const T*>(given.b)),
-                           vectors(static_cast<T*>(given.x)), statuses, options...);
+      return pivlet::solve(where, a, b, vector(0), statuses, options...);
+    } else if constexpr (Op == operation::inverse) {
+      return pivlet::inverse(where, a, matrix(0), statuses, options...);
+    } else if constexpr (Op == operation::cholesky) {
+      return pivlet::solve_positive_definite(where, a, b, vector(0), statuses, options...);
+    } else if constexpr (Op == operation::symmetric_eigen) {
+      return pivlet::symmetric_eigen(where, a, vector(0), matrix(1), statuses);
+    } else if constexpr (Op == operation::svd) {
+      return pivlet::svd(where, a, matrix(0), vector(1), matrix(2), statuses);
     } else {
-      return pivlet::inverse(where, a, matrices(static_cast<T*>(given.x), layout), statuses,
-                             options...);
+      return pivlet::polar(where, a, matrix(0), matrix(1), statuses);
     }
   }
 
@@ -104,9 +121,11 @@ bool add_pivlet() {
         {name, takes, set_up_as<pivlet_runner<Op, T, Order>>(layout, statuses), layout, statuses});
   };
   add("checked", matrix_layout::by_rows, status_kind::checked);
-  add("unchecked", matrix_layout::by_rows, status_kind::unchecked);
   add("checked_columns", matrix_layout::by_columns, status_kind::checked);
-  add("unchecked_columns", matrix_layout::by_columns, status_kind::unchecked);
+  if constexpr (!is_decomposition(Op)) {
+    add("unchecked", matrix_layout::by_rows, status_kind::unchecked);
+    add("unchecked_columns", matrix_layout::by_columns, status_kind::unchecked);
+  }
   if constexpr (is_static) {
     static_jobs().push_back(benchmark_case{Op, Type, Order}.job_name());
   } else {

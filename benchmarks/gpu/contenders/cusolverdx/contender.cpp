@@ -103,7 +103,7 @@ class cusolverdx_runner : public runner {
 
 bool add(const char* name, execution caller) {
   const auto takes = [=](const benchmark_case& job) {
-    if (!suits_peers(job) || !fits(job, caller)) return false;
+    if (!suits_lu_peers(job) || !fits(job, caller)) return false;
     store.plan(request_for(job, caller));
     return true;
   };

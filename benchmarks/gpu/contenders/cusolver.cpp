@@ -1,0 +1,167 @@
+// cuSOLVER: potrfBatched and then potrsBatched, syevjBatched, and gesvdjBatched.
+#include <cusolverDn.h>
+
+#include <cstddef>
+
+#include "gpu/contender.hpp"
+
+namespace pivlet_benchmarks {
+namespace {
+
+constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
+constexpr cusolverEigMode_t with_vectors = CUSOLVER_EIG_MODE_VECTOR;
+
+void require_cusolver(cusolverStatus_t status) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  throw std::runtime_error("cuSOLVER: status " + std::to_string(static_cast<int>(status)));
+}
+
+template <class Handle, auto Destroy>
+owned<Handle, Destroy> create_with(cusolverStatus_t (*function)(Handle*)) {
+  Handle handle{};
+  require_cusolver(function(&handle));
+  return owned<Handle, Destroy>(handle);
+}
+
+class cusolver_runner : public runner {
+ protected:
+  explicit cusolver_runner(const device_batch& given)
+      : runner(given),
+        n(given.job().n),
+        count(static_cast<int>(given.job().count)),
+        all(given.set(0, matrix_layout::by_columns)),
+        infos(sizeof(int) * static_cast<std::size_t>(count)) {
+    require_cusolver(cusolverDnSetStream(handle.get(), given.stream()));
+  }
+
+  operands set_at(std::size_t set) const { return batch.set(set, matrix_layout::by_columns); }
+
+  owned<cusolverDnHandle_t, cusolverDnDestroy> handle =
+      create_with<cusolverDnHandle_t, cusolverDnDestroy>(cusolverDnCreate);
+  int n;
+  int count;
+  operands all;  // The sets lie one after another.
+  device_buffer infos;
+};
+
+template <class T, auto Potrf, auto Potrs>
+class cholesky_runner : public cusolver_runner {
+ public:
+  explicit cholesky_runner(const device_batch& given)
+      : cusolver_runner(given),
+        factors_(given.job().a_bytes() * given.sets()),
+        a_pointers_(pointers_into<T>(factors_.at(), n * n)),
+        x_pointers_(pointers_into<T>(all.x, n)) {}
+
+  bool restore() override {
+    copy(factors_.at(), all.a, factors_.bytes());
+    copy(all.x, all.b, batch.job().b_bytes() * batch.sets());
+    return true;
+  }
+
+  void run(std::size_t set) override {
+    const std::size_t first = static_cast<std::size_t>(count) * set;
+    T** const a = a_pointers_.at<T*>(first);
+    require_cusolver(Potrf(handle.get(), lower, n, a, n, infos.at<int>(), count));
+    require_cusolver(Potrs(handle.get(), lower, n, 1, a, n, x_pointers_.at<T*>(first), n,
+                           infos.at<int>(), count));
+  }
+
+ private:
+  device_buffer factors_;
+  device_buffer a_pointers_;
+  device_buffer x_pointers_;
+};
+
+/// The vectors take the place of the matrices.
+template <class T, auto WorkLength, auto Syevj>
+class eigen_runner : public cusolver_runner {
+ public:
+  explicit eigen_runner(const device_batch& given) : cusolver_runner(given) {
+    require_cusolver(WorkLength(handle.get(), with_vectors, lower, n, batch.output<T>(all, 1), n,
+                                batch.output<T>(all, 0), &work_length_, settings_.get(), count));
+    work_ = device_buffer(sizeof(T) * static_cast<std::size_t>(work_length_));
+  }
+
+  bool restore() override {
+    for (std::size_t set = 0; set < batch.sets(); ++set)
+      copy(batch.output<T>(set_at(set), 1), set_at(set).a, batch.job().a_bytes());
+    return true;
+  }
+
+  void run(std::size_t set) override {
+    const operands given = set_at(set);
+    require_cusolver(Syevj(handle.get(), with_vectors, lower, n, batch.output<T>(given, 1), n,
+                           batch.output<T>(given, 0), work_.at<T>(), work_length_, infos.at<int>(),
+                           settings_.get(), count));
+  }
+
+ private:
+  owned<syevjInfo_t, cusolverDnDestroySyevjInfo> settings_ =
+      create_with<syevjInfo_t, cusolverDnDestroySyevjInfo>(cusolverDnCreateSyevjInfo);
+  int work_length_ = 0;
+  device_buffer work_;
+};
+
+template <class T, auto WorkLength, auto Gesvdj>
+class svd_runner : public cusolver_runner {
+ public:
+  explicit svd_runner(const device_batch& given)
+      : cusolver_runner(given), copies_(given.job().a_bytes() * given.sets()) {
+    require_cusolver(WorkLength(handle.get(), with_vectors, n, n, copies_.at<T>(), n,
+                                batch.output<T>(all, 1), batch.output<T>(all, 0), n,
+                                batch.output<T>(all, 2), n, &work_length_, settings_.get(), count));
+    work_ = device_buffer(sizeof(T) * static_cast<std::size_t>(work_length_));
+  }
+
+  bool restore() override {
+    copy(copies_.at(), all.a, copies_.bytes());
+    return true;
+  }
+
+  void run(std::size_t set) override {
+    const operands given = set_at(set);
+    T* const a = copies_.at<T>(batch.job().a_bytes() / sizeof(T) * set);
+    require_cusolver(Gesvdj(handle.get(), with_vectors, n, n, a, n, batch.output<T>(given, 1),
+                            batch.output<T>(given, 0), n, batch.output<T>(given, 2), n,
+                            work_.at<T>(), work_length_, infos.at<int>(), settings_.get(), count));
+  }
+
+ private:
+  owned<gesvdjInfo_t, cusolverDnDestroyGesvdjInfo> settings_ =
+      create_with<gesvdjInfo_t, cusolverDnDestroyGesvdjInfo>(cusolverDnCreateGesvdjInfo);
+  device_buffer copies_;
+  int work_length_ = 0;
+  device_buffer work_;
+};
+
+template <class Runner>
+void add(operation op, element_type type) {
+  const auto takes = [=](const benchmark_case& job) {
+    return job.op == op && job.type == type && suits_peers(job);
+  };
+  contender cusolver{"cusolver", takes, set_up_as<Runner>()};
+  cusolver.suits_graphs = false;
+  contenders().push_back(cusolver);
+}
+
+[[maybe_unused]] const bool added = [] {
+  constexpr element_type in_float = element_type::real_float;
+  constexpr element_type in_double = element_type::real_double;
+  add<cholesky_runner<float, cusolverDnSpotrfBatched, cusolverDnSpotrsBatched>>(operation::cholesky,
+                                                                                in_float);
+  add<cholesky_runner<double, cusolverDnDpotrfBatched, cusolverDnDpotrsBatched>>(
+      operation::cholesky, in_double);
+  add<eigen_runner<float, cusolverDnSsyevjBatched_bufferSize, cusolverDnSsyevjBatched>>(
+      operation::symmetric_eigen, in_float);
+  add<eigen_runner<double, cusolverDnDsyevjBatched_bufferSize, cusolverDnDsyevjBatched>>(
+      operation::symmetric_eigen, in_double);
+  add<svd_runner<float, cusolverDnSgesvdjBatched_bufferSize, cusolverDnSgesvdjBatched>>(
+      operation::svd, in_float);
+  add<svd_runner<double, cusolverDnDgesvdjBatched_bufferSize, cusolverDnDgesvdjBatched>>(
+      operation::svd, in_double);
+  return true;
+}();
+
+}  // namespace
+}  // namespace pivlet_benchmarks
