@@ -44,7 +44,14 @@ template <class Extent, class Visit>
 PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_from(int first, int last, Visit visit) {
   if constexpr (Extent::is_fixed) {
     PIVLET_UNROLL(Extent)
+#if defined(__clang__) && !defined(__CUDA_ARCH__)
+    // Clang unrolls inner loops first, while their bounds are still unknown, and may then give up.
+    for (int i = 0; i < Extent::capacity; ++i) {
+      if (first <= i && i < last) visit(i);
+    }
+#else
     for (int i = first; i < last; ++i) visit(i);
+#endif
   } else {
     PIVLET_ROLLED
     for (int i = first; i < last; ++i) visit(i);
