@@ -172,7 +172,7 @@ TEST_CASE_TEMPLATE("each solver and its gradient is one launch, and is right", T
 
 TEST_CASE_TEMPLATE("a large order takes its workspace from the caller's allocator", T, PRECISIONS) {
   simulator::set_device_size(48 * 1024, 2);
-  const int workspaces = check_order<T>(sizeof(T) == 4 ? 72 : 60, 2);
+  const int workspaces = check_order<T>(72, 2);
   simulator::set_device_size(0, 0);
   if (simulator::is_active()) CHECK(workspaces == 4);
 }

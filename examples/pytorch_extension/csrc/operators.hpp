@@ -22,6 +22,18 @@ using precisions = pivlet::one_of<const float, const double>;
 template <class View>
 using real_of = typename View::value_type;
 
+/// By PyTorch's own exceptions, since its versions differ in how they translate the standard ones.
+inline void raise_if_failed(const pivlet::error& error) {
+  TORCH_CHECK_VALUE(error.code() != pivlet::error_code::invalid_argument, error.message());
+  TORCH_CHECK(!error.failed(), error.message());
+}
+
+template <class View>
+View view_or_raise(const pivlet::checked_view<View>& checked) {
+  raise_if_failed(checked.error);
+  return checked.view;
+}
+
 /// The same tensor if one stride steps through its batch axes, and otherwise a copy that is so.
 inline Tensor with_merged_batch(const Tensor& tensor, std::int64_t item_rank) {
   if (tensor.dim() <= item_rank + 1 || tensor.is_contiguous()) return tensor;
@@ -51,16 +63,14 @@ class call {
 
   template <int... Extents, class Function>
   void dispatch(const Tensor& tensor, const char* name, Function function) {
-    pivlet::dispatch_tensor<precisions, Extents...>(hold(tensor, sizeof...(Extents)), name,
-                                                    device_.place(), function)
-        .throw_if_failed();
+    raise_if_failed(pivlet::dispatch_tensor<precisions, Extents...>(
+        hold(tensor, sizeof...(Extents)), name, device_.place(), function));
   }
 
   template <class T, int... Extents>
   auto input(const Tensor& tensor, const char* name) {
-    return pivlet::view_tensor<const T, Extents...>(hold(tensor, sizeof...(Extents)), name,
-                                                    device_.place())
-        .or_throw();
+    return view_or_raise(pivlet::view_tensor<const T, Extents...>(hold(tensor, sizeof...(Extents)),
+                                                                  name, device_.place()));
   }
 
   /// Sets `tensor` to a new, contiguous one.
@@ -68,7 +78,7 @@ class call {
   auto output(Tensor& tensor, at::IntArrayRef shape) const {
     constexpr bool is_status = std::is_same_v<T, pivlet::status>;
     tensor = at::empty(shape, is_status ? options_.dtype(at::kByte) : options_);
-    return pivlet::view_tensor<T, Extents...>(tensor, "output", device_.place()).or_throw();
+    return view_or_raise(pivlet::view_tensor<T, Extents...>(tensor, "output", device_.place()));
   }
 
   template <class T>

@@ -11,9 +11,7 @@ from torch import Tensor
 def _load_library() -> None:
     library = find_spec("pivlet_torch._library")
     if library is None:
-        raise ImportError(
-            "pivlet_torch is not built here: install it with pip, and import it from another folder"
-        )
+        raise ImportError("pivlet_torch has not been built; install it with pip")
     torch.ops.load_library(library.origin)
 
 
