@@ -270,12 +270,12 @@ def threads_started_by(call):
             time.sleep(1e-4)
 
     watcher = threading.Thread(target=watch)
-    watcher.start()
     before = set(os.listdir("/proc/self/task"))
+    watcher.start()
     call()
     done.set()
     watcher.join()
-    return len(seen - before)
+    return len(seen - before - {str(watcher.native_id)})
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="threads cannot be listed")
