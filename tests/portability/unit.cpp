@@ -5,6 +5,9 @@
 #if defined(PIVLET_TEST_EVERYTHING)
 #include <pivlet/summary.hpp>
 #endif
+#if defined(PIVLET_TEST_EVERYTHING) && defined(__CUDACC__)
+#include <cooperative_groups.h>
+#endif
 
 #include "by_value_checks.hpp"
 
@@ -45,8 +48,8 @@ struct gpu_data {
   pivlet::matrix<float, 4, 4> inverses[2];
   pivlet::matrix<float, 12, 12> a;
   pivlet::vector<float, 12> b;
-  pivlet::vector<float, 12> x;
-  pivlet::status verdicts[3];
+  pivlet::vector<float, 12> x[3];
+  pivlet::status verdicts[5];
   std::int64_t counts[2];
   int line;
 };
@@ -54,6 +57,13 @@ struct gpu_data {
 #if defined(PIVLET_TEST_EVERYTHING)
 __global__ void check_in_kernel(float one, float not_a_number, int* line) {
   *line = check_by_value(one, not_a_number);
+}
+
+__global__ void solve_in_team(gpu_data* data) {
+  __shared__ pivlet::team_storage<float, 12> storage;
+  const pivlet::team team{cooperative_groups::this_thread_block(), storage};
+  const pivlet::status verdict = pivlet::solve(team, data->a, data->b, data->x[2]);
+  if (threadIdx.x == 0) data->verdicts[4] = verdict;
 }
 #endif
 
@@ -65,16 +75,19 @@ int check_batches(gpu_data& data, float one, float not_a_number) {
   for (float& entry : data.b.elements) entry = one;
 
   const pivlet::gpu gpu{};
-  const auto verdicts = pivlet::device_array(data.verdicts, 3);
+  const auto verdicts = pivlet::device_array(data.verdicts, 5);
   checker check;
   check.that(!pivlet::inverse(gpu, pivlet::device_matrices(data.poses, 2),
                               pivlet::device_matrices(data.inverses, 2), verdicts.slice(0, 2)),
              __LINE__);
 #if defined(PIVLET_TEST_EVERYTHING)
-  check.that(
-      !pivlet::solve(gpu, pivlet::device_matrices(&data.a, 1), pivlet::device_vectors(&data.b, 1),
-                     pivlet::device_vectors(&data.x, 1), verdicts.slice(2, 1)),
-      __LINE__);
+  const auto a = pivlet::device_matrices(&data.a, 1);
+  const auto b = pivlet::device_vectors(&data.b, 1);
+  const auto x = pivlet::device_vectors(data.x, 2);
+  check.that(!pivlet::solve(gpu, a, b, x.slice(0, 1), verdicts.slice(2, 1)), __LINE__);
+  check.that(!pivlet::solve_positive_definite(gpu, a, b, x.slice(1, 1), verdicts.slice(3, 1)),
+             __LINE__);
+  solve_in_team<<<1, 64>>>(&data);
   check.that(!pivlet::count_statuses(gpu, verdicts, pivlet::device_array(data.counts, 2)),
              __LINE__);
   check_in_kernel<<<1, 1>>>(one, not_a_number, &data.line);
@@ -85,8 +98,9 @@ int check_batches(gpu_data& data, float one, float not_a_number) {
                __LINE__);
   check.that(data.verdicts[1] == pivlet::status::non_finite, __LINE__);
 #if defined(PIVLET_TEST_EVERYTHING)
-  check.solves(data.a, {data.x, data.verdicts[2]}, data.b, __LINE__);
-  check.that(data.counts[0] == 2 && data.counts[1] == 1, __LINE__);
+  for (int i = 0; i < 3; ++i)
+    check.solves(data.a, {data.x[i], data.verdicts[2 + i]}, data.b, __LINE__);
+  check.that(data.counts[0] == 4 && data.counts[1] == 1, __LINE__);
   check.that(data.line == 0, data.line);
 #endif
   return check.failed_line;
