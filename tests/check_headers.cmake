@@ -21,10 +21,9 @@ function(check header)
     header_alone.cpp ${ARGN})
 endfunction()
 
-# The standard headers that most of ours bring in take most of the time, so they are compiled once.
+# The standard headers that all of ours bring in take much of the time, so they are compiled once.
 if(COMPILE_CPP)
-  file(WRITE standard.hpp "#include <pivlet/core/standard.hpp>\n"
-    "#include <atomic>\n#include <stdexcept>\n#include <thread>\n")
+  file(WRITE standard.hpp "#include <pivlet/core/standard.hpp>\n")
   set(precompile ${COMPILE_CPP})
   list(REMOVE_ITEM precompile -fsyntax-only)
   execute_process(COMMAND ${precompile} -x c++-header standard.hpp -o standard.hpp.gch

@@ -12,6 +12,7 @@
 #include <thread>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+#undef _GLIBCXX_RELEASE
 #undef __GNUC__
 #undef __clang__
 #undef __SSE2__

@@ -19,19 +19,21 @@ std::vector<unit>& units() {
 }
 
 int check_batches(const unit& subject) {
-  constexpr int count = 19;  // A whole pack and a short one, at any width.
+  constexpr int count = 12003;  // Enough for two threads, and a short pack at any width.
   const auto pose = sample_matrix<4>(1.0F);
   std::vector<pivlet::matrix<float, 4, 4>> batch(count, pose);
   std::vector<pivlet::status> verdicts(count);
   const poses a = pivlet::host_matrices(batch.data(), count);
   checker check;
   if (subject.determinants != nullptr) {
-    float found[count] = {};
-    check.that(!subject.determinants(a, found), __LINE__);
+    std::vector<float> found(count);
+    check.that(!subject.determinants(a, found.data()), __LINE__);
     for (const float each : found) check.close(each, 2.9430848F, __LINE__);
   }
   batch[3](0, 1) = not_a_number;
-  check.that(!subject.invert({}, a, pivlet::host_array(verdicts.data(), count)), __LINE__);
+  public_types types{};
+  types.cpu.threads = 2;
+  check.that(!subject.invert(types, a, pivlet::host_array(verdicts.data(), count)), __LINE__);
   check.that(verdicts[3] == pivlet::status::non_finite, __LINE__);
   check.solves(pose, {batch.back(), verdicts.back()}, pivlet::identity<float, 4>(), __LINE__);
   return check.failed_line;

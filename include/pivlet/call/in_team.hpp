@@ -5,6 +5,7 @@
 
 #include "pivlet/call/by_value.hpp"
 #include "pivlet/call/option_list.hpp"
+#include "pivlet/core/argument_checks.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/static_checks.hpp"
 #include "pivlet/group/team.hpp"

@@ -1,13 +1,22 @@
 // What became of a batch call as a whole.
 #pragma once
 
+#include "pivlet/core/config.hpp"
+
 #if !defined(__CUDACC_RTC__)
 #include <cstdio>
 #include <cstdlib>
-#include <stdexcept>
-#endif
+#include <exception>
 
-#include "pivlet/core/config.hpp"
+// libstdc++'s <stdexcept> brings all of <string>, which nvcc would parse three times.
+#if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE <= 14
+#include <bits/functexcept.h>
+#define PIVLET_THROW(type, text) std::__throw_##type(text)
+#else
+#include <stdexcept>
+#define PIVLET_THROW(type, text) throw std::type(text)
+#endif
+#endif
 
 namespace pivlet {
 
@@ -84,8 +93,9 @@ namespace PIVLET_DETAIL {
 struct failure {
   [[noreturn]] PIVLET_COLD static void raise(const error& found) {
 #if defined(PIVLET_HAS_EXCEPTIONS)
-    if (found.code() == error_code::invalid_argument) throw std::invalid_argument(found.message());
-    throw std::runtime_error(found.message());
+    if (found.code() == error_code::invalid_argument)
+      PIVLET_THROW(invalid_argument, found.message());
+    PIVLET_THROW(runtime_error, found.message());
 #else
     static_cast<void>(std::fprintf(stderr, "pivlet: %s\n", found.message()));
     std::abort();

@@ -3,8 +3,6 @@
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 
-#include <algorithm>
-
 #include "pivlet/core/backend.hpp"
 #include "pivlet/core/summary_job.hpp"
 #include "pivlet/device/launch.hpp"
@@ -43,7 +41,7 @@ struct backend<gpu> {
     // In pieces that no block's 32-bit tallies can overflow on.
     constexpr std::int64_t piece = most_blocks << 31;
     for (std::int64_t left = statuses.count(); left > 0; left -= piece) {
-      const device_statuses part = statuses.slice(statuses.count() - left, std::min(left, piece));
+      const device_statuses part = statuses.slice(statuses.count() - left, least(left, piece));
       const partition grid = cut(part.count(), most_blocks);
       if (error e = launch(where, grid.blocks, count_kernel<Threads>, part, grid.per_block, counts))
         return e;
@@ -53,7 +51,7 @@ struct backend<gpu> {
 
   static std::size_t listing_bytes(std::int64_t count) {
     if (count == 0) return 0;
-    return bytes_for(std::min(device::groups_of(tile_size<threads_per_block>, count), most_blocks));
+    return bytes_for(least(device::groups_of(tile_size<threads_per_block>, count), most_blocks));
   }
 
   template <int Threads = threads_per_block>
@@ -67,7 +65,7 @@ struct backend<gpu> {
           static_cast<std::int64_t>(bytes_for(1)), "), got ",
           static_cast<std::int64_t>(scratch.bytes));
     }
-    const std::size_t room = std::min(scratch.bytes, bytes_for(most_blocks)) - slack;
+    const std::size_t room = least(scratch.bytes, bytes_for(most_blocks)) - slack;
     const partition grid = cut(statuses.count(), static_cast<std::int64_t>(room / word));
     auto* const block_failures = reinterpret_cast<std::int64_t*>(
         (reinterpret_cast<std::uintptr_t>(scratch.data) + slack) / word * word);

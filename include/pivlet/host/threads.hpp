@@ -1,14 +1,8 @@
 // Shares a batch among threads that live for one call. There is no pool to start or to shut down.
 #pragma once
 
-// A device pass never runs this, and would spend a while on these headers.
-#if !defined(__CUDA_ARCH__)
-#include <atomic>
-#include <exception>
-#include <thread>
-#endif
-
 #include "pivlet/core/config.hpp"
+#include "pivlet/host/system.hpp"
 
 namespace pivlet::PIVLET_DETAIL::host {
 
@@ -28,48 +22,59 @@ inline std::int64_t chunk_for(int order) {
 inline std::int64_t workers_for(std::int64_t threads, std::int64_t count, std::int64_t chunk) {
   const std::int64_t whole_chunks = count / chunk;
   std::int64_t wanted = threads;
-  if (threads == 0 && whole_chunks > 1) wanted = std::thread::hardware_concurrency();
+  if (threads == 0 && whole_chunks > 1) wanted = hardware_threads();
   if (wanted > whole_chunks) wanted = whole_chunks;
   return wanted < 1 ? 1 : wanted;
 }
 
-/// Calls `work(0)`, while a thread for each number from `first` to `last`, exclusive, does the
-/// same.
-template <class Work>
-void work_with_helpers(const Work& work, int first, std::int64_t last) {
-  std::thread helper;
-#if defined(PIVLET_HAS_EXCEPTIONS)
-  try {
-    if (first < last) helper = std::thread([&work, first] { work(first); });
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    // The system has no more threads to give; those that did start finish the batch.
+struct shared_batch {
+  range_function run;
+  const void* job;
+  std::int64_t count;
+  std::int64_t chunk;
+  shared_counter next{};
+};
+
+struct batch_worker {
+  shared_batch& batch;
+  int number;
+
+  static void* take_chunks(void* erased) {
+    const auto [batch, number] = *static_cast<batch_worker*>(erased);
+    while (true) {
+      const std::int64_t first = batch.next.fetch_add(batch.chunk);
+      if (first >= batch.count) return nullptr;
+      batch.run(batch.job, number, first,
+                batch.count - first < batch.chunk ? batch.count : first + batch.chunk);
+    }
   }
-#else
-  if (first < last) helper = std::thread([&work, first] { work(first); });
-#endif
-  if (!helper.joinable()) return work(0);
-  work_with_helpers(work, first + 1, last);
-  helper.join();
+};
+
+/// The caller is worker 0, and starts those from `first` to `last`, exclusive. If the system has no
+/// more threads to give, those that did start finish the batch.
+inline void work_with_helpers(shared_batch& batch, int first, std::int64_t last) {
+  batch_worker worker{batch, first};
+  helper_thread helper;
+  if (first < last && helper.start(batch_worker::take_chunks, &worker)) {
+    work_with_helpers(batch, first + 1, last);
+    helper.join();
+  } else {
+    worker.number = 0;
+    batch_worker::take_chunks(&worker);
+  }
 }
 
 /// Runs `count` items on up to `threads` threads, the caller's included. Each takes `chunk` items
 /// at a time, so that slow matrices do not leave the others idle.
-template <class = void>  // So that a file without CPU calls compiles none of it.
-void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_t chunk,
-                    range_function run, const void* job) {
+inline void run_on_threads(std::int64_t threads, std::int64_t count, std::int64_t chunk,
+                           range_function run, const void* job) {
   const std::int64_t wanted = workers_for(threads, count, chunk);
   if (wanted == 1) {
     run(job, 0, 0, count);
-    return;
+  } else {
+    shared_batch batch{run, job, count, chunk};
+    work_with_helpers(batch, 1, wanted);
   }
-
-  std::atomic<std::int64_t> next{0};
-  const auto take_chunks = [&](int worker) {
-    for (std::int64_t first = next.fetch_add(chunk); first < count; first = next.fetch_add(chunk)) {
-      run(job, worker, first, count - first < chunk ? count : first + chunk);
-    }
-  };
-  work_with_helpers(take_chunks, 1, wanted);
 }
 
 #endif
