@@ -20,6 +20,10 @@ inline constexpr bool is_vector = false;
 template <class T, int Size>
 inline constexpr bool is_vector<vector<T, Size>> = true;
 
+/// Another library's matrix, vector or quaternion. interop/objects.hpp knows which those are.
+template <class Value, class = void>
+inline constexpr bool is_foreign_object = false;
+
 template <class Value>
 using if_matrix = std::enable_if_t<is_matrix<std::remove_const_t<Value>>, int>;
 template <class Value>
@@ -78,6 +82,9 @@ PIVLET_HOST_DEVICE constexpr auto make_view(T* data, std::int64_t count, std::in
     auto* elements = reinterpret_cast<decltype(data->data())>(data);
     return view_of_elements<Space, Extents...>(elements, count, rows, columns, layout);
   } else {
+    static_assert(!is_foreign_object<std::remove_const_t<T>>,
+                  "pivlet: Eigen's and glm's objects bring their own extents, layout and order; "
+                  "give just the pointer and the count to host_matrices or its like");
     return view_of_elements<Space, Extents...>(data, count, rows, columns, layout);
   }
 }

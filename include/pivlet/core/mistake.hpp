@@ -143,7 +143,8 @@ struct accept {
                 "pivlet: geometry takes views with static extents, such as "
                 "host_matrices<4, 4>(pointer, count)");
   static_assert(Found != mistake::geometry_shape,
-                "pivlet: an operand has the wrong shape for this function; see docs/geometry.md");
+                "pivlet: an operand has the wrong shape for this function; see docs/geometry.md "
+                "or docs/decompositions.md");
   static_assert(Found != mistake::quaternion_or_vector,
                 "pivlet: a quaternion is not a vector: use pivlet::quaternion, host_quaternions or "
                 "device_quaternions for quaternions, and for nothing else; their product is "

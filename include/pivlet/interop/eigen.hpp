@@ -51,8 +51,7 @@ struct foreign_object<Eigen::Quaternion<T, Options>> : foreign_quaternion<T, xyz
 /// A copy of a fixed-size matrix or expression, in either storage order: a `vector` if it is a
 /// column of two or more, and a `matrix` otherwise.
 ///
-///     auto [x, status] = pivlet::solve(pivlet::from_eigen(j.transpose() * j),
-///     pivlet::from_eigen(r));
+///     auto [x, status] = pivlet::solve(pivlet::from_eigen(a + b), pivlet::from_eigen(r));
 template <int&... Deduced, class Derived>
 PIVLET_HOST_DEVICE auto from_eigen(const Eigen::MatrixBase<Derived>& expression) {
   using T = typename Derived::Scalar;
@@ -74,8 +73,14 @@ PIVLET_HOST_DEVICE auto from_eigen(const Eigen::MatrixBase<Derived>& expression)
   return copy;
 }
 
-/// The same rotation, stored in `Order`.
-template <class Order, class Derived>
+/// A copy of the transform's `matrix()`, which has no last row if it is compact.
+template <int&... Deduced, class T, int Dimension, int Mode, int Options>
+PIVLET_HOST_DEVICE auto from_eigen(const Eigen::Transform<T, Dimension, Mode, Options>& transform) {
+  return from_eigen(transform.matrix());
+}
+
+/// The same rotation, stored in `Order`, which must be named.
+template <class Order = void, class Derived>
 PIVLET_HOST_DEVICE auto from_eigen(const Eigen::QuaternionBase<Derived>& q) {
   return reordered<Order>(quaternion<typename Derived::Scalar, xyzw>{q.x(), q.y(), q.z(), q.w()});
 }

@@ -1,6 +1,5 @@
 // glm's matrices, vectors and quaternions: copies of values, and views of arrays of them. It works
-// in kernels. glm names columns first, so its mat4x3 is a 3x4 matrix here, and its m[c][r] is m(r,
-// c).
+// in kernels. glm names columns first: its mat4x3 is 3x4 here, and its m[c][r] is m(r, c).
 #pragma once
 
 #if defined(__CUDACC__)
@@ -59,8 +58,8 @@ PIVLET_HOST_DEVICE vector<T, Size> from_glm(const glm::vec<Size, T, Q>& v) {
   return copy;
 }
 
-/// The same rotation, stored in `Order`.
-template <class Order, class T, glm::qualifier Q>
+/// The same rotation, stored in `Order`, which must be named.
+template <class Order = void, class T, glm::qualifier Q>
 PIVLET_HOST_DEVICE quaternion<T, Order> from_glm(const glm::qua<T, Q>& q) {
   return reordered<Order>(quaternion<T, wxyz>{q.w, q.x, q.y, q.z});
 }

@@ -67,6 +67,11 @@ struct foreign_quaternion {
   }
 };
 
+template <class Object>
+inline constexpr bool
+    is_foreign_object<Object, std::enable_if_t<foreign_object<Object>::kind != object_kind::none>> =
+        true;
+
 template <class Object, object_kind Kind>
 using if_foreign = std::enable_if_t<foreign_object<std::remove_const_t<Object>>::kind == Kind, int>;
 

@@ -75,8 +75,7 @@ auto view_of_run(element_run<T, Space> run, std::int64_t rows, std::int64_t colu
                   "count to host_matrices, device_matrices or their like");
     static_assert(
         !is_matrix<std::remove_const_t<T>> && !is_vector<std::remove_const_t<T>> &&
-            !is_quaternion<std::remove_const_t<T>> &&
-            foreign_object<std::remove_const_t<T>>::kind == object_kind::none,
+            !is_quaternion<std::remove_const_t<T>> && !is_foreign_object<std::remove_const_t<T>>,
         "pivlet: a vector of matrix, vector or quaternion objects needs no extents, order "
         "or layout; give just the vector");
     const bool is_whole = run.size == 0 || (rows > 0 && columns > 0 && run.size % rows == 0 &&
@@ -165,9 +164,9 @@ auto array_in(Vector&& all) {
 
 /// Stands for a `universal_vector` in the calls above, and gives a host view of it.
 ///
-///     pivlet::inverse(pivlet::cpu{}, pivlet::matrices_in<4, 4>(pivlet::on_host(managed)), ...);
+///     pivlet::inverse(pivlet::cpu{}, pivlet::matrices_in<4, 4>(pivlet::as_host(managed)), ...);
 template <class Vector>
-auto on_host(Vector&& all) {
+auto as_host(Vector&& all) {
   auto run = detail::run_of<Vector>(all);
   static_assert(std::is_lvalue_reference_v<decltype(*all.data())>,
                 "pivlet: the host cannot reach a device_vector; use a universal_vector, or copy it "

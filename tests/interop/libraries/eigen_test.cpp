@@ -84,6 +84,13 @@ TEST_CASE("a batch call inverts Eigen's transforms as Eigen does") {
   CHECK(&pivlet::host_matrices(compact, 2)(1, 2, 3) == &compact[1].matrix()(2, 3));
 }
 
+TEST_CASE("an Eigen transform converts as its matrix") {
+  static_assert(becomes<Eigen::Isometry3d, pivlet::matrix<double, 4, 4>>);
+  static_assert(becomes<Eigen::AffineCompact3f, pivlet::matrix<float, 3, 4>>);
+  const Eigen::Isometry2d pose = Eigen::Translation2d(1, 2) * Eigen::Rotation2Dd(0.7);
+  CHECK((pivlet::to_eigen(pivlet::from_eigen(pose)) == pose.matrix()));
+}
+
 TEST_CASE_TEMPLATE("an Eigen quaternion keeps its rotation", Order, pivlet::wxyz, pivlet::xyzw) {
   const Eigen::Quaterniond q = Eigen::Quaterniond(1, 2, 3, 4).normalized();
   const pivlet::quaternion<double, Order> ours = pivlet::from_eigen<Order>(q);

@@ -81,7 +81,7 @@ TEST_CASE("batch calls take device vectors, and universal ones on either side") 
                     pivlet::ignore_status)
       .throw_if_failed();
   REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
-  const auto seen_by_host = pivlet::matrices_in<2, 2>(pivlet::on_host(b));
+  const auto seen_by_host = pivlet::matrices_in<2, 2>(pivlet::as_host(b));
   CHECK(seen_by_host(1, 0, 1) == 7);
   CHECK(seen_by_host(1, 1, 0) == 6);
 }

@@ -1,6 +1,7 @@
 // Misuse that must not compile; compile_errors/check.cmake tries each case.
 #include <thrust/device_vector.h>
 
+#include <Eigen/Geometry>
 #include <vector>
 
 #include "pivlet/interop/device_access.hpp"
@@ -30,6 +31,22 @@ void misuse(float* p, [[maybe_unused]] float** pointers, [[maybe_unused]] Eigen:
 #ifdef EIGEN_ARRAY_OF_RUN_TIME_SIZE
   // error: keeps its elements elsewhere
   pivlet::host_matrices(large, 2);
+#endif
+#ifdef EXTENTS_FOR_EIGEN_OBJECTS
+  // error: bring their own extents, layout and order
+  pivlet::host_matrices<4, 4>(static_cast<const Eigen::Matrix4f*>(nullptr), 2);
+#endif
+#ifdef ORDER_FOR_GLM_OBJECTS
+  // error: bring their own extents, layout and order
+  pivlet::device_quaternions<pivlet::wxyz>(static_cast<glm::quat*>(nullptr), 2);
+#endif
+#ifdef EIGEN_QUATERNION_WITHOUT_ORDER
+  // error: order is pivlet::wxyz or pivlet::xyzw
+  pivlet::from_eigen(Eigen::Quaternionf::Identity());
+#endif
+#ifdef GLM_QUATERNION_WITHOUT_ORDER
+  // error: order is pivlet::wxyz or pivlet::xyzw
+  pivlet::from_glm(glm::quat{});
 #endif
 #ifdef MATRIX_TOO_LARGE_FOR_GLM
   // error: 2 to 4 rows and columns
@@ -74,7 +91,7 @@ void misuse(float* p, [[maybe_unused]] float** pointers, [[maybe_unused]] Eigen:
 #endif
 #ifdef DEVICE_VECTOR_ON_HOST
   // error: the host cannot reach a device_vector
-  pivlet::on_host(on_device);
+  pivlet::as_host(on_device);
 #endif
 #ifdef ACCESS_OF_A_HOST_VIEW
   // error: check_device_access takes a device view

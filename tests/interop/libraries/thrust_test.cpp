@@ -27,7 +27,7 @@ static_assert(is<array_of<thrust::device_vector<int>>, int, device_memory, packe
 static_assert(is<array_of<const thrust::device_vector<int>>, const int, device_memory, packed>);
 static_assert(is<array_of<thrust::universal_vector<int>>, int, device_memory, packed>);
 static_assert(
-    is<decltype(pivlet::array_in(pivlet::on_host(declval<thrust::universal_vector<int>&>()))), int,
+    is<decltype(pivlet::array_in(pivlet::as_host(declval<thrust::universal_vector<int>&>()))), int,
        host_memory, packed>);
 static_assert(is<array_of<const thrust::host_vector<int>>, const int, host_memory, packed>);
 static_assert(is<decltype(pivlet::matrices_in(declval<thrust::device_vector<glm::mat4x3>&>())),
