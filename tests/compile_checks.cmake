@@ -32,6 +32,11 @@ if(PIVLET_HAS_CUDA)
   list(TRANSFORM compile REPLACE unused.ptx unused.cubin)
   add_test(NAME relocatable_code_compiles
     COMMAND ${compile} -arch=sm_75 -rdc=true -cubin ${folder}/device/relocatable_case.cu)
+
+  # nvcc gives a .cpp file to the host's compiler, which knows none of its pragmas.
+  list(REMOVE_ITEM compile -x cu -o unused.cubin)
+  add_test(NAME nvcc_takes_cpp_files COMMAND ${compile} -x c++ -c -o unused.o
+    -Xcompiler=-Wall,-Werror,-fsyntax-only -include pivlet/pivlet.hpp /dev/null)
 endif()
 
 include(optional_libraries.cmake)

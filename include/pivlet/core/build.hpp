@@ -8,6 +8,11 @@
 
 #include "pivlet/version.hpp"
 
+// nvcc defines __NVCC__ for a .cpp file too, though it hands that straight to the host's compiler.
+#if defined(__NVCC__) && defined(__CUDACC__)
+#define PIVLET_READ_BY_NVCC
+#endif
+
 #if defined(__clang__)
 #define PIVLET_BUILD_COMPILER _clang
 #elif defined(__GNUC__)
@@ -102,7 +107,7 @@
 
 // How a header opens `detail`. By that word alone, nvcc before version 13 would make a second one,
 // and Clang would leave the build out of its symbols.
-#if defined(__clang__) && !defined(__NVCC__)
+#if defined(__clang__) && !defined(PIVLET_READ_BY_NVCC)
 // clang-format off
 #define PIVLET_DETAIL                                                           \
   _Pragma("clang diagnostic push")                                              \

@@ -65,9 +65,9 @@
 // needs the loop's bound in a plain int.
 #if defined(__CUDA_ARCH__)
 #define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(unroll)
-#elif defined(__clang__) && !defined(__NVCC__)
+#elif defined(__clang__) && !defined(PIVLET_READ_BY_NVCC)
 #define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(unroll Extent::unroll_factor)
-#elif defined(__GNUC__) && !defined(__clang__) && defined(__NVCC__)
+#elif defined(__GNUC__) && !defined(__clang__) && defined(PIVLET_READ_BY_NVCC)
 #define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(nv_diag_suppress 1675) PIVLET_PRAGMA(GCC unroll 10)
 #elif defined(__GNUC__) && !defined(__clang__)
 #define PIVLET_UNROLL(Extent) PIVLET_PRAGMA(GCC unroll 10)
@@ -83,7 +83,7 @@
 #endif
 
 // The same for the host's compiler, in code that only it compiles.
-#if defined(__GNUC__) && !defined(__NVCC__)
+#if defined(__GNUC__) && !defined(PIVLET_READ_BY_NVCC)
 #define PIVLET_ROLLED_ON_HOST PIVLET_PRAGMA(GCC unroll 1)
 #else
 #define PIVLET_ROLLED_ON_HOST

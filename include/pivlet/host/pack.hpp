@@ -228,7 +228,7 @@ struct pack {
     } else {
       return __builtin_ia32_vfmaddpd256(a, b, c);
     }
-#elif defined(__aarch64__) && !defined(__clang__) && !defined(__NVCC__)
+#elif defined(__aarch64__) && !defined(__clang__) && !defined(PIVLET_READ_BY_NVCC)
     if constexpr (sizeof(T) == 4) {
       return __builtin_aarch64_fmav4sf(a, b, c);
     } else {

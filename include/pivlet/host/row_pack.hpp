@@ -20,7 +20,7 @@ inline constexpr int block_order = most(lanes_of<T>, 8);
 template <int Count, class Visit>
 PIVLET_INLINE void unrolled(const Visit& visit) {
   static_assert(Count <= 16);
-#if defined(__NVCC__)
+#if defined(PIVLET_READ_BY_NVCC)
 #pragma nv_diag_suppress 1675
 #endif
 #if defined(__clang__)

@@ -15,7 +15,7 @@ namespace pivlet::PIVLET_DETAIL::host {
 /// The elements at `Source`, counting through `a` and then `b`.
 template <class T, int... Source, class Native>
 PIVLET_INLINE Native pick_elements(Native a, Native b) {
-#if defined(__clang__) && defined(__NVCC__)
+#if defined(__clang__) && defined(PIVLET_READ_BY_NVCC)
   // nvcc cannot expand a parameter pack in __builtin_shufflevector.
   constexpr int lanes = sizeof...(Source);
   return Native{(Source < lanes ? a : b)[Source % lanes]...};

@@ -27,7 +27,7 @@
 #include "pivlet/core/view.hpp"
 
 // The two halves share their code. Only the public calls say which half a kernel may use.
-#if defined(__NVCC__)
+#if defined(PIVLET_READ_BY_NVCC)
 #define PIVLET_FOR_EITHER_MDSPAN PIVLET_PRAGMA(nv_exec_check_disable)
 #else
 #define PIVLET_FOR_EITHER_MDSPAN
