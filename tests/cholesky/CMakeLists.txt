@@ -49,6 +49,7 @@ if(PIVLET_TEST_EVERYTHING)
   pivlet_add_cholesky_backend(cpu_fast_math cpu.cpp complex_double std::complex<double>
     every_variant DEFINE VALUE_ORDER=4 OPTIONS -O2 -ffast-math)
   pivlet_add_test(cholesky_fast_math_tests LIBRARIES ${logic} ${cpu_fast_math})
+  target_link_options(cholesky_fast_math_tests PRIVATE -ffast-math)
 endif()
 
 if(NOT PIVLET_HAS_CUDA)

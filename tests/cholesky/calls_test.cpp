@@ -45,6 +45,15 @@ TEST_CASE("packed triangles are in LAPACK's order") {
   CHECK(upper == floats{1, 2, 3, 4, 5, 6});
 }
 
+TEST_CASE("a subnormal matrix has a normal factor") {
+  floats a{0x1p-140F, 0x1p-141F, 0x5p-142F};
+  status found{};
+  const auto packed = host_vectors(a.data(), 1, 3);
+  CHECK(!pivlet::cholesky(cpu{}, packed, packed, host_array(&found, 1)));
+  CHECK(found == status::ok);
+  CHECK(a == floats{0x1p-70F, 0x1p-71F, 0x1p-70F});
+}
+
 TEST_CASE("one damping can serve all, beside another for each, and the fill can be chosen") {
   const floats a{2, 0, 0, 4};
   const floats mu{1, 5, -9};

@@ -109,7 +109,10 @@ void check_contract(const setting& at, int rounds) {
   std::vector<item> items;
   for (const hard_system& each : hard_systems(at, rounds)) {
     const item posed{each.truth.system().matrix(), each.truth.system().right_side()};
-    if (!is_finite(posed.a) || !is_finite(posed.b)) continue;
+    // Fast math would take a subnormal matrix for zero.
+    if (!is_finite(posed.a) || !is_finite(posed.b) ||
+        (at.n == 1 && posed.a(0, 0) != 0.0L && largest_entry(posed.a) < at.type.smallest_normal()))
+      continue;
     systems.push_back(each);
     items.push_back(posed);
   }

@@ -136,11 +136,15 @@ class team_scope : public Team {
   template <class V>
   PIVLET_HOST_DEVICE void read_hermitian(int position, array_view<V> values) const {
     const hermitian_matrix<S> source = hermitian(position);
-    for_each_in_triangle(source.stored, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      const V entry = convert<V>(source.get(i, j));
-      values(j, i) = conjugate(entry);
-      values(i, j) = entry;
-    });
+    if constexpr (Team::is_parallel) {
+      for_each_in_triangle(source.stored, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+        const V entry = convert<V>(source.get(i, j));
+        values(j, i) = conjugate(entry);
+        values(i, j) = entry;
+      });
+    } else {
+      source.copy_to(values);
+    }
     Team::sync();
   }
 

@@ -23,6 +23,25 @@ struct hermitian_matrix {
     if (i == j) return from_real<computed_as<S>>(damped(real_part(entry), damping));
     return (i < j) == stored.is_upper ? entry : conjugate(entry);
   }
+
+  /// For one thread, which is fastest along each run of the stored triangle.
+  template <class V>
+  PIVLET_HOST_DEVICE void copy_to(const array_view<V> square) const {
+    const bool by_rows = stored.runs_along_rows();
+    const bool holds_rows = by_rows != stored.is_upper;  // Of the matrix, and not its columns.
+    const auto step =
+        holds_rows && !stored.is_packed ? stored.entries.column_stride : stored.entries.row_stride;
+    for (int k = 0; k < stored.order; ++k) {
+      const S* const on_diagonal = &stored(k, k);
+      const int last = by_rows ? k : stored.order;
+      square(k, k) = convert<V>(get(k, k));
+      for (int m = by_rows ? 0 : k + 1; m < last; ++m) {
+        const V entry = convert<V>(load(on_diagonal + (m - k) * step));
+        square(k, m) = holds_rows ? entry : conjugate(entry);
+        square(m, k) = holds_rows ? conjugate(entry) : entry;
+      }
+    }
+  }
 };
 
 }  // namespace pivlet::PIVLET_DETAIL
