@@ -4,6 +4,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/settings.hpp"
+#include "pivlet/core/tile.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
 
