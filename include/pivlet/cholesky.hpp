@@ -1,7 +1,8 @@
 // Symmetric or Hermitian positive definite matrices. docs/cholesky.md has the whole story.
 //
-// Only the lower triangle of `a` counts, or with `triangle::upper` the upper one. A vector of
-// n (n + 1) / 2 elements in its place is that triangle, packed column by column as in LAPACK.
+// Only the lower triangle of `a` counts, or with `triangle::upper` the upper one; a batch call may
+// load the other, and discards it. A vector of n (n + 1) / 2 elements in place of `a` is that
+// triangle, packed column by column as in LAPACK.
 #pragma once
 
 #include "pivlet/call/batch.hpp"
@@ -19,8 +20,8 @@ inline namespace PIVLET_BUILD {
 
 /// Solves `a x = b`, where `b` is a `vector` or a `matrix` of right-hand sides.
 ///
-///     auto [step, status] = pivlet::solve_positive_definite(h, g,
-///     pivlet::relative_damping{1e-4f});
+///     const pivlet::relative_damping lambda{1e-4f};
+///     auto [step, status] = pivlet::solve_positive_definite(hessian, gradient, lambda);
 template <class A, class B, class... Options, detail::if_value<A> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE result<B> solve_positive_definite(const A& a, const B& b,
                                                                    Options... options) {

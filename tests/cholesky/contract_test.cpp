@@ -145,6 +145,32 @@ TEST_CASE("every status keeps the contract on hard matrices") {
   }
 }
 
+/// Dense, with half of its eigenvalues near `gap` roundings. Its condition is about 2.3 over them.
+item with_close_pairs(const setting& at, int gap) {
+  const auto entry = [&](int i, int j) {
+    const number phase = at.type.is_complex ? std::polar(1.0L, 1.0L * (i - j)) : 1;
+    return phase * (i / 2 == j / 2 ? 1.3L : 0.1L / at.n) *
+           (i % 2 == j % 2 ? 1 : 1 - gap * at.type.roundoff());
+  };
+  return {hermitian(at.type, numerics::tabulate(at.n, at.n, entry))};
+}
+
+TEST_CASE("the errors of many small eigenvalues neither fail a log-determinant nor add up") {
+  for_each_setting({16, 128}, 1, [](const setting& at) {
+    if (at.type.is_narrow() || (at.where.is_gpu() && at.n > 16)) return;
+    const item barely_definite = with_close_pairs(at, 400 + 10 * at.n);
+    const item must_be_ok = with_close_pairs(at, 30000);
+    const auto answers = run(at.where, {{operation::logdet}}, {barely_definite, must_be_ok});
+    const auto error = [](const item& given, const answer& found) {
+      return largest_entry(found.values - exact_result(operation::logdet, given));
+    };
+    CHECK(answers[0].status == status::ok);
+    CHECK(answers[1].status == status::ok);
+    CHECK(error(barely_definite, answers[0]) < 2e-4);
+    CHECK(error(must_be_ok, answers[1]) < 1e-4 * at.n);
+  });
+}
+
 TEST_CASE("rounding errors that all point one way do not hide an indefinite matrix") {
   for_each_setting({256}, 1, [](const setting& at) {
     if (&at.type != &family::float_type || at.where.is_gpu() || at.n != 256) return;

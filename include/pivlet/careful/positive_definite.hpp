@@ -26,7 +26,27 @@ struct precise_factor {
   array_view<V> entries;
   part_of<V>* scales;
   part_of<V>* pivots;
+
+  /// An entry of the matrix that it is the factor of.
+  template <class S>
+  PIVLET_HOST_DEVICE PIVLET_INLINE V scaled(const hermitian_matrix<S>& a, int i, int j) const {
+    return opaque(a.get(i, j) * opaque(scales[i] * scales[j]));
+  }
+
+  /// The first `terms` of entry (i, j) of L L^H.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void subtract_products(precise_sum<V>& sum, int i, int j,
+                                                          int terms) const {
+    PIVLET_ROLLED
+    for (int k = 0; k < terms; ++k) sum.subtract(entries(i, k), conjugate(entries(j, k)));
+  }
 };
+
+/// The pivots go in the scope's next column.
+template <class Scope>
+PIVLET_HOST_DEVICE precise_factor<typename Scope::value> as_precise(
+    Scope scope, const llt::scaled_factor<Scope>& found) {
+  return {found.entries, found.scales.data, scope.template column<typename Scope::real>().data};
+}
 
 /// Factors the scaled matrix, less the share `shift` of its diagonal. It writes only the pivots and
 /// the entries below the diagonal. Returns whether every pivot was positive.
@@ -39,11 +59,10 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE bool eliminate_precisely(const Team team,
   PIVLET_ROLLED
   for (int j = 0; j < n; ++j) {
     for (const int i : team.share(j, n)) {
-      const V entry = opaque(a.get(i, j) * opaque(l.scales[i] * l.scales[j]));
+      const V entry = l.scaled(a, i, j);
       precise_sum<V> sum(entry);
       if (i == j) sum.subtract(entry, from_real<V>(shift));
-      PIVLET_ROLLED
-      for (int k = 0; k < j; ++k) sum.subtract(l.entries(i, k), conjugate(l.entries(j, k)));
+      l.subtract_products(sum, i, j, j);
       if (i == j) {
         l.pivots[j] = real_part(sum.value());
       } else {
@@ -89,10 +108,7 @@ template <class Scope>
 PIVLET_HOST_DEVICE status factor_in(const Scope& scope, int position,
                                     llt::scaled_factor<Scope>& found) {
   const status verdict =
-      factor_precisely(scope.members(), scope.hermitian(position),
-                       precise_factor<typename Scope::value>{
-                           found.entries, found.scales.data,
-                           Scope(scope).template column<typename Scope::real>().data});
+      factor_precisely(scope.members(), scope.hermitian(position), as_precise(scope, found));
   if (has_result(verdict)) found.report_condition(scope, position);
   return verdict;
 }

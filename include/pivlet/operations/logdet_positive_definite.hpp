@@ -1,7 +1,7 @@
 // The logarithm of a positive definite matrix's determinant, as the drivers see it.
 #pragma once
 
-#include "pivlet/careful/factor.hpp"
+#include "pivlet/careful/log_determinant.hpp"
 #include "pivlet/careful/positive_definite.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
@@ -19,8 +19,7 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
-    if (Mode == mode::unchecked) return shapes.square<V>();
-    return llt::scaled_factor_scratch<V>(shapes) | careful::workspace_size<V>(shapes.order);
+    return Mode == mode::unchecked ? shapes.square<V>() : llt::scaled_factor_scratch<V>(shapes);
   }
 
   template <mode Mode, class Scope>
@@ -45,49 +44,43 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
   }
 
   template <class Scope>
-  PIVLET_HOST_DEVICE static status recover(const Scope& scope, int /*finished_sides*/) {
-    using R = typename Scope::real;
-    Scope for_factor = scope;
-    llt::scaled_factor<Scope> found(for_factor);
-    const status verdict = careful::factor_in(for_factor, a, found);
-    if (has_result(verdict)) store_unscaled(scope, true, found);
-    if (verdict != status::ok) return verdict;
-
-    // The determinant's own careful path bounds the sum of the errors.
-    const findings reported = scope.found();
-    const careful::factoriser factoriser(scope, scope.hermitian(a));
-    const bool is_accurate =
-        factoriser.judge(double{real_traits<R>::unit_roundoff}) == status::ok &&
-        is_smaller(factoriser.determinant_error(), +careful::largest_error);
-    scope.found() = reported;
-    scope.template write<form::real>(logarithms, is_accurate, [&](int /*i*/, int /*j*/) {
-      return static_cast<R>(factoriser.determinant().log_magnitude());
-    });
-    return is_accurate ? status::ok : status::ill_conditioned;
+  PIVLET_HOST_DEVICE static status recover(Scope scope, int /*finished_sides*/) {
+    llt::scaled_factor<Scope> found(scope);
+    const status verdict = careful::factor_in(scope, a, found);
+    if (!has_result(verdict)) return verdict;
+    typename Scope::real shortfall = 0;
+    if (verdict == status::ok) {
+      shortfall = careful::log_determinant_shortfall(scope.members(), scope.hermitian(a),
+                                                     careful::as_precise(scope, found));
+    }
+    store_unscaled(scope, true, found, shortfall);
+    return verdict;
   }
 
  private:
   /// `root(i)` is an entry on the factor's diagonal.
-  template <class Scope, class Root>
+  template <class Scope, class Root, class R = typename Scope::real>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Scope& scope,
-                                                     typename Scope::mask wanted, Root root) {
-    using R = typename Scope::real;
+                                                     typename Scope::mask wanted, Root root,
+                                                     R shortfall = constant<R>(0)) {
     scope.template write<form::real>(
         logarithms, wanted, [&](int /*i*/, int /*j*/) PIVLET_INLINE_LAMBDA {
           lu::scaled_product<R> product;
           scope.repeat(0, scope.order(),
                        [&](int i) PIVLET_INLINE_LAMBDA { product.multiply(root(i)); });
-          return constant<R>(2) * product.log_magnitude();
+          return multiply_add(constant<R>(2), product.log_magnitude(), shortfall);
         });
   }
 
-  template <class Scope>
+  template <class Scope, class R = typename Scope::real>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store_unscaled(const Scope& scope,
                                                               typename Scope::mask wanted,
-                                                              llt::scaled_factor<Scope>& found) {
-    store(scope, wanted, [&](int i) PIVLET_INLINE_LAMBDA {
+                                                              llt::scaled_factor<Scope>& found,
+                                                              R shortfall = constant<R>(0)) {
+    const auto root = [&](int i) PIVLET_INLINE_LAMBDA {
       return opaque(real_part(found.entries(i, i)) * reciprocal_of_power(found.scales(i)));
-    });
+    };
+    store(scope, wanted, root, shortfall);
   }
 };
 
