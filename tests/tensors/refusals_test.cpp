@@ -4,6 +4,7 @@
 #include <complex>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "dl_tensor.hpp"
 #include "pivlet/interop/dlpack.hpp"
@@ -188,6 +189,42 @@ TEST_CASE("a versioned tensor's flag and major version are honoured") {
   CHECK(got(managed) == "a tensor of DLPack 2.1; ask its producer for 1.x");
 }
 #endif
+
+TEST_CASE("tensors that share a batch_shape have the same batch axes, not just the same count") {
+  pivlet::batch_shape batch;
+  const auto vectors = [&](numbers shape) -> std::string {
+    const dl_tensor b(memory, float32, std::move(shape));
+    const auto [view, error] = view_tensor<float, 4>(b.raw, "b", on_cpu{}, batch);
+    CHECK(view.count() == (error ? 0 : 6));
+    return error.message();
+  };
+  // A refused tensor sets nothing, and the one that does need not outlive the others.
+  CHECK(vectors({7, 3}).find("got shape (7, 3)") != std::string::npos);
+  CHECK(std::string(
+            view_tensor<float>(dl_tensor(memory, float32, numbers(65, 1)).raw, "a", on_cpu{}, batch)
+                .error.message()) == "a: expected at most 64 batch axes, got 65");
+  CHECK(view_tensor<float>(dl_tensor(nullptr, float32, {5}).raw, "a", on_cpu{}, batch)
+            .error.failed());
+  CHECK(
+      !view_tensor<float, 4, 4>(dl_tensor(memory, float32, {2, 3, 4, 4}).raw, "a", on_cpu{}, batch)
+           .error);
+
+  CHECK(vectors({2, 3, 4}).empty());
+  CHECK(vectors({3, 2, 4}) == "b: expected batch axes (2, 3), as in a, got (3, 2)");
+  CHECK(vectors({6, 4}) == "b: expected batch axes (2, 3), as in a, got (6,)");
+  CHECK(vectors({2, 3, 1, 4}) == "b: expected batch axes (2, 3), as in a, got (2, 3, 1)");
+  CHECK(vectors({4}) == "b: expected batch axes (2, 3), as in a, got ()");
+
+  int calls = 0;
+  const auto dispatch = [&](numbers shape) {
+    return pivlet::dispatch_tensor<pivlet::one_of<double, float>>(
+        dl_tensor(memory, float32, std::move(shape)).raw, "s", on_cpu{}, batch,
+        [&](auto /*view*/) { ++calls; });
+  };
+  CHECK(std::string(dispatch({3, 2}).argument()) == "s");
+  CHECK(!dispatch({2, 3}));
+  CHECK(calls == 1);
+}
 
 TEST_CASE("a refused view runs nothing, whatever is done with it and with its error") {
   const dl_tensor wrong(memory, float64, {1, 3});

@@ -119,6 +119,21 @@ TEST_CASE("a tensor whose memory does not hold its values is refused, with the r
   CHECK(got(at::from_blob(bytes + 2, {4, 4})) == "one misaligned by 2");
 }
 
+TEST_CASE("a tensor that reaches past the end of its storage is refused") {
+  const at::Tensor all = numbered();
+  const at::Tensor second = all[1];
+  const at::Tensor transposed = second.transpose(1, 2);
+  const at::Tensor expanded = all[0][0].expand({1000, 4, 4});
+  all.storage().set_nbytes(96 * sizeof(float) - 1);
+  CHECK(std::string(view_tensor<float, 4, 4>(all, "a", on_cpu{}).error.message()) ==
+        "a: expected a storage with 384 bytes for its elements, got one with 383");
+  CHECK(got(second) == "one with 191");
+  CHECK(got(transposed) == "one with 191");
+  all.storage().set_nbytes(16 * sizeof(float));
+  CHECK(got(second) == "one with 0");
+  CHECK(got(expanded) == "accepted");
+}
+
 TEST_CASE("only a writable view ends the sharing of a lazy clone") {
   const at::Tensor original = numbered();
   const at::Tensor clone = original._lazy_clone();

@@ -9,6 +9,7 @@
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/quaternion.hpp"
 #include "pivlet/core/view.hpp"
+#include "pivlet/interop/tensor_batch.hpp"
 #include "pivlet/interop/tensor_checks.hpp"
 #include "pivlet/interop/tensor_description.hpp"
 
@@ -129,25 +130,45 @@ checked_view<typename Target::view> refused(const error& refusal) {
   return {typename Target::view{view_access::make<view>(nullptr, nothing)}, refusal};
 }
 
-/// Of a tensor that has passed `check_kind`, and has this target's element type.
+/// Of a tensor that has passed `check_kind`, and has this target's element type. `batch` may be
+/// null.
 template <class Target>
-checked_view<typename Target::view> view_as(const description& got, const expectation& wanted) {
+checked_view<typename Target::view> view_as(const description& got, const expectation& wanted,
+                                            batch_shape* batch) {
   using element = typename Target::element;
   using view = typename Target::plain_view;
   argument found = describe(wanted.name, view{}, !std::is_const_v<element>);
   if (error e = check_layout(got, wanted, found)) return refused<Target>(e);
+  if (batch != nullptr) {
+    if (error e = join_batch(got, wanted, *batch)) return refused<Target>(e);
+  }
   auto* data = static_cast<element*>(const_cast<void*>(found.data));
   return {typename Target::view{view_access::make<view>(data, found.geometry)}, {}};
 }
 
+template <class T, int... Extents, class Tensor, class Place>
+auto view_of([[maybe_unused]] const Tensor& tensor, [[maybe_unused]] const char* name,
+             [[maybe_unused]] Place place, [[maybe_unused]] batch_shape* batch) {
+  using chosen = target<T, space_of<Place>, Extents...>;
+  if constexpr (accept<Tensor, Place, chosen>()) {
+    const description got = reader<Tensor>::read(tensor, !std::is_const_v<T>);
+    const expectation wanted = expect<chosen>(name, place);
+    if (error e = check_kind(got, wanted)) return refused<chosen>(e);
+    return view_as<chosen>(got, wanted, batch);
+  } else {
+    return checked_view<batch_view<T, space_of<Place>, layout_stride>>{};
+  }
+}
+
 template <class Target, class... Others, class Function>
-error call_with_view(const description& got, const expectation& wanted, Function& function) {
+error call_with_view(const description& got, const expectation& wanted, batch_shape* batch,
+                     Function& function) {
   if constexpr (sizeof...(Others) > 0) {
     if (!(got.element == format_of<typename Target::element>())) {
-      return call_with_view<Others...>(got, wanted, function);
+      return call_with_view<Others...>(got, wanted, batch, function);
     }
   }
-  const auto checked = view_as<Target>(got, wanted);
+  const auto checked = view_as<Target>(got, wanted, batch);
   if (checked.error) return checked.error;
   using returned = decltype(function(checked.view));
   if constexpr (std::is_same_v<std::decay_t<returned>, error>) {
@@ -163,13 +184,13 @@ error call_with_view(const description& got, const expectation& wanted, Function
 template <int... Extents, class... Elements, class Tensor, class Place, class Function>
 error dispatch(one_of<Elements...> /*elements*/, [[maybe_unused]] const Tensor& tensor,
                [[maybe_unused]] const char* name, [[maybe_unused]] Place place,
-               [[maybe_unused]] Function& function) {
+               [[maybe_unused]] batch_shape* batch, [[maybe_unused]] Function& function) {
   using space = space_of<Place>;
   if constexpr (accept<Tensor, Place, target<Elements, space, Extents...>...>()) {
     const description got = reader<Tensor>::read(tensor, !(std::is_const_v<Elements> && ...));
     const expectation wanted = expect<target<Elements, space, Extents...>...>(name, place);
     if (error e = check_kind(got, wanted)) return e;
-    return call_with_view<target<Elements, space, Extents...>...>(got, wanted, function);
+    return call_with_view<target<Elements, space, Extents...>...>(got, wanted, batch, function);
   } else {
     return {};
   }
@@ -186,18 +207,14 @@ inline namespace PIVLET_BUILD {
 ///     auto [poses, refusal] =
 ///         pivlet::view_tensor<const float, 4, 4>(tensor, "cam_to_world", pivlet::on_cuda{0});
 template <class T, int... Extents, class Tensor, class Place>
-auto view_tensor([[maybe_unused]] const Tensor& tensor, [[maybe_unused]] const char* name,
-                 [[maybe_unused]] Place place) {
-  namespace tensors = detail::tensors;
-  using target = tensors::target<T, tensors::space_of<Place>, Extents...>;
-  if constexpr (tensors::accept<Tensor, Place, target>()) {
-    const tensors::description got = tensors::reader<Tensor>::read(tensor, !std::is_const_v<T>);
-    const tensors::expectation wanted = tensors::expect<target>(name, place);
-    if (error e = tensors::check_kind(got, wanted)) return tensors::refused<target>(e);
-    return tensors::view_as<target>(got, wanted);
-  } else {
-    return checked_view<batch_view<T, tensors::space_of<Place>, layout_stride>>{};
-  }
+auto view_tensor(const Tensor& tensor, const char* name, Place place) {
+  return detail::tensors::view_of<T, Extents...>(tensor, name, place, nullptr);
+}
+
+/// The same, if its batch axes are those of `batch`.
+template <class T, int... Extents, class Tensor, class Place>
+auto view_tensor(const Tensor& tensor, const char* name, Place place, batch_shape& batch) {
+  return detail::tensors::view_of<T, Extents...>(tensor, name, place, &batch);
 }
 
 /// Calls `function` with the view whose element type, of those in `OneOf`, the tensor has. Returns
@@ -208,7 +225,14 @@ auto view_tensor([[maybe_unused]] const Tensor& tensor, [[maybe_unused]] const c
 ///         [&](auto poses) { return pivlet::inverse(pivlet::cpu{}, poses, poses, statuses); });
 template <class OneOf, int... Extents, class Tensor, class Place, class Function>
 error dispatch_tensor(const Tensor& tensor, const char* name, Place place, Function&& function) {
-  return detail::tensors::dispatch<Extents...>(OneOf{}, tensor, name, place, function);
+  return detail::tensors::dispatch<Extents...>(OneOf{}, tensor, name, place, nullptr, function);
+}
+
+/// The same, if its batch axes are those of `batch`.
+template <class OneOf, int... Extents, class Tensor, class Place, class Function>
+error dispatch_tensor(const Tensor& tensor, const char* name, Place place, batch_shape& batch,
+                      Function&& function) {
+  return detail::tensors::dispatch<Extents...>(OneOf{}, tensor, name, place, &batch, function);
 }
 
 }  // namespace PIVLET_BUILD

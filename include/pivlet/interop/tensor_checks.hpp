@@ -93,6 +93,20 @@ inline bool merge_batch_axes(const description& got, int batch_rank, std::int64_
   return true;
 }
 
+/// Of a view that has passed `check_memory`, so that nothing overflows.
+inline error check_stored(const description& got, const argument& view) {
+  std::int64_t last = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (view.geometry.strides[axis] > 0)
+      last += (view.geometry.extents[axis] - 1) * view.geometry.strides[axis];
+  }
+  const std::int64_t needed = (last + 1) * view.element_size;
+  if (static_cast<std::uint64_t>(needed) <= got.stored_bytes) return {};
+  return make_error::invalid_argument(view.name, "expected a storage with ", needed,
+                                      " bytes for its elements, got one with ",
+                                      static_cast<std::int64_t>(got.stored_bytes));
+}
+
 /// Of a tensor that has passed `check_kind`. Fills in the `data` and the `geometry` of `view`.
 PIVLET_OUT_OF_LINE inline error check_layout(const description& got, const expectation& wanted,
                                              argument& view) {
@@ -131,7 +145,8 @@ PIVLET_OUT_OF_LINE inline error check_layout(const description& got, const expec
         view.name, "expected a byte offset inside the address space, got one that overflows");
   }
   if (got.data != nullptr) view.data = reinterpret_cast<const void*>(address + got.byte_offset);
-  return check_memory(view);
+  if (error e = check_memory(view)) return e;
+  return check_stored(got, view);
 }
 
 }  // namespace pivlet::PIVLET_DETAIL::tensors

@@ -88,6 +88,8 @@ struct description {
   const std::int64_t* strides = nullptr;
   const void* data = nullptr;
   std::uint64_t byte_offset = 0;
+  /// How much memory there is from the first element on, if the library knows.
+  std::uint64_t stored_bytes = UINT64_MAX;
   bool is_read_only = false;
 
   template <class... Parts>

@@ -3,6 +3,7 @@
 
 #include <ATen/core/TensorBase.h>
 
+#include <cstdint>
 #include <type_traits>
 
 #include "pivlet/interop/tensor.hpp"
@@ -29,6 +30,10 @@ struct torch_reader {
     if (tensor.storage().data() != nullptr) {
       made.data = will_write ? tensor.mutable_data_ptr() : tensor.const_data_ptr();
     }
+    // A storage can be resized under its tensors, which keep their shapes.
+    const auto skipped = static_cast<std::uint64_t>(tensor.storage_offset()) * tensor.itemsize();
+    const std::uint64_t stored = tensor.storage().nbytes();
+    made.stored_bytes = stored > skipped ? stored - skipped : 0;
     return made;
   }
 
