@@ -22,7 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cxx", default="g++", help="GCC; with --sample, any C++ compiler")
     add("--nvcc", default=shutil.which("nvcc"), help="the first nvcc; empty for none")
     add("--also", action="append", default=[], metavar="NVCC[,HOST]", help="one more toolkit")
-    add("--build", type=Path, required=True, help="the build folder that holds the simulator")
+    add("--build", type=Path, required=True, help=argparse.SUPPRESS)  # The script gives it.
     return parser.parse_args()
 
 

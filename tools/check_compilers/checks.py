@@ -61,7 +61,8 @@ def check_program(
 
     libraries = ["-pthread"]
     if any(isinstance(build.compiler, Toolkit) for build, _ in jobs):
-        libraries += [f"-L{simulator}", f"-Wl,-rpath,{simulator}", "-lcudart"]
+        # An old-style search path, since LD_LIBRARY_PATH often leads to the real runtime.
+        libraries += [f"-L{simulator}", f"-Wl,--disable-new-dtags,-rpath,{simulator}", "-lcudart"]
     for order in (objects, objects[::-1]):
         run(*linker.command(), *order, *libraries, "-o", folder / "program")
         run(folder / "program")
