@@ -20,12 +20,22 @@ jobs:
     timeout-minutes: 90
     steps:
       # The checkout is a git repository only if git is there first. The scripts install the rest.
-      - name: Install git and Python
+      # GCC 12 is the tested one, and a newer one's new warnings would be errors.
+      - name: Install git, Python and GCC 12
         run: |
           apt-get update -qq
           DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
-            ca-certificates git python3 python3-venv
+            ca-certificates g++-12 git python3 python3-venv
+          for name in cc gcc; do ln -s /usr/bin/gcc-12 "/usr/local/bin/$name"; done
+          for name in c++ g++; do ln -s /usr/bin/g++-12 "/usr/local/bin/$name"; done
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
+      # Without it the linters take PyPI's PyTorch, whose 5 GB may not fit beside this image.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Lint and test
         run: .ci/run
+      - name: Test the PyTorch extension
+        if: ${{ !cancelled() }}
+        run: scripts/test-pytorch
