@@ -8,7 +8,8 @@ int main() {
   pivlet::status* statuses = nullptr;
   if (cudaMallocManaged(&poses, count * sizeof(*poses)) != cudaSuccess ||
       cudaMallocManaged(&statuses, count * sizeof(*statuses)) != cudaSuccess) {
-    std::fprintf(stderr, "CUDA: %s\n", cudaGetErrorString(cudaGetLastError()));
+    std::fprintf(stderr, "CUDA: %s\nWithout a GPU, see docs/simulator.md.\n",
+                 cudaGetErrorString(cudaGetLastError()));
     return 1;
   }
   for (int i = 0; i < count; ++i) {
