@@ -109,10 +109,15 @@ void check_contract(const setting& at, int rounds) {
   std::vector<item> items;
   for (const hard_system& each : hard_systems(at, rounds)) {
     const item posed{each.truth.system().matrix(), each.truth.system().right_side()};
-    // Fast math would take a subnormal matrix for zero.
-    if (!is_finite(posed.a) || !is_finite(posed.b) ||
-        (at.n == 1 && posed.a(0, 0) != 0.0L && largest_entry(posed.a) < at.type.smallest_normal()))
-      continue;
+    const auto is_usable = [&](const dense& values) {
+      // Fast math would take a subnormal matrix or right-hand side for zero.
+      const auto is_subnormal = [&](const number& entry) {
+        return entry != 0.0L && std::abs(entry) < at.type.smallest_normal();
+      };
+      return is_finite(values) &&
+             (at.n > 1 || std::none_of(values.values.begin(), values.values.end(), is_subnormal));
+    };
+    if (!is_usable(posed.a) || !is_usable(posed.b)) continue;
     systems.push_back(each);
     items.push_back(posed);
   }
@@ -168,6 +173,45 @@ TEST_CASE("the errors of many small eigenvalues neither fail a log-determinant n
     CHECK(answers[1].status == status::ok);
     CHECK(error(barely_definite, answers[0]) < 2e-4);
     CHECK(error(must_be_ok, answers[1]) < 1e-4 * at.n);
+  });
+}
+
+TEST_CASE("a factor is not ok if underflow took a term that a solve needs") {
+  for_each_setting({2, 9}, 1, [](const setting& at) {
+    if (at.type.is_narrow()) return;
+    const long double huge = std::ldexp(1.0L, at.type.max_exponent * 4 / 5);
+    const auto coupled = [&](long double first, long double last) {
+      item made{numerics::identity(at.n), {}};
+      made.a(0, 0) = first;
+      made.a(at.n - 1, at.n - 1) = last;
+      made.a(at.n - 1, 0) = made.a(0, at.n - 1) = 1 / huge;
+      made.b = at.type.rounded(made.a * dense(at.n, at.columns, 1));
+      return made;
+    };
+    // Only in the first does the coupling both underflow and rival a diagonal entry.
+    const std::vector<item> items{coupled(huge, 1 / huge), coupled(1 / huge, huge),
+                                  coupled(huge, 1)};
+    const auto factors =
+        run(at.where, {{operation::factor}, false, layout::row_major, true}, items);
+    CHECK(factors[0].status == status::ill_conditioned);
+    CHECK(factors[1].status == status::ok);
+    CHECK(factors[2].status == status::ok);
+    for (const answer& found : run(at.where, {{operation::solve}}, items)) {
+      CHECK(found.status == status::ok);
+      CHECK(largest_entry(found.values - dense(at.n, at.columns, 1)) < tolerance(at));
+    }
+  });
+}
+
+TEST_CASE("a tiny inverse is ok only if its subnormal entries are not flushed to zero") {
+  for_each_setting({2, 9}, 1, [](const setting& at) {
+    // The inverse's diagonal is barely normal.
+    item given{numerics::identity(at.n)};
+    given.a(0, 1) = given.a(1, 0) = 0.5;
+    given.a = number(0.75L / at.type.smallest_normal()) * given.a;
+    const answer found = run(at.where, {{operation::inverse}}, {given})[0];
+    const bool is_flushed = found.values(1, 0) == 0.0L;
+    CHECK(found.status == (is_flushed ? status::ill_conditioned : status::ok));
   });
 }
 

@@ -1,6 +1,7 @@
 // The Cholesky factorisation, as the drivers see it.
 #pragma once
 
+#include "pivlet/careful/factor_underflow.hpp"
 #include "pivlet/careful/positive_definite.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
@@ -33,6 +34,7 @@ struct cholesky_operation : positive_definite_defaults {
       auto certified = found.compute(scope, a);
       if (!any(certified)) return {certified};
       certified = both(certified, found.has_room(scope, found.inverse_size(scope)));
+      certified = both(certified, can_ignore_underflow(scope, found));
       found.report_condition(scope, a);
       unscale(scope, found);
       if constexpr (is_narrow<typename Scope::stored>)
@@ -49,6 +51,9 @@ struct cholesky_operation : positive_definite_defaults {
     status verdict = careful::factor_in(scope, a, found);
     if (!has_result(verdict)) return verdict;
     unscale(scope, found);
+    if (verdict == status::ok && !can_ignore_underflow(scope, found) &&
+        !careful::survives_underflow(scope.members(), scope.hermitian(a), found.entries))
+      verdict = status::ill_conditioned;
     store(scope, true, found.entries);
     const int n = scope.order();
     if (!careful::all_finite(scope, n, n,
@@ -61,6 +66,20 @@ struct cholesky_operation : positive_definite_defaults {
   }
 
  private:
+  /// An underflow in row i of L, or of the scaled factor, is magnified by that row's scale, and in
+  /// a solve by the ratio of the largest scale to the smallest.
+  template <class Scope, class R = typename Scope::real>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static typename Scope::mask can_ignore_underflow(
+      const Scope& scope, llt::scaled_factor<Scope>& found) {
+    using traits = storage_traits<typename Scope::stored>;
+    const R largest_scale =
+        largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return found.scales(i); });
+    const R largest_root = largest_over_rows(
+        scope, [&](int i) PIVLET_INLINE_LAMBDA { return reciprocal_of_power(found.scales(i)); });
+    return is_smaller(opaque(largest_scale * largest_root) * larger(largest_scale, constant<R>(1)),
+                      R(traits::unit_roundoff / traits::underflow_error));
+  }
+
   /// Row i of L has the size of the root of its diagonal entry.
   template <class Scope>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void unscale(const Scope& scope,

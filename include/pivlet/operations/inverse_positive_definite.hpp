@@ -39,8 +39,9 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
       invert(scope, found);
       accepted = both(accepted, found.has_room(scope, norm_of(scope, found.entries.view())));
       const R size = unscale(scope, found);
-      accepted = both(accepted, both(is_smaller(R(+traits::smallest_normal), size),
-                                     is_smaller(size, R(traits::largest / 2))));
+      const R lowest(traits::underflow_error / traits::unit_roundoff);
+      accepted =
+          both(accepted, both(is_smaller(lowest, size), is_smaller(size, R(traits::largest / 2))));
     }
     store(scope, accepted, found);
     return {accepted};
@@ -53,9 +54,11 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
     const status verdict = careful::factor_in(scope, a, found);
     if (!has_result(verdict) || scope.order() == 0) return verdict;
     invert(scope, found);
-    const V size = from_real<V>(unscale(scope, found));
+    const auto flushed = largest_flushed(scope, found);
+    const auto size = unscale(scope, found);
     store(scope, true, found);
-    return most(verdict, careful::judge_rounding<typename Scope::stored>(size));
+    return most(is_smaller(4 * size, flushed) ? status::ill_conditioned : verdict,
+                careful::judge_rounding<typename Scope::stored>(from_real<V>(size)));
   }
 
  private:
@@ -64,6 +67,24 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
                                                       llt::scaled_factor<Scope>& found) {
     auto spare = scope.template column<typename Scope::value>();
     llt::invert(scope, found.entries.view(), spare.view());
+  }
+
+  /// The largest part of an entry that `unscale` will turn into zero, over the unit roundoff. Under
+  /// fast math that can be nearly a normal number, and so rival a tiny inverse's largest entry.
+  template <class Scope, class R = typename Scope::real>
+  PIVLET_HOST_DEVICE static R largest_flushed(const Scope& scope,
+                                              llt::scaled_factor<Scope>& found) {
+    constexpr R boost = 1 / storage_traits<typename Scope::stored>::unit_roundoff;
+    running_largest<R> largest;
+    scope.for_each_entry(scope.order(), scope.order(), [&](int i, int j) {
+      const auto weigh = [&](R part) {
+        if (is_zero(opaque(part * found.scale_of(i, j))))
+          largest.add(opaque(part * boost) * found.scale_of(i, j));
+      };
+      weigh(real_part(found.entries(i, j)));
+      if constexpr (is_complex<typename Scope::value>) weigh(found.entries(i, j).im);
+    });
+    return scope.largest_of(largest.value());
   }
 
   /// Returns the largest part of any entry, or NaN if any is.
