@@ -131,7 +131,7 @@ class dealt_stage {
   template <bool FromEnd>
   __device__ PIVLET_INLINE void mirror_lines(warp_slice slice) {
     const lane_tile values = read_mirrored(slice);
-    const group::rank_tests<Kernel::lanes> rank;
+    const group::rank_tests<Kernel::lanes> rank{};
     __syncwarp();
 #pragma unroll
     for (int j = 0; j < capacity; ++j) {
