@@ -14,6 +14,7 @@
   }
 #define PIVLET_TEST_ONLY_TUNED(T, chosen_mode)        \
   PIVLET_TEST_WITHOUT(solve, T, chosen_mode, teams)   \
+  PIVLET_TEST_WITHOUT(solve, T, chosen_mode, blocks)  \
   PIVLET_TEST_WITHOUT(inverse, T, chosen_mode, teams) \
   PIVLET_TEST_WITHOUT(inverse, T, chosen_mode, lanes)
 namespace pivlet::PIVLET_DETAIL {

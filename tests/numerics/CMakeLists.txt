@@ -22,6 +22,14 @@ if(PIVLET_HAS_CUDA)
     LIBRARIES ${contract} range_objects device_memory gpu_backend)
   pivlet_add_test(contract_gpu_fast_math_tests GPU
     LIBRARIES ${contract} device_memory gpu_fast_math_backend)
+
+  pivlet_add_test_objects(checked_blocks checked_blocks_test.cpp)
+  target_link_libraries(checked_blocks PUBLIC pivlet_simulator_probe)
+  set(blocks test_support hard_families contract_judge checked_blocks device_memory)
+  pivlet_add_test(checked_blocks_tests GPU LIBRARIES ${blocks} gpu_backend)
+  if(PIVLET_TEST_EVERYTHING)
+    pivlet_add_test(checked_blocks_fast_math_tests GPU LIBRARIES ${blocks} gpu_fast_math_backend)
+  endif()
 endif()
 
 if(PIVLET_TEST_DATA AND TARGET pivlet_example_io)

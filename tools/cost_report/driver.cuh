@@ -13,13 +13,17 @@
 #include "../../tests/simulator/include/simulator/probe.hpp"
 
 // A run-time order also compiles the team kernel, which takes longer than all the tuned ones.
-#define COST_WITHOUT_TEAMS(operation, T, chosen_mode)                                           \
-  namespace pivlet::PIVLET_DETAIL {                                                             \
-  template <>                                                                                   \
-  error run_route<routine<operation, T, mode::chosen_mode>, route::teams, dynamic_extent, gpu>( \
-      gpu, const job<T>&, workspace_request) {                                                  \
-    throw std::logic_error("this order takes the team kernel, which was not compiled");         \
-  }                                                                                             \
+#define COST_WITHOUT(operation, T, chosen_mode, chosen_route)                                    \
+  template <>                                                                                    \
+  error                                                                                          \
+  run_route<routine<operation, T, mode::chosen_mode>, route::chosen_route, dynamic_extent, gpu>( \
+      gpu, const job<T>&, workspace_request) {                                                   \
+    throw std::logic_error("this order takes the team kernel, which was not compiled");          \
+  }
+#define COST_WITHOUT_TEAMS(operation, T, chosen_mode) \
+  namespace pivlet::PIVLET_DETAIL {                   \
+  COST_WITHOUT(operation, T, chosen_mode, teams)      \
+  COST_WITHOUT(operation, T, chosen_mode, blocks)     \
   }
 
 namespace cost {
@@ -33,6 +37,7 @@ struct batch {
   void* b = nullptr;
   void* results = nullptr;
   pivlet::status* statuses = nullptr;
+  pivlet::device_workspace workspace;
 
   template <int Order, class T>
   auto matrices(T* data) const {
@@ -62,7 +67,8 @@ pivlet::error solve(const batch& given) {
   return pivlet::solve(pivlet::gpu{}, given.matrices<Order>(static_cast<const T*>(given.a)),
                        given.vectors<Order>(static_cast<const T*>(given.b)),
                        given.vectors<Order>(static_cast<T*>(given.results)),
-                       pivlet::device_array(given.statuses, given.count), Options{}...);
+                       pivlet::device_array(given.statuses, given.count), given.workspace,
+                       Options{}...);
 }
 
 template <class T, int Order, class... Options>
@@ -122,6 +128,8 @@ class device_file {
 inline int serve(const std::vector<call>& calls) try {
   std::size_t index = 0;
   batch given;
+  given.workspace.bytes = std::size_t{4} << 20;  // The largest order's, for a team or more.
+  require(cudaMalloc(&given.workspace.data, given.workspace.bytes));
   std::string stem;
   while (std::cin >> index >> given.count >> given.order >> given.is_column_major >> stem) {
     const device_file a(stem + ".a");

@@ -27,6 +27,8 @@ template <class Routine, class Where>
 error run_routed(Where where, const routed_call<typename Routine::stored>& call) {
   if (call.chosen_route == route::tuned)
     return run_route<Routine, route::tuned, dynamic_extent>(where, call.batch, call.given);
+  if (call.chosen_route == route::blocks)
+    return run_route<Routine, route::blocks, dynamic_extent>(where, call.batch, call.given);
   // The caller's lanes may reach a higher order than this build's.
   constexpr order_range lanes = route_map<Routine, Where, dynamic_extent>::lanes;
   if (call.chosen_route == route::lanes && call.batch.order <= lanes.largest)

@@ -6,6 +6,7 @@
 #include "pivlet/core/job.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/core/signature.hpp"
+#include "pivlet/device/checked_block_driver.hpp"
 #include "pivlet/device/team_driver.hpp"
 #include "pivlet/device/thread_driver.hpp"
 #include "pivlet/device/tuned_driver.hpp"
@@ -16,7 +17,7 @@
 
 namespace pivlet::PIVLET_DETAIL {
 
-enum class route : std::uint8_t { tuned, lanes, teams };
+enum class route : std::uint8_t { tuned, blocks, lanes, teams };
 
 struct order_range {
   int smallest;
@@ -77,6 +78,9 @@ struct route_map {
       possible.within(tuned_batch_orders<tuned_for<Routine>, Where>(false));
   static constexpr order_range always_tuned =
       possible.within(tuned_batch_orders<tuned_for<Routine>, Where>(true));
+  static constexpr order_range blocks = possible.within(
+      {device::smallest_order_in_block,
+       std::is_same_v<Where, gpu> ? device::largest_order_in_checked_block<Routine>() : 0});
 
   static constexpr bool is_unrolled =
       Order != dynamic_extent && Order <= largest_order_in_registers<S>;
@@ -94,10 +98,11 @@ error run_route([[maybe_unused]] Where where,
                 workspace_request given) {
   using map = route_map<Routine, Where, Order>;
   using tuned [[maybe_unused]] = tuned_for<Routine>;
-  constexpr order_range orders = Route == route::tuned   ? map::tuned
-                                 : Route == route::lanes ? map::lanes
-                                                         : map::possible;
-  if (Route != route::teams && given.is_query()) return given.answer(0);
+  constexpr order_range orders = Route == route::tuned    ? map::tuned
+                                 : Route == route::blocks ? map::blocks
+                                 : Route == route::lanes  ? map::lanes
+                                                          : map::possible;
+  if (Route != route::teams && Route != route::blocks && given.is_query()) return given.answer(0);
   constexpr bool has_mode = Routine::chosen_mode != mode::unchecked ||
                             (Routine::operation::options & option::unchecked) != 0;
   if constexpr (orders.is_empty() || !has_mode) {
@@ -113,6 +118,9 @@ error run_route([[maybe_unused]] Where where,
     if constexpr (Route == route::tuned) {
       return device::run_tuned<tuned, orders.smallest, orders.largest>(where,
                                                                        job_for<tuned>::from(batch));
+    } else if constexpr (Route == route::blocks) {
+      return device::run_in_checked_blocks<Routine, orders.smallest, orders.largest>(where, batch,
+                                                                                     given);
     } else if constexpr (Route == route::lanes) {
       return device::run_in_threads<Routine, orders.smallest, orders.largest>(where, batch);
     } else {
@@ -131,8 +139,9 @@ struct compiled_copy {
 
 template <class Routine, route Route, int Order, class Where>
 error take_route(Where where, const job<typename Routine::stored>& batch, workspace_request given) {
+  // The blocks need the teams, which are slow to compile, so a static order uses the copy too.
   using copy = compiled_copy<typename Routine::operation, typename Routine::stored, Where>;
-  if constexpr (copy::exists && Order == dynamic_extent &&
+  if constexpr (copy::exists && (Order == dynamic_extent || Route == route::blocks) &&
                 Routine::chosen_mode != mode::mixed_precision) {
     return copy::run(where, {Routine::chosen_mode, Route, batch, given});
   } else {
@@ -156,6 +165,11 @@ error run_job(Where where, const job<typename Routine::stored>& batch, workspace
         has_room_for<tuned_for<Routine>, Where>(batch.order)) {
       return take_route<Routine, route::tuned, Order>(where, batch, given);
     }
+  }
+  if constexpr (!needs_team && may_suit_tuned && !map::blocks.is_empty()) {
+    constexpr order_range orders = map::blocks;
+    if (orders.holds(batch.order) && batch.columns == 1)
+      return take_route<Routine, route::blocks, Order>(where, batch, given);
   }
   if constexpr (!needs_team && !map::lanes.is_empty() &&
                 !(suits_tuned && map::always_tuned.covers(map::lanes))) {

@@ -8,6 +8,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/error.hpp"
 #include "pivlet/core/job.hpp"
+#include "pivlet/device/doubt_marks.hpp"
 #include "pivlet/device/launch.hpp"
 #include "pivlet/device/tuning.hpp"
 #include "pivlet/group/team.hpp"
@@ -23,6 +24,7 @@ struct team_plan {
   char* workspace;
   std::size_t workspace_stride;
   scratch_size in_workspace;
+  bool takes_only_marked = false;
 };
 
 inline constexpr std::size_t meeting_bytes = sizeof(group::team::storage);
@@ -52,6 +54,9 @@ PIVLET_KERNEL void __launch_bounds__(resident_team_threads, 1)
     memory.wide = global.wide;
   }
   for (std::int64_t index = first; index < batch.count; index += gridDim.x * teams_per_block) {
+    if constexpr (has_checked_blocks<Routine>) {
+      if (plan.takes_only_marked && !doubt_marks<Routine>::is_set(batch, index)) continue;
+    }
     run_batch_item<Routine>(members, memory, batch, index);
   }
 }
@@ -70,12 +75,18 @@ inline team_plan plan_teams(int order, scratch_size needed, std::size_t shared_b
   return plan;
 }
 
+/// Launches a kernel that leaves `doubt_marks`.
+template <class S>
+using first_pass = error (*)(gpu, const job<S>&);
+
+/// With a `first` pass, which starts only if the arguments are good, the teams take what it marks.
 template <class Routine>
-error run_in_teams(gpu where, const job<typename Routine::stored>& batch, workspace_request given) {
+error run_in_teams(gpu where, const job<typename Routine::stored>& batch, workspace_request given,
+                   first_pass<typename Routine::stored> first = nullptr) {
   const scratch_size needed = scratch_for<Routine>(batch.order, batch.columns);
   device_facts device;
   device.most_shared_bytes = int{assured_shared_bytes};
-  if (meeting_bytes + needed.total() > assured_shared_bytes) {
+  if (first != nullptr || meeting_bytes + needed.total() > assured_shared_bytes) {
     if (error e = device.read()) return e;
   }
   team_plan plan =
@@ -92,7 +103,8 @@ error run_in_teams(gpu where, const job<typename Routine::stored>& batch, worksp
   std::int64_t blocks = least(groups_of(teams_per_block, batch.count), most_blocks);
 
   const worker_memory slots(plan.in_workspace.total());
-  if (slots.stride() != 0) {
+  // Marks are rare, and a block for each would take longer to start than to look at it.
+  if (slots.stride() != 0 || first != nullptr) {
     blocks = least<std::int64_t>(
         blocks, std::int64_t{device.multiprocessors} * (resident_team_threads / plan.team_size));
   }
@@ -105,6 +117,10 @@ error run_in_teams(gpu where, const job<typename Routine::stored>& batch, worksp
   }
   if (shared_bytes() > assured_shared_bytes) {
     if (error e = allow_all_shared_memory(team_kernel<Routine>, device)) return e;
+  }
+  if (first != nullptr) {
+    if (error e = first(where, batch)) return e;
+    plan.takes_only_marked = true;
   }
   return launch(team_kernel<Routine>, {blocks, teams_per_block * plan.team_size, shared_bytes()},
                 where, batch, plan);

@@ -3,7 +3,7 @@
 
 #include "pivlet/device/kernel_plan.hpp"
 #include "pivlet/device/launch.hpp"
-#include "pivlet/group/block_solve.hpp"
+#include "pivlet/group/block_memory.hpp"
 
 namespace pivlet::PIVLET_DETAIL::device {
 
@@ -30,15 +30,17 @@ constexpr int largest_assured_order() {
 
 namespace pivlet::PIVLET_DETAIL::device {
 
-/// Whether the current card has the shared memory for that order. If it cannot be asked, the next
-/// route reports why.
+/// Whether a block of the current card may have that much. If it cannot be asked, the teams report
+/// why.
+PIVLET_HIDDEN inline bool has_shared_bytes(std::size_t bytes) {
+  if (bytes <= assured_shared_bytes) return true;
+  device_facts device;
+  return !device.read() && bytes <= static_cast<std::size_t>(device.most_shared_bytes);
+}
+
 template <class Tuned>
 bool has_room(int order) {
-  constexpr int assured = largest_assured_order<Tuned>();
-  if (order <= assured) return true;
-  device_facts device;
-  return !device.read() && group::block_memory<typename Tuned::value_type>{order}.bytes() <=
-                               static_cast<std::size_t>(device.most_shared_bytes);
+  return has_shared_bytes(group::block_memory<typename Tuned::value_type>{order}.bytes());
 }
 
 /// What the host must know of a kernel's shape.
@@ -104,21 +106,26 @@ error launch_warps(gpu where, job_for<Tuned> job) {
   });
 }
 
+/// For a kernel whose blocks each take a system: sets their threads, and allows their memory.
+template <class Plan, class Kernel>
+error prepare_blocks(Kernel* kernel, int order, grid_shape& grid) {
+  launch_shape shape{};
+  if (error e = find_shape<Plan>(kernel, shape)) return e;
+  grid.threads =
+      group::warp_size * least(shape.warps, static_cast<int>(groups_of(group::warp_size, order)));
+  if (grid.shared_bytes <= assured_shared_bytes) return {};
+  device_facts device;
+  if (error e = device.read()) return e;
+  return allow_all_shared_memory(kernel, device);
+}
+
 template <class Tuned, class Plan>
 error launch_blocks(gpu where, const job_for<Tuned>& job) {
-  launch_shape shape{};
-  if (error e = find_shape<Plan>(block_kernel<Tuned, Plan>, shape)) return e;
-  const std::size_t shared_bytes =
-      group::block_memory<typename Tuned::value_type>{job.order}.bytes();
-  if (shared_bytes > assured_shared_bytes) {
-    device_facts device;
-    if (error e = device.read()) return e;
-    if (error e = allow_all_shared_memory(block_kernel<Tuned, Plan>, device)) return e;
-  }
-  const int warps = least(shape.warps, static_cast<int>(groups_of(group::warp_size, job.order)));
+  grid_shape grid{0, 0, group::block_memory<typename Tuned::value_type>{job.order}.bytes()};
+  if (error e = prepare_blocks<Plan>(block_kernel<Tuned, Plan>, job.order, grid)) return e;
   return launch_in_parts(job, most_blocks, [&](const auto& part) {
-    return launch(block_kernel<Tuned, Plan>, {part.count, warps * group::warp_size, shared_bytes},
-                  where, part);
+    grid.blocks = part.count;
+    return launch(block_kernel<Tuned, Plan>, grid, where, part);
   });
 }
 

@@ -4,39 +4,17 @@
 // pivot column is always the first, and a short loop can serve eight steps. The pivot row goes
 // through shared memory, where it stays as a row of U, with the diagonal first. After each 32
 // steps, the open rows are dealt out again to fewer threads.
+//
+// If it keeps the factors, there is no b. The pivot row then goes through the exchange, and each
+// row of L and U replaces the row of A that it came from, its home.
 #pragma once
-
-#include "pivlet/core/config.hpp"
-
-namespace pivlet::PIVLET_DETAIL::group {
-
-/// The shared memory of a `block_solver`: where its warps meet, and the rows. Each row's entry of b
-/// is in the piece before it.
-template <class T>
-struct block_memory {
-  /// Rows shorten by two 16-byte pieces at a time.
-  static constexpr int phase_steps = 32 / int{sizeof(T)};
-  static constexpr std::size_t meeting_bytes = 32;
-  static constexpr int side = -phase_steps / 2;  // From the row's start.
-  static constexpr int overrun = 32;             // Threads read a multiple of 32 entries.
-
-  int order;
-
-  /// An odd number of pieces, which puts eight rows in different banks.
-  PIVLET_HOST_DEVICE constexpr int pitch() const {
-    return (order + phase_steps - 1) / phase_steps * phase_steps + phase_steps / 2;
-  }
-  constexpr std::size_t bytes() const {
-    return meeting_bytes + sizeof(T) * static_cast<std::size_t>(order * pitch() + overrun);
-  }
-};
-
-}  // namespace pivlet::PIVLET_DETAIL::group
 
 #if defined(__CUDACC__)
 
+#include "pivlet/core/config.hpp"
 #include "pivlet/core/ptx.hpp"
 #include "pivlet/core/scalar.hpp"
+#include "pivlet/group/block_memory.hpp"
 #include "pivlet/group/lanes.hpp"
 #include "pivlet/group/pivot_keys.hpp"
 #include "pivlet/thread/complex.hpp"
@@ -44,7 +22,7 @@ struct block_memory {
 namespace pivlet::PIVLET_DETAIL::group {
 
 /// The block has a warp for each 32 rows, up to `Kernel::warps`.
-template <class T, class Kernel>
+template <class T, class Kernel, bool KeepsFactors = false>
 class block_solver {
   static constexpr int wide = widest_piece<T>;
   static constexpr int phase_steps = block_memory<T>::phase_steps;
@@ -60,12 +38,7 @@ class block_solver {
   static constexpr int warps_for = (Bands + rows_for<Bands> - 1) / rows_for<Bands>;
 
  public:
-  /// Where the warps meet.
-  struct storage {
-    piece<unsigned, 4> best_keys;
-    piece<int, 4> open_rows;
-  };
-  static_assert(sizeof(storage) == block_memory<T>::meeting_bytes);
+  using storage = std::conditional_t<KeepsFactors, factor_storage<Kernel::capacity>, block_meeting>;
   static_assert(Kernel::warps <= 4 && Kernel::capacity % warp_size == 0);
 
   /// The system must be in memory, and visible to the whole block.
@@ -73,7 +46,7 @@ class block_solver {
       : meeting_(meeting),
         own_key_(ptx::computed_once(meeting.best_keys.values + warp_index())),
         matrix_(matrix),
-        next_row_(matrix),
+        next_row_(first_place(meeting, matrix)),
         pitch_(block_memory<T>{order}.pitch()),
         order_(order) {}
 
@@ -117,8 +90,23 @@ class block_solver {
   struct open_rows {
     T entries[std::size_t{rows_for<Bands>}][std::size_t{Bands} * warp_size];
     T sides[std::size_t{rows_for<Bands>}];
+    T* homes[std::size_t{rows_for<Bands>}];
     unsigned tags[std::size_t{rows_for<Bands>}];
   };
+
+  __device__ PIVLET_INLINE static T* first_place([[maybe_unused]] storage& meeting,
+                                                 [[maybe_unused]] T* matrix) {
+    if constexpr (KeepsFactors) {
+      return meeting.template exchanged<T[std::size_t{Kernel::capacity}]>();
+    } else {
+      return matrix;
+    }
+  }
+
+  /// Where an open row waits in its home: at the first whole piece after its entries of L.
+  __device__ PIVLET_INLINE static int after_lower(int steps) {
+    return static_cast<int>((static_cast<unsigned>(steps) + wide - 1) / wide * wide);
+  }
 
   __device__ PIVLET_INLINE static int warp_index() {
     return Kernel::warps == 1 ? 0 : static_cast<int>(threadIdx.x / warp_size);
@@ -170,10 +158,18 @@ class block_solver {
     for (int r = 0; r < rows_for<Bands>; ++r) {
       const int index = r * warps_for<Bands> * warp_size + static_cast<int>(threadIdx.x);
       const int count = least(order_, Bands * warp_size);
-      const T* row = next_row_ + least(index, count - 1) * pitch_;
-      read_pieces<Bands * warp_size>(row, rows.entries[r]);
-      rows.sides[r] = side_of(row);
-      rows.tags[r] = index < count ? keys::open_tag(index) : keys::closed(keys::open_tag(index));
+      int name = index;
+      if constexpr (KeepsFactors) {
+        const int steps = order_ - count;
+        name = meeting_.homes[steps + least(index, count - 1)];
+        rows.homes[r] = ptx::computed_once(matrix_ + name * pitch_);
+        read_pieces<Bands * warp_size>(rows.homes[r] + after_lower(steps), rows.entries[r]);
+      } else {
+        const T* row = next_row_ + least(index, count - 1) * pitch_;
+        read_pieces<Bands * warp_size>(row, rows.entries[r]);
+        rows.sides[r] = side_of(row);
+      }
+      rows.tags[r] = index < count ? keys::open_tag(name) : keys::closed(keys::open_tag(index));
     }
     if constexpr (warps_for<Bands> == 1) __syncwarp();
   }
@@ -182,8 +178,8 @@ class block_solver {
   __device__ PIVLET_INLINE void run_phases(open_rows<Bands>& rows) {
     PIVLET_ROLLED
     for (int steps = least(order_ - (Width - phase_steps), int{phase_steps}); steps > 0; --steps) {
-      eliminate<Width>(rows);
-      next_row_ += pitch_;
+      eliminate<Width>(rows, Width - phase_steps + steps);
+      if constexpr (!KeepsFactors) next_row_ += pitch_;
     }
     if constexpr (Width - phase_steps > (Bands - 1) * warp_size)
       run_phases<Width - phase_steps>(rows);
@@ -203,21 +199,25 @@ class block_solver {
     return best;
   }
 
+  /// `left` counts the open rows.
   template <int Width, int Bands>
-  __device__ PIVLET_INLINE void eliminate(open_rows<Bands>& rows) {
+  __device__ PIVLET_INLINE void eliminate(open_rows<Bands>& rows, [[maybe_unused]] int left) {
     unsigned own_keys[std::size_t{rows_for<Bands>}];
     unsigned best = 0;
 #pragma unroll
     for (int r = 0; r < rows_for<Bands>; ++r) {
-      own_keys[r] = keys::of_any_size(rows.entries[r][0], rows.tags[r]);
+      // The checks refuse a subnormal pivot as they do a zero.
+      own_keys[r] = KeepsFactors ? keys::of(rows.entries[r][0], rows.tags[r])
+                                 : keys::of_any_size(rows.entries[r][0], rows.tags[r]);
       best = most(best, own_keys[r]);
     }
     best = largest<warps_for<Bands>>(best);
+    if constexpr (KeepsFactors && warps_for<Bands> == 1) __syncwarp();  // Frees the exchange.
 #pragma unroll
     for (int r = 0; r < rows_for<Bands>; ++r) {
       if (own_keys[r] != best) continue;
       write_pieces<Width>(next_row_, rows.entries[r]);
-      next_row_[side] = rows.sides[r];
+      if constexpr (!KeepsFactors) next_row_[side] = rows.sides[r];
       rows.tags[r] = keys::closed(rows.tags[r]);
     }
     sync<Bands>();
@@ -225,13 +225,26 @@ class block_solver {
 
     T pivot_row[std::size_t{Width}];
     read_pieces<Width>(next_row_, pivot_row);
-    const T pivot_side = next_row_[side];
-    const divisor<T> by_pivot(pivot_row[0]);
     T multipliers[std::size_t{rows_for<Bands>}];
+    if constexpr (KeepsFactors) {
+      const T factor = reciprocal_of_normal(pivot_row[0]);
+      const int step = order_ - left;
 #pragma unroll
-    for (int r = 0; r < rows_for<Bands>; ++r) {
-      multipliers[r] = by_pivot.divide(rows.entries[r][0]);
-      rows.sides[r] = multiply_add(-multipliers[r], pivot_side, rows.sides[r]);
+      for (int r = 0; r < rows_for<Bands>; ++r) {
+        multipliers[r] = rows.entries[r][0] * factor;
+        ptx::store_if(keys::is_open(rows.tags[r]), rows.homes[r] + step, {multipliers[r]});
+        const int j = r * warps_for<Bands> * warp_size + static_cast<int>(threadIdx.x);
+        ptx::store_if(j < left, matrix_ + keys::row_of(best) * pitch_ + step + j, {next_row_[j]});
+      }
+      if (threadIdx.x == 0) meeting_.homes[step] = static_cast<std::uint8_t>(keys::row_of(best));
+    } else {
+      const T pivot_side = next_row_[side];
+      const divisor<T> by_pivot(pivot_row[0]);
+#pragma unroll
+      for (int r = 0; r < rows_for<Bands>; ++r) {
+        multipliers[r] = by_pivot.divide(rows.entries[r][0]);
+        rows.sides[r] = multiply_add(-multipliers[r], pivot_side, rows.sides[r]);
+      }
     }
 #pragma unroll
     for (int j = 1; j < Width; ++j) {
@@ -241,7 +254,7 @@ class block_solver {
     }
   }
 
-  /// Writes the open rows below those of U, without gaps.
+  /// Lists the open rows without gaps: themselves below the rows of U, or their homes.
   template <int Bands>
   __device__ PIVLET_INLINE void hand_on(const open_rows<Bands>& rows) {
     unsigned open_lanes[std::size_t{rows_for<Bands>}];
@@ -262,10 +275,18 @@ class block_solver {
     }
 #pragma unroll
     for (int r = 0; r < rows_for<Bands>; ++r) {
-      T* row = next_row_ + (first + __popc(open_lanes[r] & ((1U << lane_in_warp()) - 1))) * pitch_;
+      constexpr int left = (Bands - 1) * warp_size;
+      const int place = first + __popc(open_lanes[r] & ((1U << lane_in_warp()) - 1));
       if (keys::is_open(rows.tags[r])) {
-        write_pieces<(Bands - 1) * warp_size>(row, rows.entries[r]);
-        row[side] = rows.sides[r];
+        if constexpr (KeepsFactors) {
+          const int steps = order_ - left;
+          meeting_.homes[steps + place] = static_cast<std::uint8_t>(keys::row_of(rows.tags[r]));
+          write_pieces<left>(rows.homes[r] + after_lower(steps), rows.entries[r]);
+        } else {
+          T* row = next_row_ + place * pitch_;
+          write_pieces<left>(row, rows.entries[r]);
+          row[side] = rows.sides[r];
+        }
       }
       first += __popc(open_lanes[r]);
     }
@@ -275,7 +296,7 @@ class block_solver {
   storage& meeting_;
   unsigned* own_key_;
   T* matrix_;
-  T* next_row_;  // Of U.
+  T* next_row_;  // Where the pivot row goes.
   int pitch_;
   int order_;
 };

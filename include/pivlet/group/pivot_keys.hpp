@@ -24,6 +24,11 @@ struct pivot_keys {
   __device__ PIVLET_INLINE static unsigned closed(unsigned tag) { return tag & ~open_flag; }
   __device__ PIVLET_INLINE static bool is_open(unsigned tag) { return tag >= open_flag; }
 
+  /// From its tag or its key.
+  __device__ PIVLET_INLINE static int row_of(unsigned key) {
+    return static_cast<int>(~key & (Rows - 1));
+  }
+
   template <class T>
   __device__ PIVLET_INLINE static unsigned of(T entry, unsigned tag) {
     const auto high_word = static_cast<unsigned>(bits_of(entry) >> (8 * sizeof(T) - 32));

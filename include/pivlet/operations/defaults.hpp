@@ -25,6 +25,8 @@ struct operation_defaults {
   /// A routine of `tuned/` that is faster at the orders that it takes, for real elements.
   template <class T, bool Checked, int Columns>
   using tuned = void;
+  /// Whether device/checked_block_driver.hpp takes it above order 32.
+  static constexpr bool has_checked_blocks = false;
 };
 
 struct positive_definite_defaults : operation_defaults {

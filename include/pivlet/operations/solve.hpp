@@ -18,6 +18,7 @@ struct solve_operation : operation_defaults {
 
   template <class T, bool Checked, int Columns>
   using tuned = tuned_solve<T, Checked, Columns>;
+  static constexpr bool has_checked_blocks = true;
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
