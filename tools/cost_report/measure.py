@@ -23,7 +23,7 @@ CONVERSIONS = {"F2F", "F2I", "I2F", "FRND"}
 
 @dataclass(frozen=True)
 class Cost:
-    """Counts are for one matrix. If a call launches several kernels, resources are the worst."""
+    """Counts are for one matrix. Of a call's kernels, the busiest gives the resources."""
 
     instructions: float
     doubles: float
@@ -85,13 +85,11 @@ class AssembledKernels:
         def per_matrix(*prefixes: str) -> float:
             return sum(n for name, n in executed.items() if name.startswith(prefixes)) / count
 
-        used = [(launch, self.resources[launch.symbol]) for launch in launches]
-        resident_warps, threads, shared_bytes = min(
-            (self.multiprocessor.resident_warps(threads, registers, shared), threads, shared)
-            for threads, registers, shared in (
-                (launch.threads, each.registers, each.shared_bytes + launch.dynamic_shared_bytes)
-                for launch, each in used
-            )
+        busiest = max(launches, key=lambda launch: launch.ptx_instructions)
+        used = self.resources[busiest.symbol]
+        shared_bytes = used.shared_bytes + busiest.dynamic_shared_bytes
+        resident_warps = self.multiprocessor.resident_warps(
+            busiest.threads, used.registers, shared_bytes
         )
         sectors = sum(launch.sectors for launch in launches)
         return Cost(
@@ -103,10 +101,10 @@ class AssembledKernels:
             shuffles=per_matrix("SHFL"),
             conflicts=sum(launch.conflicts for launch in launches) / count,
             traffic=sectors * SECTOR_BYTES / (count * bytes_to_move),
-            registers=max(each.registers for _, each in used),
-            spill_bytes=max(each.spill_bytes for _, each in used),
+            registers=used.registers,
+            spill_bytes=used.spill_bytes,
             shared_bytes=shared_bytes,
-            threads=threads,
+            threads=busiest.threads,
             resident_warps=resident_warps,
             misfit=misfit,
             listing=listing,
