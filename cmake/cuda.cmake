@@ -54,9 +54,9 @@ set(PIVLET_HAS_CUDA ON)
 
 if(gpu_architectures AND NOT PIVLET_FORCE_SIMULATOR)
   set(PIVLET_HAS_GPU ON)
-  message(STATUS "pivlet: GPU tests run on this machine's GPU")
+  message(STATUS "pivlet: kernels run on this machine's GPU")
 else()
   set(PIVLET_GPU_LAUNCHER ${CMAKE_COMMAND} -E env PIVLET_BUILD_DIR=${PROJECT_BINARY_DIR}
     ${PROJECT_SOURCE_DIR}/scripts/simulate)
-  message(STATUS "pivlet: GPU tests run on the simulator")
+  message(STATUS "pivlet: there is no GPU to use, so kernels need the simulator")
 endif()

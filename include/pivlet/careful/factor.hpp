@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pivlet/careful/analyse.hpp"
+#include "pivlet/careful/determinant_correction.hpp"
 #include "pivlet/careful/error_bound.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
@@ -21,26 +22,27 @@ PIVLET_HOST_DEVICE constexpr scratch_size factor_scratch(scratch_shapes shapes) 
   return workspace_size<V>(shapes.order) + shapes.panel<widened<V>>();
 }
 
-/// Of a matrix with a `get`, in a `team_scope`.
-template <class Scope, class Source = strided_matrix<const typename Scope::stored>>
+/// Of the matrix at position 0 of a `team_scope`.
+template <class Scope>
 class factoriser {
   using S = typename Scope::stored;
   using V = typename Scope::value;
   using W = widened<V>;
   using space = workspace<typename Scope::team, W>;
+  using source = strided_matrix<const S>;
 
  public:
-  PIVLET_HOST_DEVICE factoriser(const Scope& scope, Source a)
+  PIVLET_HOST_DEVICE explicit factoriser(const Scope& scope)
       : scope_(scope),
         space_(scope.members(), scope.remaining_memory(), scope.order()),
-        a_{a, space_} {}
+        a_{scope.read_square(0), space_} {}
 
   /// The verdict on the matrix if its entries are uncertain by `roundoff`. The others need it
   /// first.
   PIVLET_HOST_DEVICE status judge(double roundoff) const {
     if (const status found = analyse(a_); found != status::ok) return found;
     if (scope_.options().wants_condition()) scope_.found().add_condition(best_condition(a_));
-    const error_bounder<space, Source> bounder(a_, roundoff);
+    const error_bounder<space, source> bounder(a_, roundoff);
     bounder.reset();
     bounder.find_first_order_error();
     return bounder.prove([](int /*i*/, double /*bound*/) { return true; })
@@ -49,7 +51,7 @@ class factoriser {
   }
 
   PIVLET_HOST_DEVICE double determinant_error() const {
-    return error_bounder<space, Source>(a_, double{real_traits<real_for<S>>::unit_roundoff})
+    return error_bounder<space, source>(a_, double{real_traits<real_for<S>>::unit_roundoff})
         .trace();
   }
 
@@ -67,15 +69,31 @@ class factoriser {
     return product;
   }
 
+  /// For a `determinant_error` that is too large. Replaces `product`, if it finds an accurate one.
+  PIVLET_HOST_DEVICE bool improve_determinant(lu::scaled_product<W>& product) const {
+    const int n = scope_.order();
+    const array_view<int> rows{space_.distance(), 1, 1};
+    scope_.sync();
+    for (const int i : space_.share()) rows(i) = i;
+    factor_balanced(rows);
+    const auto correction = correct_determinant(
+        scope_, [&](int i, int j) { return a_(rows(i), j); }, space_.tableau(), space_.residual());
+    if (!correction.is_accurate) return false;
+
+    product = lu::multiply_pivots(scope_, space_.tableau(), space_.weight());
+    product.multiply(correction.factor);
+    PIVLET_ROLLED
+    for (int j = 0; j < n; ++j)
+      product.add_exponent(-(space_.row_exponents()[j] + space_.column_exponents()[j]));
+    return true;
+  }
+
   /// Returns `ok` if the stored factors are faithful, and their entries did not grow.
   PIVLET_HOST_DEVICE status store_factors(int factors_position, int pivots_position) const {
     const int n = scope_.order();
     const array_view<W> factors = space_.tableau();
     const array_view<double> pivots = space_.weight();
-    scope_.for_each_entry(n, n, [&](int i, int j) { factors(i, j) = a_(i, j); });
-    scope_.sync();
-    lu::factor(scope_, factors, pivots);
-    lu::permute(scope_, pivots, false, array_view<int>{space_.row_exponents(), 1, 1}, 1);
+    factor_balanced({space_.row_exponents(), 1, 1});
 
     bool is_representable = true;
     bool is_faithful = true;
@@ -100,9 +118,18 @@ class factoriser {
   }
 
  private:
+  /// Into the tableau, with the pivots in the weights. `follower` is exchanged as the rows are.
+  PIVLET_HOST_DEVICE void factor_balanced(array_view<int> follower) const {
+    const int n = scope_.order();
+    scope_.for_each_entry(n, n, [&](int i, int j) { space_.tableau()(i, j) = a_(i, j); });
+    scope_.sync();
+    lu::factor(scope_, space_.tableau(), space_.weight());
+    lu::permute(scope_, space_.weight(), false, follower, 1);
+  }
+
   const Scope& scope_;
   space space_;
-  balanced_matrix<space, Source> a_;
+  balanced_matrix<space, source> a_;
 };
 
 }  // namespace pivlet::PIVLET_DETAIL::careful

@@ -21,7 +21,7 @@ struct pivot_product_operation : operation_defaults {
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
     if (Mode == mode::unchecked) return lu::plain_factors_scratch<V>(shapes);
-    return lu::scaled_factors_scratch<V, V>(shapes) | careful::workspace_size<V>(shapes.order);
+    return lu::scaled_factors_scratch<V, V>(shapes) | careful::factor_scratch<V>(shapes);
   }
 
   template <mode Mode, class Scope>
@@ -50,12 +50,17 @@ struct pivot_product_operation : operation_defaults {
 
   template <class Scope>
   PIVLET_HOST_DEVICE static status recover(const Scope& scope, int /*finished_sides*/) {
-    const careful::factoriser<Scope> factoriser(scope, scope.read_square(0));
+    const careful::factoriser<Scope> factoriser(scope);
     const status of_matrix =
         factoriser.judge(double{real_traits<typename Scope::real>::unit_roundoff});
     if (!has_result(of_matrix)) return of_matrix;
-    const bool is_accurate = is_smaller(factoriser.determinant_error(), +careful::largest_error);
-    const auto product = factoriser.determinant();
+    bool is_accurate = is_smaller(factoriser.determinant_error(), +careful::largest_error);
+    auto product = factoriser.determinant();
+    // In float, the bound is that of the input's rounding, which nothing can mend.
+    if constexpr (std::is_same_v<typename Scope::real, double>) {
+      if (of_matrix == status::ok && !is_accurate)
+        is_accurate = factoriser.improve_determinant(product);
+    }
     Output::store(scope, true, product);
     return most(is_accurate ? of_matrix : status::ill_conditioned,
                 Output::template judge_rounding<typename Scope::stored>(product));

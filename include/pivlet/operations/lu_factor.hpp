@@ -53,7 +53,7 @@ struct lu_factor_operation : operation_defaults {
 
   template <class Scope>
   PIVLET_HOST_DEVICE static status recover(const Scope& scope, int /*finished_sides*/) {
-    const careful::factoriser<Scope> factoriser(scope, scope.read_square(a));
+    const careful::factoriser<Scope> factoriser(scope);
     const status of_matrix =
         factoriser.judge(double{storage_traits<typename Scope::stored>::unit_roundoff});
     return has_result(of_matrix) ? most(of_matrix, factoriser.store_factors(factors, pivots))
