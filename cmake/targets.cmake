@@ -7,6 +7,7 @@ endif()
 
 # Turns on the warnings, and builds CUDA sources so that the simulator can run them: it replaces
 # the shared runtime, reads uncompressed PTX, and names the source line of a fault.
+# Where the variable PIVLET_FAVOURS_BUILD_TIME is set, host code is not forced inline.
 function(pivlet_configure_target target)
   # nvcc's generated code has line directives that -Wpedantic rejects.
   list(JOIN PIVLET_WARNINGS "," host_warnings)
@@ -18,6 +19,13 @@ function(pivlet_configure_target target)
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:${PIVLET_WARNINGS};-Wpedantic>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${cuda_options}>")
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+
+  # A target that asks for -O2 or fast math is there to test the code that users get.
+  if(PIVLET_FAVOURS_BUILD_TIME)
+    set(options $<TARGET_PROPERTY:COMPILE_OPTIONS>)
+    set(is_as_released $<OR:$<IN_LIST:-O2,${options}>,$<IN_LIST:-ffast-math,${options}>>)
+    target_compile_definitions(${target} PRIVATE $<$<NOT:${is_as_released}>:PIVLET_UNFORCED_INLINING>)
+  endif()
 endfunction()
 
 # pivlet_add_test(name SOURCES ... [LIBRARIES ...] [ARGUMENTS ...] [GPU])

@@ -1,3 +1,9 @@
+set(PIVLET_FAVOURS_BUILD_TIME ${PIVLET_QUICK_EXAMPLES})
+if(PIVLET_QUICK_EXAMPLES)
+  string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  string(REPLACE "-O3" "-O1" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+endif()
+
 add_subdirectory(io)
 
 function(pivlet_add_example name)
@@ -71,6 +77,14 @@ endif()
 
 add_subdirectory(mpi)
 
-# Four element types are slow to compile at -O3, and the kernels unroll themselves.
-set_source_files_properties(backend/solve_cpu.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2>)
+if(NOT PIVLET_QUICK_EXAMPLES)
+  # Four element types are slow to compile at -O3, and the kernels unroll themselves.
+  set_source_files_properties(backend/solve_cpu.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2>)
+elseif(PIVLET_BUILD_TESTS)
+  # The tests have compiled the real solves.
+  set_source_files_properties(backend/solve_cpu.cpp backend/solve_gpu.cu PROPERTIES
+    COMPILE_OPTIONS "-include;${PROJECT_SOURCE_DIR}/tests/backends/compiled_solves.hpp")
+  target_sources(solve_systems PRIVATE
+    $<TARGET_OBJECTS:cpu_solves> $<$<BOOL:${PIVLET_HAS_CUDA}>:$<TARGET_OBJECTS:gpu_solves>>)
+endif()

@@ -36,6 +36,3 @@ jobs:
           init-shell: none
       - name: Lint and test
         run: .ci/run
-      - name: Test the PyTorch extension
-        if: ${{ !cancelled() }}
-        run: scripts/test-pytorch

@@ -51,6 +51,13 @@ install_packages() {
     fail "could not install: ${missing[*]}"
 }
 
+install_every_package() {
+  install_packages "${tool_packages[@]}" "${example_packages[@]}" "${test_packages[@]}" \
+    "${benchmark_packages[@]}"
+}
+
+install_venv_module() { python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv; }
+
 # Puts Debian's OpenBLAS into the build folder, for the benchmarks alone. Installing it would make it
 # the whole system's LAPACK, and so the tests' reference. Its serial build is not thread-safe.
 unpack_openblas() {
@@ -94,12 +101,15 @@ configure_only() {
 
 # configure_everything [CMAKE_OPTIONS]: the benchmarks are built to be checked, not timed.
 configure_everything() {
-  install_packages "${tool_packages[@]}" "${example_packages[@]}" "${test_packages[@]}" \
-    "${benchmark_packages[@]}"
+  install_every_package
   unpack_openblas
   configure -DPIVLET_BUILD_{TESTS,EXAMPLES,BENCHMARKS}"=ON" -DPIVLET_QUICK_BENCHMARKS=ON "$@"
 }
 
+# Huge pages save the compilers and clang-tidy about a tenth of their time.
+with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1${GLIBC_TUNABLES:+:$GLIBC_TUNABLES} "$@"; }
+
 build_targets() {
-  cmake --build "$build" --parallel "$jobs" --target "$@" >&2 || fail "the build failed"
+  with_huge_pages cmake --build "$build" --parallel "$jobs" --target "$@" >&2 ||
+    fail "the build failed"
 }

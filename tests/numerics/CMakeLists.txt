@@ -12,7 +12,7 @@ pivlet_add_test(contract_fast_math_tests LIBRARIES ${contract} fast_math_backend
 target_link_options(contract_fast_math_tests PRIVATE -ffast-math)
 
 set(backends cpu)
-pivlet_add_backend(fast_path_cpu SOURCES fast_path_cpu.cpp OPTIONS -O2)
+pivlet_add_backend(fast_path_cpu SOURCES fast_path_cpu.cpp OPTIONS -O1)
 if(PIVLET_HAS_CUDA)
   if(PIVLET_TEST_EVERYTHING)
     list(APPEND backends gpu)

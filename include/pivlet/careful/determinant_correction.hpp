@@ -2,7 +2,7 @@
 // up, so a bound on them would refuse large matrices that are well enough conditioned. They are
 // measured instead.
 //
-// With A = L U + E and F = (L U)^-1 E, det A = det L U det (I + F). The logarithm of the last factor
+// With A = L U + E and F = (L U)^-1 E, det A = det L U det (I + F). The last factor's logarithm
 // is the trace of F, to within about half its squared Frobenius norm.
 #pragma once
 
@@ -36,7 +36,8 @@ PIVLET_HOST_DEVICE determinant_correction<W> correct_determinant(const Scope& sc
         error.subtract(k == i ? constant<W>(1) : factors(i, k), factors(k, j));
       column(i) = error.value();
     }
-    lu::triangles<array_view<W>>{factors, lu::stage::unit, lu::stage::stored}.solve(scope, column, 1);
+    lu::triangles<array_view<W>>{factors, lu::stage::unit, lu::stage::stored}.solve(scope, column,
+                                                                                    1);
     trace = trace + column(j);
     PIVLET_ROLLED
     for (int i = 0; i < n; ++i)

@@ -49,6 +49,12 @@
 #define PIVLET_BUILD_SIMD
 #endif
 
+#if defined(PIVLET_UNFORCED_INLINING)
+#define PIVLET_BUILD_INLINING _unforced
+#else
+#define PIVLET_BUILD_INLINING
+#endif
+
 #if defined(__FAST_MATH__) || defined(_M_FP_FAST)
 #define PIVLET_HOST_HAS_LOOSE_MATH
 #define PIVLET_BUILD_MATH _fast
@@ -103,7 +109,7 @@
 #define PIVLET_BUILD                                                                               \
   PIVLET_JOIN(PIVLET_RELEASE, PIVLET_BUILD_COMPILER, PIVLET_BUILD_PROCESSOR, PIVLET_BUILD_FMA,     \
               PIVLET_BUILD_SIMD, PIVLET_BUILD_MATH, PIVLET_BUILD_EXCEPTIONS, PIVLET_BUILD_VARIANT, \
-              PIVLET_BUILD_CUDA, PIVLET_BUILD_CARDS)
+              PIVLET_BUILD_INLINING, PIVLET_BUILD_CUDA, PIVLET_BUILD_CARDS)
 
 // How a header opens `detail`. By that word alone, nvcc before version 13 would make a second one,
 // and Clang would leave the build out of its symbols.

@@ -18,21 +18,27 @@
 #define PIVLET_DEVICE
 #endif
 
-#if defined(__CUDACC__)
+// A kernel's arrays stay in registers only if every helper is inlined. On the host, forcing that
+// takes half of the compile time, so most of the tests are built without.
+#if defined(PIVLET_UNFORCED_INLINING) && !defined(__CUDA_ARCH__)
+#define PIVLET_INLINE inline
+#define PIVLET_INLINE_LAMBDA
+#elif defined(__CUDACC__) && !defined(_MSC_VER)
 #define PIVLET_INLINE __forceinline__
+#define PIVLET_INLINE_LAMBDA __attribute__((always_inline))
 #elif defined(_MSC_VER)
 #define PIVLET_INLINE __forceinline
+#define PIVLET_INLINE_LAMBDA
 #else
 #define PIVLET_INLINE inline __attribute__((always_inline))
+#define PIVLET_INLINE_LAMBDA __attribute__((always_inline))
 #endif
 
 #if defined(_MSC_VER)
 #define PIVLET_OUT_OF_LINE __declspec(noinline)
-#define PIVLET_INLINE_LAMBDA
 #define PIVLET_UNLIKELY(condition) (condition)
 #else
 #define PIVLET_OUT_OF_LINE __attribute__((noinline))
-#define PIVLET_INLINE_LAMBDA __attribute__((always_inline))
 #define PIVLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 #endif
 

@@ -78,7 +78,7 @@ class large_kernels {
     if (!runs_forwards(a)) return false;
     T ones[capacity];
     T sums[capacity];
-    for (int i = 0; i < n; ++i) ones[i] = 1;
+    for (int i = 0; i < most(n, 1); ++i) ones[i] = 1;  // GCC cannot tell that n is positive.
     row_sums<T, T, true>::find(a, n, ones, ones, sums);
     for (int i = 0; i < n; ++i) take(i, sums[i]);
     return true;
