@@ -48,7 +48,7 @@ class framework {
   auto statuses(int count) { return pivlet::device_array(take<status>(count), count); }
 
   template <class Call>
-  void run(Call call) {
+  void run(Call call, std::size_t expected_launches = 1) {
     const pivlet_torch::kernels<pivlet::gpu, T> kernels{
         {stream_}, [this](std::size_t bytes) {
           ++workspaces;
@@ -62,7 +62,7 @@ class framework {
 
     std::size_t launches = 0;
     require_success(cudaGraphGetNodes(graph, nullptr, &launches));
-    CHECK(launches == 1);
+    CHECK(launches == expected_launches);
     cudaGraphExec_t runnable = nullptr;
     require_success(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
     require_success(cudaGraphLaunch(runnable, stream_));
@@ -128,9 +128,9 @@ int check_order(int n, int sides) {
   const auto a = torch.matrices(2, n, n).transposed();
   for (int i = 0; i < n; ++i) a(0, i, n - 1 - i) += static_cast<T>(n);
   a(1, 0, 0) = std::numeric_limits<T>::quiet_NaN();
-  const auto run = [&](auto call) {
+  const auto run = [&](auto call, std::size_t launches = 1) {
     const auto statuses = torch.statuses(2);
-    torch.run([&](const auto& kernels) { return call(kernels, statuses); });
+    torch.run([&](const auto& kernels) { return call(kernels, statuses); }, launches);
     CHECK(statuses(0) == status::ok);
     CHECK(statuses(1) == status::non_finite);
   };
@@ -150,7 +150,9 @@ int check_order(int n, int sides) {
 
   const auto b = torch.matrices(1, n, sides).broadcast(2);
   const auto x = torch.matrices(2, n, sides);
-  run([&](const auto& on, auto statuses) { return on.solve(a, b, x, statuses); });
+  const bool is_by_blocks = n > 32 && sides == 1;  // A second launch takes the doubtful ones.
+  run([&](const auto& on, auto statuses) { return on.solve(a, b, x, statuses); },
+      is_by_blocks ? 2 : 1);
   CHECK(residual(a, x, entries_of(b)) < tolerance);
 
   const auto x_gradient = torch.matrices(2, n, sides);
@@ -165,7 +167,7 @@ int check_order(int n, int sides) {
   return torch.workspaces;
 }
 
-TEST_CASE_TEMPLATE("each solver and its gradient is one launch, and is right", T, PRECISIONS) {
+TEST_CASE_TEMPLATE("each solver and its gradient only launches, and is right", T, PRECISIONS) {
   for (const int n : {3, 4, 9, 33}) CHECK(check_order<T>(n, 1) == 0);
   CHECK(check_order<T>(4, 3) == 0);
 }

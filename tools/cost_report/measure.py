@@ -134,6 +134,7 @@ def measure(
 ) -> dict[int, Costs]:
     prepare_simulator()
     program = compile_program(cases, architectures, folder, jobs)
-    with ProcessPoolExecutor(min(jobs, len(architectures))) as workers:
+    # Three architectures in turn on two cores would leave one idle for half of the time.
+    with ProcessPoolExecutor(len(architectures) if jobs > 1 else 1) as workers:
         costs = workers.map(partial(measure_on, program, cases, settings), architectures)
         return dict(zip(architectures, costs, strict=True))

@@ -8,9 +8,9 @@
 namespace pivlet::PIVLET_DETAIL::device {
 
 template <class Routine>
-inline constexpr bool has_checked_blocks =
-    Routine::operation::has_checked_blocks&& Routine::chosen_mode ==
-    mode::checked&& is_real<typename Routine::stored>;
+inline constexpr bool has_checked_blocks = (Routine::chosen_mode == mode::checked) &&
+                                           (Routine::operation::has_checked_blocks &&
+                                            is_real<typename Routine::stored>);
 
 }  // namespace pivlet::PIVLET_DETAIL::device
 
