@@ -105,6 +105,8 @@ readonly sanitized_subsets=(
   'tests/gpu_tests:each matrix of a mixed batch*,a pointer needs only*'
   'tests/scopes/in_kernel_tests:every operation is right*,a bad matrix gets*,one thread does*'
   'tests/family/family_gpu_tests:a failed matrix gets the chosen*,the careful path and the options*'
+  'tests/numerics/checked_blocks_tests:a block certifies*,teams find what*'
+  'tests/tuned_cholesky/tuned_cholesky_h100_tests:usual systems*,each matrix is certified*'
   'tests/summary/summary_gpu_tests:a short list holds*,a batch with more tiles*')
 
 run_sanitizers() {
