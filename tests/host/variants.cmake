@@ -69,6 +69,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 pivlet_add_cpu_variant(fast_math -O2 -ffast-math ${widest})
+pivlet_add_test_objects(fast_math_reciprocal host/reciprocal_test.cpp)
+target_compile_options(fast_math_reciprocal PRIVATE -ffast-math ${widest})
+target_link_libraries(fast_math_tests PRIVATE fast_math_reciprocal)
 
 if(NOT PIVLET_TEST_EVERYTHING)
   return()

@@ -160,7 +160,21 @@ struct pack {
     return from_bits((choice.lanes & if_set.to_bits()) | (~choice.lanes & if_clear.to_bits()));
 #endif
   }
-  friend PIVLET_INLINE pack reciprocal(pack value) { return pack(T{1} / value.lanes); }
+  friend PIVLET_INLINE pack reciprocal(pack value) {
+#if defined(PIVLET_HOST_HAS_LOOSE_MATH) && defined(__SSE2__)
+    // The compiler would refine an estimate, which for 1 is not exactly 1.
+    if constexpr (sizeof(T) == 4) {
+      pack quotient(T{1});
+#if defined(__AVX__)
+      __asm__("vdivps {%1, %0, %0|%0, %0, %1}" : "+v"(quotient.lanes) : "v"(value.lanes));
+#else
+      __asm__("divps {%1, %0|%0, %1}" : "+x"(quotient.lanes) : "x"(value.lanes));
+#endif
+      return quotient;
+    }
+#endif
+    return pack(T{1} / value.lanes);
+  }
   friend PIVLET_INLINE pack reciprocal_of_normal(pack value) { return reciprocal(value); }
   friend PIVLET_INLINE pack square_root(pack value) {
 #if defined(__SSE2__)
