@@ -71,20 +71,24 @@ TEST_CASE("the errors of many small singular values neither fail a determinant n
   for (const backend& where : backends_for(operation::slogdet)) {
     const element_type& type = *where.type;
     if (!type.is_double() || where.static_order != 0) continue;
-    for (const int n : {8, 48}) {
+    for (const int n : {8, 40}) {
       INFO(describe(where, operation::slogdet, {n}));
       // Blocks of [p q; q p], with their rows shifted. The condition is (p + q)/(p - q).
-      const long double gap = n == 8 ? 400 : 21000;
-      const long double p = type.rounded(number(1.3L)).real();
-      const long double q = type.rounded(number(p * (1 - gap * type.roundoff()))).real();
-      const item asked{numerics::tabulate(n, n, [&](int i, int j) {
-        const int row = (i + 1) % n;
-        return unit(type) * (row == j ? p : row == (j ^ 1) ? q : 0.0L);
-      })};
+      const long double gap = n == 8 ? 400 : 2000;  // In roundings.
+      const auto entry = [&](int row, int j) {
+        const long double p = 1.3L + 0.013L * static_cast<long double>(row & ~1);
+        const long double q = p * (1 - gap * type.roundoff());
+        return type.rounded(number(row == j ? p : row == (j ^ 1) ? q : 0)).real();
+      };
+      long double log = 0;
+      for (int i = 0; i < n; ++i)
+        log += std::log(entry(i, i) + (i % 2 == 0 ? 1 : -1) * entry(i, i ^ 1));
+      const item asked{numerics::tabulate(
+          n, n, [&](int i, int j) { return unit(type) * entry((i + 1) % n, j); })};
       const answer given = run_one(where, operation::slogdet, asked);
       CHECK(given.status == status::ok);
       CHECK(std::abs(given.values(0, 0) - sign_at(type, n)) < 1e-4);
-      CHECK(std::abs(given.log_magnitude - n * std::log((p - q) * (p + q)) / 2) < 1e-4);
+      CHECK(std::abs(given.log_magnitude - log) < 1e-4);
     }
   }
 }

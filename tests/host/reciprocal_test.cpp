@@ -10,7 +10,7 @@
 TEST_CASE_TEMPLATE("the reciprocal of a pack of powers of two is exact", T, float, double) {
   for (int exponent = -100; exponent <= 100; ++exponent) {
     const volatile T power = std::ldexp(T{1}, exponent);
-    const auto found = reciprocal(pivlet::detail::widest_pack<T>(power));
+    const auto found = opaque(reciprocal(opaque(pivlet::detail::widest_pack<T>(power))));
     CHECK(T{found.lanes[0]} == std::ldexp(T{1}, -exponent));
   }
 }
