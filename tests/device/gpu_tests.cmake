@@ -25,7 +25,9 @@ set(architectures ${CMAKE_CUDA_ARCHITECTURES})
 list(TRANSFORM architectures REPLACE "^80-virtual$" 75-virtual)
 set_target_properties(gpu_fast_math_backend PROPERTIES CUDA_ARCHITECTURES "${architectures}")
 if(PIVLET_TEST_EVERYTHING)
-  pivlet_add_test(gpu_fast_math_tests GPU LIBRARIES ${gpu_support} gpu_fast_math_backend)
+  # --use_fast_math flushes subnormal floats to zero.
+  pivlet_add_test(gpu_fast_math_tests GPU LIBRARIES ${gpu_support} gpu_fast_math_backend
+    ARGUMENTS "--test-case-exclude=*smallest subnormal number as a pivot<float>")
 else()
   target_compile_definitions(gpu_fast_math_backend PRIVATE PIVLET_TEST_TUNED_ONLY)
 endif()
