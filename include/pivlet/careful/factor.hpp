@@ -60,18 +60,16 @@ class factoriser {
     PIVLET_ROLLED
     for (int j = 0; j < scope_.order(); ++j) {
       product.multiply(space_.pivots()[j]);
-      product.add_exponent(-(space_.row_exponents()[j] + space_.column_exponents()[j]));
       // Each cycle of the pivots' permutation takes one exchange fewer than it has members.
       int member = space_.row_of_column()[j];
       while (member > j) member = space_.row_of_column()[member];
       product.negate_if(member != j);
     }
-    return product;
+    return unbalanced(product);
   }
 
   /// For a `determinant_error` that is too large. Replaces `product`, if it finds an accurate one.
   PIVLET_HOST_DEVICE bool improve_determinant(lu::scaled_product<W>& product) const {
-    const int n = scope_.order();
     const array_view<int> rows{space_.distance(), 1, 1};
     scope_.sync();
     for (const int i : space_.share()) rows(i) = i;
@@ -80,11 +78,8 @@ class factoriser {
         scope_, [&](int i, int j) { return a_(rows(i), j); }, space_.tableau(), space_.residual());
     if (!correction.is_accurate) return false;
 
-    product = lu::multiply_pivots(scope_, space_.tableau(), space_.weight());
+    product = unbalanced(lu::multiply_pivots(scope_, space_.tableau(), space_.weight()));
     product.multiply(correction.factor);
-    PIVLET_ROLLED
-    for (int j = 0; j < n; ++j)
-      product.add_exponent(-(space_.row_exponents()[j] + space_.column_exponents()[j]));
     return true;
   }
 
@@ -118,6 +113,14 @@ class factoriser {
   }
 
  private:
+  /// The given matrix's determinant, from the balanced one's.
+  PIVLET_HOST_DEVICE lu::scaled_product<W> unbalanced(lu::scaled_product<W> product) const {
+    PIVLET_ROLLED
+    for (int j = 0; j < scope_.order(); ++j)
+      product.add_exponent(-(space_.row_exponents()[j] + space_.column_exponents()[j]));
+    return product;
+  }
+
   /// Into the tableau, with the pivots in the weights. `follower` is exchanged as the rows are.
   PIVLET_HOST_DEVICE void factor_balanced(array_view<int> follower) const {
     const int n = scope_.order();

@@ -10,6 +10,7 @@
 #include "pivlet/group/block_memory.hpp"
 #include "pivlet/group/block_scaling.hpp"
 #include "pivlet/group/lanes.hpp"
+#include "pivlet/lu/residual.hpp"
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/complex.hpp"
@@ -24,7 +25,6 @@ class checked_block_solver {
   using pair = typename factors::pair;
   static constexpr int wide = widest_piece<T>;
   static constexpr int own_rows = Kernel::rows_per_lane;
-  static constexpr T roundoff = real_traits<T>::unit_roundoff;
 
   /// Of the probe's residual to its right-hand side, and of the error to x.
   static constexpr T largest_ratio = T{1} / 16;
@@ -145,12 +145,12 @@ class checked_block_solver {
     return members::template largest_magnitude<RoundsUp>(shared_, found);
   }
 
-  /// Bounds the rounding in a residual, over its terms' magnitudes. Floats are summed in double.
+  /// Floats are summed in double.
   __device__ PIVLET_INLINE T residual_noise() const {
-    return static_cast<T>(std::is_same_v<T, float> ? 2 : order_ + 2) * roundoff;
+    return lu::residual_noise_at<T>(order_, std::is_same_v<T, float>);
   }
   __device__ PIVLET_INLINE T stable_error() const {
-    return static_cast<T>(2 * order_ + 4) * roundoff;
+    return lu::stable_backward_error_at<T>(order_);
   }
 
   /// Finds the signs that the inverse amplifies most, with and without the columns' sizes.

@@ -25,20 +25,28 @@ PIVLET_HOST_DEVICE PIVLET_INLINE bool sums_precisely([[maybe_unused]] const Scop
 }
 
 /// Bounds the rounding error of a row's residual, and one rounding of its terms, over their sum
-/// of magnitudes.
-template <class Scope>
-PIVLET_HOST_DEVICE PIVLET_INLINE auto residual_noise(const Scope& scope) {
-  using T = scalar_of<typename Scope::real>;
-  const int roundings =
-      sums_precisely(scope) ? 2 : (scope.order() + 2) * (is_complex<typename Scope::value> ? 2 : 1);
+/// of magnitudes. `V` is a real or complex scalar, or a pack.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto residual_noise_at(int order, bool is_precise) {
+  using T = scalar_of<part_of<V>>;
+  const int roundings = is_precise ? 2 : (order + 2) * (is_complex<V> ? 2 : 1);
   return static_cast<T>(roundings) * real_traits<T>::unit_roundoff;
 }
 
+template <class Scope>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto residual_noise(const Scope& scope) {
+  return residual_noise_at<typename Scope::value>(scope.order(), sums_precisely(scope));
+}
+
 /// A stable elimination leaves each row a backward error well below this.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE T stable_backward_error_at(int order) {
+  return static_cast<T>(2 * order + 4) * real_traits<T>::unit_roundoff;
+}
+
 template <class Scope>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto stable_backward_error(const Scope& scope) {
-  using T = scalar_of<typename Scope::real>;
-  return static_cast<T>(2 * scope.order() + 4) * real_traits<T>::unit_roundoff;
+  return stable_backward_error_at<scalar_of<typename Scope::real>>(scope.order());
 }
 
 /// Some rows of the residuals of `Count` right-hand sides, whose sums do not wait for each other.
