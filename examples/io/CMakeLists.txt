@@ -9,13 +9,11 @@ add_library(pivlet_example_io STATIC
   npy_header.cpp
   numbers.cpp
   output_files.cpp
-  pose_columns.cpp
   pose_text.cpp
   read.cpp
   strict_json.cpp
   table.cpp
   text.cpp
-  trajectory.cpp
   transforms_json.cpp
   wording.cpp)
 target_include_directories(pivlet_example_io PUBLIC ${PROJECT_SOURCE_DIR}/examples)

@@ -1,48 +1,44 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/file_error.hpp"
-
 // What every kind of table does alike to find its columns by name.
 namespace examples::io {
 
-/// A line above a table's numbers: a title, a comment or the names of the columns.
+using names_type = std::vector<std::string>;
+
+/// The names in a line above a table, in lower case and without units. All spellings of a
+/// position's, a quaternion's or a normal's x become "tx", "qx" or "nx", and so for y, z and w.
 struct heading {
-  std::string_view text;
-  location where;
+  explicit heading(std::string_view line);
+
+  /// True if the line names the columns of rows with so many fields, and so is no title.
+  bool names_columns(std::size_t field_count) const;
+
+  names_type cells;  ///< One for each cell between commas, semicolons, bars or tabs, even if empty.
+  names_type words;  ///< Split at spaces too. "quaternion (w x y z)" is four words.
+  bool is_comment = false;
 };
 
-/// Which of a row's fields are wanted. If `numbers` is empty, none were found.
-struct column_choice {
-  std::vector<std::size_t> numbers;
-  std::optional<std::size_t> label = std::nullopt;  ///< Kept as text, to name the row.
-};
+/// Counts the names that come in runs of three or more and differ in one place: "tx ty tz",
+/// "r11 r12 r13", "i j k". Names of columns do that, and the words of a title do not.
+std::size_t count_siblings(const names_type& names);
 
-/// Returns the names in lower case, without underscores, and without units such as "(m)".
-std::vector<std::string> column_names(std::string_view line);
+bool is_time(const std::string& name);
 
-/// Returns `count` consecutive columns.
-std::vector<std::size_t> columns_from(std::size_t first, std::size_t count);
+/// Returns the column of each wanted name, or nothing unless each has exactly one. A wanted name
+/// may list several spellings, with spaces between them.
+std::vector<std::size_t> find_columns(const names_type& names, const names_type& wanted);
 
-/// True if the line begins as pandas and R begin it when they leave their index column unnamed.
-bool has_unnamed_index(std::string_view line);
-
-/// True for "0", "1", "2", ..., which is how pandas names unnamed columns.
+/// True for `stem` with a count from `first`. Pandas calls unnamed columns 0, 1, 2, ...
 template <class Text>
-bool counts_from_zero(const std::vector<Text>& names) {
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (names[i] != std::to_string(i)) return false;
+bool counts_from(const std::vector<Text>& names, std::size_t first, const std::string& stem = "") {
+  for (const Text& name : names) {
+    if (name != stem + std::to_string(first++)) return false;
   }
   return true;
 }
-
-/// Turns indices into `column_names(line)` into indices into a row of `field_count` fields.
-/// Returns nothing if the line cannot be the heading of such a row.
-std::vector<std::size_t> place_columns(std::vector<std::size_t> named, std::string_view line,
-                                       std::size_t field_count);
 
 }  // namespace examples::io

@@ -109,6 +109,23 @@ std::vector<std::string_view> split_fields(std::string_view line, fields_per_lin
   return fields;
 }
 
+std::vector<std::string_view> split_cells(std::string_view line) {
+  line = without_comment(line);
+  const bool by_comma =
+      line.find(',') != std::string_view::npos && commas_separate(line, fields_per_line::several);
+  const std::string_view delimiters = by_comma ? "," : ";|\t";
+  std::vector<std::string_view> cells;
+  bool is_quoted = false;
+  for (std::size_t i = 0, first = 0; i <= line.size(); ++i) {
+    if (i < line.size() && line[i] == '"') is_quoted = !is_quoted;
+    if (i < line.size() && (is_quoted || delimiters.find(line[i]) == std::string_view::npos))
+      continue;
+    cells.push_back(trimmed(line.substr(first, i - first), " \t\"'[]"));
+    first = i + 1;
+  }
+  return cells;
+}
+
 bool is_meant_as_number(std::string_view field) {
   constexpr std::array<std::string_view, 7> words = {"nan", "inf",  "infinity", "na",
                                                      "n/a", "null", "none"};

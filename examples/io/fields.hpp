@@ -17,6 +17,9 @@ enum class fields_per_line : std::uint8_t { several, one };
 std::vector<std::string_view> split_fields(std::string_view line,
                                            fields_per_line expected = fields_per_line::several);
 
+/// Splits a line at its one delimiter alone, so that a cell may be empty or hold spaces.
+std::vector<std::string_view> split_cells(std::string_view line);
+
 /// True for a number, and for what stands in a number's place: "1.2.3", "NaN", "N/A".
 bool is_meant_as_number(std::string_view field);
 

@@ -34,10 +34,37 @@ TEST_CASE("a heading picks the normals from other columns") {
 
 TEST_CASE("what may be positions is not taken for normals") {
   CHECK(normals.refusal("x y z r g b\n1 2 3 0 0 1\n") ==
-        "n.txt:2: expected 3 numbers a row, but found 6; to pick three columns, call them nx, ny "
-        "and nz in a heading");
+        "n.txt:1: cannot tell what the 6 columns are from 'x y z r g b'; to pick three columns, "
+        "call them nx, ny and nz");
   CHECK(normals.refusal("ply\r\nformat ascii 1.0\r\nend_header\r\n" + rows) ==
         "n.txt: is a PLY file; save its normals as .npy, or as three numbers a row");
+}
+
+TEST_CASE("the names of normals are understood with units, brackets and any order") {
+  for (const std::string heading :
+       {"# normal (z y x)", "Normal Z,Normal Y,Normal X", "dz dy dx", "n[z] n[y] n[x]",
+        "nz [unit length],ny [unit length],nx [unit length]"}) {
+    CAPTURE(heading);
+    CHECK(normals.values(heading + "\n3,2,1\n") == numbers{1, 2, 3});
+  }
+  CHECK(normals.values("# position (x y z), normal (x y z)\n7 8 9 1 2 3\n") == numbers{1, 2, 3});
+  CHECK(normals.values("part,nx,ny,nz,note\n,1,2,3,on edge\nlid,4,5,6,\n") ==
+        numbers{1, 2, 3, 4, 5, 6});
+}
+
+TEST_CASE("three columns that are named as something else are refused, but a title is skipped") {
+  for (const std::string heading :
+       {"r g b", "# theta phi r", "id,slope,aspect", "pos_x pos_y pos_z", "# x,y,z,nx,ny,nz"}) {
+    CHECK(normals.refusal(heading + "\n" + rows) ==
+          "n.txt:1: cannot tell what the 3 columns are from '" + heading +
+              "'; to pick three columns, call them nx, ny and nz");
+  }
+  for (const std::string title : {"Unit surface normals", "# from bunny.xyz",
+                                  "Bunny, left side, today", "V1,V2,V3", "m,m,m"}) {
+    CAPTURE(title);
+    CHECK(normals.values(title + "\n" + rows) == both);
+  }
+  CHECK(normals.values("nx ny nz\n" + replaced(rows, "\n", "\t\t\n")) == both);
 }
 
 TEST_CASE("no normal is dropped or added unnoticed") {

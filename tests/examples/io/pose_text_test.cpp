@@ -78,7 +78,8 @@ TEST_CASE("comments and blank lines are skipped") {
 TEST_CASE("headings are skipped, with a note") {
   for (const std::string heading :
        {"r11,r12,r13,tx,r21,r22,r23,ty,r31,r32,r33,tz", "0,1,2,3,4,5,6,7,8,9,10,11", "sep=;",
-        "2024 survey", "Run 3 of 12 on 2024-01-02"}) {
+        "2024 survey", "Run 3 of 12 on 2024-01-02", "V1,V2,V3,V4,V5,V6,V7,V8,V9,V10,V11,V12",
+        "Poses of the left camera as it went twice round the yard"}) {
     const io::array poses = text.read(heading + "\n" + row_a + heading + "\n" + row_b);
     CHECK(poses.values_as<double>() == two_poses);
     CHECK(poses.notes ==
@@ -108,6 +109,45 @@ TEST_CASE("under a heading that names a pose, other columns are ignored") {
         "p.txt:4: expected 14 fields, as on line 2, but found 13");
   CHECK(text.values(",0,1,2,3,4,5,6,7,8,9,10,11\n" +
                     replaced("0 " + row_a + "1 " + row_b, " ", ",")) == two_poses);
+}
+
+TEST_CASE("entries may be named with indices in brackets") {
+  const std::string names =
+      "m[0][0] m[1][0] m[2][0] m[0][1] m[1][1] m[2][1] m[0][2] m[1][2] m[2][2] t[0] t[1] t[2]\n";
+  const std::string by_columns = "0 1 0 -1 0 0 0 0 1 1.5 -2.25 300\n1 0 0 0 1 0 0 0 1 0.125 5 -6\n";
+  CHECK(text.values(names + by_columns) == two_poses);
+  CHECK(text.values("# " + replaced(replaced(names, "][", ","), " ", ",") + by_columns) ==
+        two_poses);
+}
+
+TEST_CASE("columns that are named as something else are not taken for matrices") {
+  const std::string row = "1 2 3 4 5 6 7 8 9 1 2 3";
+  const std::vector<std::pair<std::string, std::string>> files = {
+      {"time x y z roll pitch yaw vx vy vz speed acc", row},
+      {"# one,two,three,four,five,six,seven,eight,nine,ten,eleven,twelve", row},
+      {"# time, position (x y z), angles, velocity (x y z), others", row},
+      {"t x y z ax ay az gx gy gz mx my mz heat load charge", row + " 4 5 6 7"},
+      {"qw,qx,qy,qz", "1 0 0 0\n0.6 0.8 0 0\n0.8 0.6 0 0\n0 0.6 0.8 0"}};
+  for (const auto& file : files) {
+    CAPTURE(file.first);
+    CHECK(text.refusal(file.first + "\n" + file.second)
+              .find("columns are from '" + file.first + "'") != std::string::npos);
+  }
+}
+
+TEST_CASE("without names, rows that are no poses get a note, or are refused if they seem timed") {
+  const std::string rest = " 2 3 4 5 6 7 8 9 1 2 3\n";
+  const std::string timed = "0.1" + rest + "0.2" + rest + "0.4" + rest;
+  const std::string cause = "ambiguous: no poses, and the first column rises like a time";
+  CHECK(text.refusal(timed).find("p.txt:1: " + cause) == 0);
+  CHECK(text.refusal(replaced(timed, "\n", " 4 5 6 7\n")).find("p.txt:1: " + cause) == 0);
+  CHECK(text.refusal("0,1,2,3,4,5,6,7,8,9,10,11\n" + timed).find("p.txt:2: " + cause) == 0);
+  CHECK(text.refusal("0 -1 0 1 0 0 0 0 1 1.5 -2.25 300\n")
+            .find("first nine columns are a rotation") != std::string::npos);
+  CHECK(text.read(replaced(timed, "\n", " " + last_row)).notes.empty());
+  CHECK(text.read("m00 m01 m02 m03 m10 m11 m12 m13 m20 m21 m22 m23\n" + timed).shape[0] == 3);
+  CHECK(text.read(timed + "0" + rest).notes ==
+        std::vector<std::string>{"p.txt:1: found few rotations; took the numbers as matrices"});
 }
 
 TEST_CASE("a damaged first row is not taken for a heading or a comment") {
@@ -185,9 +225,10 @@ TEST_CASE("the process's locale changes nothing") {
 TEST_CASE("rows of the wrong length are refused by line") {
   const std::string expected =
       "expected 12 or 16 numbers a row, 4 in 4x4 blocks, or 8 in a TUM trajectory, but found ";
-  CHECK(text.refusal("# x y z\n1 2 3\n") == "p.txt:2: " + expected + "3");
-  CHECK(text.refusal("7 " + row_a) ==
-        "p.txt:1: " + expected + "13; if one column is an index or a time, remove it");
+  const std::string advice =
+      "; name each column in a heading: tx ty tz qx qy qz qw, or m00, m01, ...";
+  CHECK(text.refusal("# scan\n1 2 3\n") == "p.txt:2: " + expected + "3" + advice);
+  CHECK(text.refusal("7 " + row_a) == "p.txt:1: " + expected + "13" + advice);
   CHECK(text.refusal("\r\n" + row_a + "\r\n1 0 0 4 0") ==
         "p.txt:4: expected 12 fields, as on line 2, but found 5");
   CHECK(text.refusal(row_a + "Total\n") == "p.txt:2: 'Total' is not a number");
