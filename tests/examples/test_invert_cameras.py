@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 from harness import (
@@ -15,6 +16,8 @@ from harness import (
     well_conditioned,
 )
 from rotations import poses_of_tum, unit
+
+POSE_FILES = Path(__file__).resolve().parent / "poses"
 
 
 def poses(count):
@@ -102,6 +105,26 @@ class InvertCameras(ProgramTest):
             self.assert_close(done.x[5:], np.linalg.inv(poses_of_tum(rows[5:])), dtype)
             self.assertIn("camera 1 is singular (1706282470.125)", done.stdout)
             self.assertNotIn("nan", (self.folder / "p.svg").read_text())
+
+    def test_columns_that_a_heading_names_give_the_right_inverses(self):
+        expected = np.loadtxt(POSE_FILES / "inverses.txt").reshape(-1, 4, 4)
+        for name in (
+            "comment_heading_12.csv",
+            "grouped_comment.txt",
+            "one_empty_ignored_cell.csv",
+            "units_with_spaces.csv",
+        ):
+            with self.subTest(name):
+                np.testing.assert_allclose(self.invert(POSE_FILES / name).x, expected, atol=1e-5)
+
+    def test_columns_that_could_only_be_guessed_are_refused(self):
+        for name, cause in [
+            ("px4_brackets.csv", "from 'timestamp,x,y,z,q[0],q[1],q[2],q[3]'"),
+            ("time_xyz_rpy_12.csv", "from 'time,x,y,z,roll,pitch,yaw,vx,vy,vz,speed,acc'"),
+            ("id_wxyz_t_no_heading.txt", "3 quaternions far from unit length"),
+        ]:
+            with self.subTest(name):
+                self.assert_refused("invert_cameras", POSE_FILES / name, saying=cause)
 
     def test_precision_overrides_the_input_type(self):
         a = poses(3).astype(np.float32).astype(float)
