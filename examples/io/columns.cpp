@@ -71,7 +71,7 @@ heading::heading(std::string_view line) : is_comment(split_fields(line).empty())
   cells = {""};
   bool has_begun = false;
   for (const std::string& token : split_words(lower_case(line))) {
-    if (has_begun && token[0] == '#') break;
+    if (has_begun && token[0] == '#' && !cells.back().empty()) break;  // Not a cell "#frame".
     if (token == ",") {
       cells.emplace_back();
     } else if (!has_begun && token.back() == ':') {  // A lead-in: "# columns: tx ty tz".

@@ -52,6 +52,7 @@ TEST_CASE("a heading decides the order of a trajectory's columns") {
     CHECK(found.notes.back() == "t.txt:1: took the columns by name");
   }
   CHECK(tum.values("# columns: qx qy qz qw tx ty tz\n0 0.6 0 -0.8 1 2 3\n") == just_b);
+  CHECK(tum.values("x,y,z,qx,qy,qz,qw,speed,#frame\n1,2,3,0,0.6,0,-0.8,9,7\n") == just_b);
   CHECK(tum.read("image tx ty tz qx qy qz qw\na.png 1 2 3 0 0 0 1\n").names[0] == "a.png");
   CHECK(tum.values("vx,vy,vz,speed," + replaced(names, " ", ",") + "9 9 9 9 " + row_b) == just_b);
 }
