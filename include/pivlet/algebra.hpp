@@ -16,10 +16,10 @@
 namespace pivlet {
 inline namespace PIVLET_BUILD {
 
-/// A matrix times a matrix or a vector, with extents of up to 6. After a matrix with four columns,
-/// a 3x4 `b` is a pose: two poses compose to a 3x4 one, which applies `b` first.
+/// A matrix times a matrix or a vector, with extents of up to 6. `b` has a row for each column of
+/// `a`; for 3x4 poses there is `compose`.
 ///
-///     auto [cam_to_world, status] = pivlet::multiply(rig_to_world, cam_to_rig);
+///     auto [step, status] = pivlet::multiply(jacobian, velocity);
 template <class A, class B, class... Options, detail::if_value<A> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto multiply(const A& a, const B& b, Options... options) {
   return detail::apply_to_values<detail::geometry::multiply_formula_for<A, B>>(a, b, options...);
@@ -51,6 +51,48 @@ error multiply_vjp(Where where, const A& a, const B& b, const ProductGradients& 
                    const Statuses& statuses = {}, Options... options) {
   return detail::apply_to_batch<
       detail::geometry::multiply_vjp_formula<detail::geometry::multiply_formula_for<A, B>>>(
+      where, a, b, product_gradients, a_gradients, b_gradients, statuses, options...);
+}
+
+/// `a` times the pose `b`, so `b` applies first. Each is 3x4 or 4x4, and the result has the shape
+/// of `a`, which may be a pose or a projection. A 4x4 `b` whose last row is not exactly 0 0 0 1 is
+/// `wrong_kind`.
+///
+///     auto [cam_to_world, status] = pivlet::compose(rig_to_world, cam_to_rig);
+template <class A, class B, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto compose(const A& a, const B& b, Options... options) {
+  return detail::apply_to_values<
+      detail::geometry::compose_formula<detail::pose_rows<A>, detail::pose_rows<B>>>(a, b,
+                                                                                     options...);
+}
+
+template <class Where, class A, class B, class Products, class Statuses = detail::missing_statuses,
+          class... Options, detail::if_backend<Where> = 0>
+error compose(Where where, const A& a, const B& b, const Products& products,
+              const Statuses& statuses = {}, Options... options) {
+  return detail::apply_to_batch<
+      detail::geometry::compose_formula<detail::pose_rows<A>, detail::pose_rows<B>>>(
+      where, a, b, products, statuses, options...);
+}
+
+///     auto [a_gradient, b_gradient, status] = pivlet::compose_vjp(a, b, product_gradient);
+template <class A, class B, class ProductGradient, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto compose_vjp(const A& a, const B& b,
+                                                  const ProductGradient& product_gradient,
+                                                  Options... options) {
+  return detail::apply_to_values<
+      detail::geometry::compose_vjp_formula<detail::pose_rows<A>, detail::pose_rows<B>>>(
+      a, b, product_gradient, options...);
+}
+
+template <class Where, class A, class B, class ProductGradients, class AGradients, class BGradients,
+          class Statuses = detail::missing_statuses, class... Options,
+          detail::if_backend<Where> = 0>
+error compose_vjp(Where where, const A& a, const B& b, const ProductGradients& product_gradients,
+                  const AGradients& a_gradients, const BGradients& b_gradients,
+                  const Statuses& statuses = {}, Options... options) {
+  return detail::apply_to_batch<
+      detail::geometry::compose_vjp_formula<detail::pose_rows<A>, detail::pose_rows<B>>>(
       where, a, b, product_gradients, a_gradients, b_gradients, statuses, options...);
 }
 

@@ -46,8 +46,14 @@ TEST_CASE_TEMPLATE("3x4 poses compose as their 4x4 forms do", T, float, double) 
   const matrix<T, 3, 4> a{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
   const matrix<T, 3, 4> b{2, 0, 1, -3, 1, -1, 4, 5, 0, 3, 2, 7};
   const matrix<T, 4, 4> lens{1, 0, 2, 0, 0, 3, 1, 0, 0, 0, 2, 5, 0, 0, -1, 0};
-  CHECK(holds(pivlet::multiply(a, b), corner_of<T, 3>(product_of(widened(a), widened(b)))));
-  CHECK(holds(pivlet::multiply(lens, b), corner_of<T>(product_of(widened(lens), widened(b)))));
+  const auto whole_a = corner_of<T>(widened(a));
+  const auto whole_b = corner_of<T>(widened(b));
+  const wide_4x4 product = product_of(widened(a), widened(b));
+  CHECK(holds(pivlet::compose(a, b), corner_of<T, 3>(product)));
+  CHECK(holds(pivlet::compose(a, whole_b), corner_of<T, 3>(product)));
+  CHECK(holds(pivlet::compose(whole_a, whole_b), corner_of<T>(product)));
+  CHECK(holds(pivlet::compose(lens, b), corner_of<T>(product_of(widened(lens), widened(b)))));
+  CHECK(fails_as(status::wrong_kind, pivlet::compose(a, lens)));
 }
 
 TEST_CASE_TEMPLATE("a pose translates points but not directions", T, float, double) {

@@ -88,8 +88,10 @@ TEST_CASE_TEMPLATE("the small algebra runs everywhere", T, PIVLET_TEST_REALS) {
   const auto weights = corner_of<T, 3>(camera_weights);
   const pivlet::vector<T, 3> point{1, -2, 4};
   const pivlet::vector<T, 3> pull{3, 1, -2};
-  check_cameras<call_multiply, top>(poses, weights);
+  check_cameras<call_multiply, block>(poses, weights);
   check_cameras<call_multiply_vjp, block>(poses, point, pull);
+  check_cameras<call_compose, top>(poses, weights);
+  check_cameras<call_compose_vjp, top>(poses, corner_of<T>(poses[0]), weights);
   check_cameras<call_transpose, top>(poses);
   check_cameras<call_transpose_vjp, block>(poses, corner_of<T, 3, 3>(weights));
   check_everywhere<call_identity<T>>(std::vector<std::tuple<>>(1));

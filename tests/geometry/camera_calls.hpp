@@ -23,6 +23,8 @@ PIVLET_TEST_CALL(call_camera_center, pivlet::camera_center);
 PIVLET_TEST_CALL(call_camera_center_vjp, pivlet::camera_center_vjp);
 PIVLET_TEST_CALL(call_multiply, pivlet::multiply);
 PIVLET_TEST_CALL(call_multiply_vjp, pivlet::multiply_vjp);
+PIVLET_TEST_CALL(call_compose, pivlet::compose);
+PIVLET_TEST_CALL(call_compose_vjp, pivlet::compose_vjp);
 PIVLET_TEST_CALL(call_transpose, pivlet::transpose);
 PIVLET_TEST_CALL(call_transpose_vjp, pivlet::transpose_vjp);
 PIVLET_TEST_CALL(call_transform_point, pivlet::transform_point);

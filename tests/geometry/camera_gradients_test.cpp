@@ -85,13 +85,30 @@ TEST_CASE("the gradients of products and transforms match differences") {
                                                    wide, top);
   check_gradient<call_multiply, call_multiply_vjp>(any_entry, vector<double, 2>{2, -3}, wide,
                                                    point);
-  check_gradient<call_multiply, call_multiply_vjp>(any_entry, top_weights, top_weights, top);
+  check_gradient<call_compose, call_compose_vjp>(any_entry, top_weights, top_weights, top);
+  check_gradient<call_compose, call_compose_vjp>(any_entry, corner_of<double>(weights),
+                                                 corner_of<double>(frusta[0].projection()), top);
   check_gradient<call_transpose, call_transpose_vjp>(any_entry, corner_of<double, 3, 2>(weights),
                                                      wide);
   check_gradient<call_transform_point, call_transform_point_vjp>(pose_entries, pull,
                                                                  corner_of<double>(pose), point);
   check_gradient<call_transform_direction, call_transform_direction_vjp>(pose_entries, pull, top,
                                                                          point);
+}
+
+TEST_CASE("a 4x4 pose composes with the gradient of its 3x4 form, and none for its last row") {
+  const wide_4x4 pose = pose_maker().affine(0.5L, 1, -2);
+  const auto a = corner_of<double, 3>(weights);
+  const auto whole = call_compose_vjp::by_value(a, corner_of<double>(pose), a);
+  const auto top = call_compose_vjp::by_value(a, corner_of<double, 3>(pose), a);
+  REQUIRE(whole.status == status::ok);
+  for (int k = 0; k < 12; ++k) {
+    CHECK(whole.first.elements[k] == doctest::Approx(top.first.elements[k]));
+    CHECK(whole.second.elements[k] == doctest::Approx(top.second.elements[k]));
+  }
+  for (int j = 0; j < 4; ++j) CHECK(whole.second(3, j) == 0);
+  CHECK(has_zero_gradients(status::wrong_kind,
+                           call_compose_vjp::by_value(a, corner_of<double>(weights), a)));
 }
 
 /// Takes the pixel's and the depth's gradients as one vector.

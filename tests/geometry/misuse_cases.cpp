@@ -1,5 +1,6 @@
 // Misuse that must not compile; compile_errors/check.cmake tries each case alone.
 #include "geometry/sample_formulas.hpp"
+#include "pivlet/algebra.hpp"
 
 using call = pivlet_test::geometry::sample_call<>;
 
@@ -9,6 +10,24 @@ void misuse([[maybe_unused]] float* p) {
   [[maybe_unused]] const auto matrices = pivlet::host_matrices<2, 3>(p, 1);
   [[maybe_unused]] const auto turns = pivlet::host_quaternions<pivlet::wxyz>(p, 1);
   [[maybe_unused]] const auto numbers = pivlet::host_array(p, 1);
+  [[maybe_unused]] const pivlet::matrix<float, 3, 4> pose{};
+  [[maybe_unused]] const auto poses = pivlet::host_matrices<3, 4>(p, 1);
+#ifdef MULTIPLY_2X4_BY_3X4
+  // error: the product with a 3x4 pose is pivlet::compose
+  (void)pivlet::multiply(pivlet::matrix<float, 2, 4>{}, pose);
+#endif
+#ifdef MULTIPLY_BATCHES_OF_POSES
+  // error: the product with a 3x4 pose is pivlet::compose
+  (void)pivlet::multiply(pivlet::cpu{}, poses, poses, poses, pivlet::ignore_status);
+#endif
+#ifdef GRADIENT_OF_MULTIPLIED_POSES
+  // error: the product with a 3x4 pose is pivlet::compose
+  (void)pivlet::multiply_vjp(pose, pose, pose);
+#endif
+#ifdef COMPOSE_2X4_WITH_3X4
+  // error: compose takes 3x4 or 4x4 matrices
+  (void)pivlet::compose(pivlet::matrix<float, 2, 4>{}, pose);
+#endif
 #ifdef MIXED_ORDERS
   // error: wxyz and xyzw quaternions in one call
   (void)call::batch(pivlet::cpu{}, matrices, turns, numbers, matrices,

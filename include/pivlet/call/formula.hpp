@@ -45,6 +45,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto stored_in(const Value& value) {
   }
 }
 
+/// A formula may word the message about wrong shapes itself.
+template <class Formula, class = void>
+inline constexpr mistake shape_mistake = mistake::geometry_shape;
+template <class Formula>
+inline constexpr mistake shape_mistake<Formula, std::void_t<decltype(Formula::on_wrong_shape)>> =
+    Formula::on_wrong_shape;
+
 template <class Formula, class Inputs = typename geometry::signature_of<Formula>::inputs,
           class Outputs = typename geometry::signature_of<Formula>::outputs>
 class formula_call;
@@ -81,7 +88,8 @@ class formula_call<Formula, type_list<In...>, type_list<Out...>> {
   template <caller Who, class Named, class... Arguments>
   struct checked {
     static constexpr call_checker checker = check<Who, Named, Arguments...>();
-    static constexpr mistake found = checker.found();
+    static constexpr mistake found =
+        checker.found() == mistake::geometry_shape ? shape_mistake<Formula> : checker.found();
     using real = std::conditional_t<checker.element() == element_kind::float64, double, float>;
     using order = std::conditional_t<checker.quaternion_order() == order_kind::xyzw, xyzw, wxyz>;
   };

@@ -43,6 +43,8 @@ enum class mistake : std::uint8_t {
   geometry_element,
   geometry_needs_extents,
   geometry_shape,
+  multiply_shape,
+  compose_shape,
   quaternion_or_vector,
   mixed_orders,
   gradient_element,
@@ -145,6 +147,12 @@ struct accept {
   static_assert(Found != mistake::geometry_shape,
                 "pivlet: an operand has the wrong shape for this function; see docs/geometry.md "
                 "or docs/decompositions.md");
+  static_assert(Found != mistake::multiply_shape,
+                "pivlet: multiply takes an m by k matrix and a k by n one, or a vector of k, with "
+                "extents of up to 6; the product with a 3x4 pose is pivlet::compose");
+  static_assert(Found != mistake::compose_shape,
+                "pivlet: compose takes 3x4 or 4x4 matrices, and its result has the shape of the "
+                "first; for other products, use pivlet::multiply");
   static_assert(Found != mistake::quaternion_or_vector,
                 "pivlet: a quaternion is not a vector: use pivlet::quaternion, host_quaternions or "
                 "device_quaternions for quaternions, and for nothing else; their product is "

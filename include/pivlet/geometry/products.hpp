@@ -2,9 +2,11 @@
 #pragma once
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/mistake.hpp"
 #include "pivlet/core/type_facts.hpp"
 #include "pivlet/geometry/entries.hpp"
 #include "pivlet/geometry/formula.hpp"
+#include "pivlet/geometry/kinds.hpp"
 
 namespace pivlet::PIVLET_DETAIL::geometry {
 
@@ -17,12 +19,12 @@ inline constexpr int small_rows = small_extent<static_rows<A>>;
 template <class A>
 inline constexpr int small_columns = small_extent<static_columns<A>>;
 
-/// A `Rows` by `Inner` matrix times a matrix or, if `Columns` is 0, a vector. With one row fewer
-/// than `Inner`, the right factor is a pose, whose last row is understood.
-template <int Rows, int Inner, int RightRows, int Columns>
+/// A `Rows` by `Inner` matrix times a matrix or, if `Columns` is 0, a vector.
+template <int Rows, int Inner, int Columns>
 struct multiply_formula {
   static constexpr const char* names[] = {"a", "b", "products"};
   static constexpr fallback on_failure = fallback::fill;
+  static constexpr mistake on_wrong_shape = mistake::multiply_shape;
   static constexpr int width = Columns == 0 ? 1 : Columns;
 
   template <class V, int Height>
@@ -30,60 +32,103 @@ struct multiply_formula {
 
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const matrix<V, Rows, Inner>& a,
-                                                           const columns<V, RightRows>& b,
+                                                           const columns<V, Inner>& b,
                                                            columns<V, Rows>& product) {
     for_entries<Rows, width>([&](int i, int j) PIVLET_INLINE_LAMBDA {
-      const auto row = along_row<RightRows>(a, i);
-      const auto column = down_column<RightRows>(b, j);
-      product.elements[i * width + j] = RightRows < Inner && j == RightRows
-                                            ? sum_products(row, column, a(i, Inner - 1))
-                                            : sum_products(row, column);
+      product.elements[i * width + j] =
+          sum_products(along_row<Inner>(a, i), down_column<Inner>(b, j));
     });
     return {};
   }
 };
 
 template <class A, class B>
-using multiply_formula_for = multiply_formula<
-    small_rows<A>, small_columns<A>,
-    small_columns<A> == 4 && static_rows<B> == 3 && static_columns<B> == 4 ? 3 : small_columns<A>,
-    facts_of<B>.rank == 2 ? 0 : small_columns<B>>;
+using multiply_formula_for =
+    multiply_formula<small_rows<A>, small_columns<A>, facts_of<B>.rank == 2 ? 0 : small_columns<B>>;
 
 template <class Forward>
 struct multiply_vjp_formula;
 
-template <int Rows, int Inner, int RightRows, int Columns>
-struct multiply_vjp_formula<multiply_formula<Rows, Inner, RightRows, Columns>> {
+template <int Rows, int Inner, int Columns>
+struct multiply_vjp_formula<multiply_formula<Rows, Inner, Columns>> {
   static constexpr const char* names[] = {"a", "b", "product_gradients", "a_gradients",
                                           "b_gradients"};
   static constexpr fallback on_failure = fallback::zero;
+  static constexpr mistake on_wrong_shape = mistake::multiply_shape;
 
-  using forward = multiply_formula<Rows, Inner, RightRows, Columns>;
+  using forward = multiply_formula<Rows, Inner, Columns>;
   template <class V, int Height>
   using columns = typename forward::template columns<V, Height>;
 
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const matrix<V, Rows, Inner>& a,
-                                                           const columns<V, RightRows>& b,
+                                                           const columns<V, Inner>& b,
                                                            const columns<V, Rows>& d_product,
                                                            matrix<V, Rows, Inner>& d_a,
-                                                           columns<V, RightRows>& d_b) {
+                                                           columns<V, Inner>& d_b) {
     constexpr int width = forward::width;
     columns<V, Rows> product;
     verdict<V> found = forward::apply(a, b, product);
     found.require(has_finite_entries(product), status::singular);
 
-    for_entries<Rows, RightRows>([&](int i, int k) PIVLET_INLINE_LAMBDA {
+    for_entries<Rows, Inner>([&](int i, int k) PIVLET_INLINE_LAMBDA {
       d_a(i, k) = sum_products(along_row<width>(d_product, i), along_row<width>(b, k));
     });
-    if constexpr (RightRows < Inner) {
-      for_indices<Rows>([&](int i)
-                            PIVLET_INLINE_LAMBDA { d_a(i, RightRows) = d_product(i, RightRows); });
-    }
-    for_entries<RightRows, width>([&](int k, int j) PIVLET_INLINE_LAMBDA {
+    for_entries<Inner, width>([&](int k, int j) PIVLET_INLINE_LAMBDA {
       d_b.elements[k * width + j] =
           sum_products(down_column<Rows>(a, k), down_column<Rows>(d_product, j));
     });
+    return found;
+  }
+};
+
+/// `a` times the pose `b`, whose last row is 0 0 0 1 whether or not it is stored.
+template <int Rows, int PoseRows>
+struct compose_formula {
+  static constexpr const char* names[] = {"a", "b", "products"};
+  static constexpr fallback on_failure = fallback::fill;
+  static constexpr mistake on_wrong_shape = mistake::compose_shape;
+
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const matrix<V, Rows, 4>& a,
+                                                           const matrix<V, PoseRows, 4>& b,
+                                                           matrix<V, Rows, 4>& product) {
+    for_entries<Rows, 4>([&](int i, int j) PIVLET_INLINE_LAMBDA {
+      const auto row = along_row<3>(a, i);
+      const auto column = down_column<3>(b, j);
+      product(i, j) = j == 3 ? sum_products(row, column, a(i, 3)) : sum_products(row, column);
+    });
+    verdict<V> found;
+    found.require(is_of_kind<affine_kind>(b), status::wrong_kind);
+    return found;
+  }
+};
+
+template <int Rows, int PoseRows>
+struct compose_vjp_formula {
+  static constexpr const char* names[] = {"a", "b", "product_gradients", "a_gradients",
+                                          "b_gradients"};
+  static constexpr fallback on_failure = fallback::zero;
+  static constexpr mistake on_wrong_shape = mistake::compose_shape;
+
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const matrix<V, Rows, 4>& a,
+                                                           const matrix<V, PoseRows, 4>& b,
+                                                           const matrix<V, Rows, 4>& d_product,
+                                                           matrix<V, Rows, 4>& d_a,
+                                                           matrix<V, PoseRows, 4>& d_b) {
+    matrix<V, Rows, 4> product;
+    verdict<V> found = compose_formula<Rows, PoseRows>::apply(a, b, product);
+    found.require(has_finite_entries(product), status::singular);
+
+    for_entries<Rows, 4>([&](int i, int k) PIVLET_INLINE_LAMBDA {
+      d_a(i, k) =
+          k == 3 ? d_product(i, 3) : sum_products(along_row<4>(d_product, i), along_row<4>(b, k));
+    });
+    for_entries<3, 4>([&](int k, int j) PIVLET_INLINE_LAMBDA {
+      d_b(k, j) = sum_products(down_column<Rows>(a, k), down_column<Rows>(d_product, j));
+    });
+    clear_fixed_entries<affine_kind>(d_b);
     return found;
   }
 };
