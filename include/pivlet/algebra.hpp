@@ -96,7 +96,10 @@ error compose_vjp(Where where, const A& a, const B& b, const ProductGradients& p
       where, a, b, product_gradients, a_gradients, b_gradients, statuses, options...);
 }
 
-/// A transposed copy, with extents of up to 6. A view's `transposed()` needs no copy.
+/// A transposed copy, with extents of up to 6. Every entry moves bit for bit, even if the status is
+/// `non_finite`, so there is no `fill_value`. A view's `transposed()` needs no copy.
+///
+///     auto for_column_vectors = pivlet::transpose(for_row_vectors).value;
 template <class A, class... Options, detail::if_value<A> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto transpose(const A& a, Options... options) {
   return detail::apply_to_values<detail::geometry::transpose_formula_for<A>>(a, options...);
@@ -110,6 +113,8 @@ error transpose(Where where, const A& a, const Transposes& transposes,
                                                                             statuses, options...);
 }
 
+/// It too moves every entry, whatever the status.
+///
 ///     auto [gradient, status] = pivlet::transpose_vjp(a, transpose_gradient);
 template <class A, class TransposeGradient, class... Options, detail::if_value<A> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto transpose_vjp(const A& a,

@@ -1,4 +1,6 @@
 // Products, transforms and projections of points.
+#include <cstring>
+#include <limits>
 #include <string>
 
 #include "geometry/camera_calls.hpp"
@@ -40,6 +42,26 @@ TEST_CASE_TEMPLATE("products, transposes and identities have the right entries",
   CHECK(holds(pivlet::multiply(a, pivlet::identity<T, 3, 4>()), {1, 2, 3, 0, 4, 5, 6, 0}));
   const T huge = std::numeric_limits<T>::max();
   CHECK(fails_as(status::singular, pivlet::multiply(a, vector<T, 3>{0, huge, 0})));
+}
+
+template <class A>
+bool has_same_bytes(const A& given, const A& expected) {
+  return std::memcmp(given.data(), expected.data(), sizeof(A)) == 0;
+}
+
+TEST_CASE_TEMPLATE("a transpose moves every entry, infinite and NaN ones too", T, float, double) {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+  constexpr T tiny = std::numeric_limits<T>::denorm_min();
+  const matrix<T, 2, 3> a{infinity, 2, nan, tiny, 1, -infinity};
+  const matrix<T, 3, 2> turned{infinity, tiny, 2, 1, nan, -infinity};
+
+  const auto forward = pivlet::transpose(a);
+  CHECK(has_same_bytes(forward.value, turned));
+  CHECK(forward.status == status::non_finite);
+  const auto backward = pivlet::transpose_vjp(matrix<T, 2, 3>{}, turned);
+  CHECK(has_same_bytes(backward.value, a));
+  CHECK(backward.status == status::non_finite);
 }
 
 TEST_CASE_TEMPLATE("3x4 poses compose as their 4x4 forms do", T, float, double) {

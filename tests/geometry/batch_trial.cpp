@@ -30,7 +30,8 @@ std::string difference(const plain_answer<T>& given, const plain_answer<T>& expe
   for (std::size_t i = 0; i < given.numbers.size(); ++i) {
     const T left = given.numbers[i];
     const T right = expected.numbers[i];
-    if (!(std::abs(left - right) <= allowed) && !(std::isnan(left) && std::isnan(right)))
+    const bool is_same = left == right || (std::isnan(left) && std::isnan(right));
+    if (!is_same && !(std::abs(left - right) <= allowed))
       return "element " + std::to_string(i) + " differs";
   }
   return "";

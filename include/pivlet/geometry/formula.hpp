@@ -17,6 +17,7 @@ namespace pivlet::PIVLET_DETAIL::geometry {
 /// What the outputs hold after a failure.
 enum class fallback : std::uint8_t {
   fill,      ///< NaN, or the caller's value. An `ill_conditioned` result is kept.
+  keep,      ///< The result itself, for a formula that only moves entries.
   identity,  ///< Of matrices and quaternions; zero for the rest.
   zero,
 };
@@ -178,6 +179,8 @@ class evaluator<Formula, type_list<In...>, type_list<Out...>> {
       if (PIVLET_UNLIKELY(any(found.is_doubtful())))
         settle<V>(std::index_sequence_for<Out...>{}, found, in..., out...);
     }
+
+    if (Formula::on_failure == fallback::keep) return found;
 
     finiteness<V> outputs;
     (outputs.template add<Out>(out), ...);

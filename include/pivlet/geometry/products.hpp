@@ -136,7 +136,7 @@ struct compose_vjp_formula {
 template <int Rows, int Columns>
 struct transpose_formula {
   static constexpr const char* names[] = {"a", "transposes"};
-  static constexpr fallback on_failure = fallback::fill;
+  static constexpr fallback on_failure = fallback::keep;
 
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const matrix<V, Rows, Columns>& a,
@@ -156,7 +156,7 @@ struct transpose_vjp_formula;
 template <int Rows, int Columns>
 struct transpose_vjp_formula<transpose_formula<Rows, Columns>> {
   static constexpr const char* names[] = {"a", "transpose_gradients", "gradients"};
-  static constexpr fallback on_failure = fallback::zero;
+  static constexpr fallback on_failure = fallback::keep;
 
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(
