@@ -7,6 +7,34 @@ from pathlib import Path
 
 from .tools import ROOT, SOURCES, Build, CheckError, Toolkit, run
 
+# The macros that an `#if` may read although the namespace's name does not depend on them.
+HARMLESS_MACROS = {
+    *("__linux__", "_WIN32", "__x86_64__", "__aarch64__"),  # The same for a whole program.
+    *("__cplusplus", "_MSVC_LANG"),  # They only refuse an old standard.
+    *("__has_include", "__cpp_lib_mdspan"),  # They only add overloads.
+    "_GLIBCXX_RELEASE",  # It chooses between two ways to throw the same exception.
+    "_MSC_VER",  # Follows from the compiler, which is named.
+    "__grid_constant__",  # Follows from the toolkit's version, which is named.
+    "__CUDA_ARCH__",  # A kernel has one name in all of nvcc's passes. The list of cards is named.
+}
+
+
+def macros_read(text: str) -> set[str]:
+    text = re.sub(r"//.*|\\\n|<[\w/.]+>", "", text)
+    conditions = re.findall(r"^\s*#\s*(?:el)?if(?:n?def)?\b(.*)", text, re.MULTILINE)
+    return set(re.findall(r"\b[A-Za-z_]\w*", " ".join(conditions))) - {"defined"}
+
+
+def check_conditions(_folder: Path) -> None:
+    """Each macro that an `#if` reads must be read by core/build.hpp too, or be pivlet's own."""
+    texts = {path: path.read_text() for path in sorted((ROOT / "include").rglob("*.hpp"))}
+    naming = re.sub(r"//.*", "", texts[ROOT / "include/pivlet/core/build.hpp"])
+    known = HARMLESS_MACROS | set(re.findall(r"\w+", naming))
+    known |= set(re.findall(r"#\s*define (PIVLET_\w+)", "".join(texts.values())))
+    for path, text in texts.items():
+        if unknown := macros_read(text) - known:
+            raise CheckError(f"{path} reads {', '.join(sorted(unknown))}; PIVLET_BUILD does not")
+
 
 def check_names(builds: Sequence[Build], folder: Path) -> None:
     """Any two of these builds must have namespaces of different names."""
@@ -59,8 +87,28 @@ def check_program(
         if stray := re.search(r".*pivlet::detail::.*", run("nm", "--demangle", target)):
             raise CheckError(f"`{build}` has a symbol outside its namespace: {stray[0]}")
 
+    has_cuda = any(isinstance(build.compiler, Toolkit) for build, _ in jobs)
+    run_in_both_orders(linker, objects, simulator if has_cuda else None, folder)
+
+
+def check_streams(linker: Build, legacy: Build, simulator: Path, folder: Path) -> None:
+    """Links files with both kinds of default stream. Each call must get its own file's."""
+    jobs = [
+        ("stream_unit.cu", "legacy"),
+        ("stream_unit.cu", "per-thread"),
+        ("streams_test.cu", "legacy"),
+    ]
+    objects = [folder / f"{index}.o" for index in range(len(jobs))]
+    for (source, stream), target in zip(jobs, objects, strict=True):
+        run(*legacy.command(), f"--default-stream={stream}", "-c", SOURCES / source, "-o", target)
+    run_in_both_orders(linker, objects, simulator, folder)
+
+
+def run_in_both_orders(
+    linker: Build, objects: Sequence[Path], simulator: Path | None, folder: Path
+) -> None:
     libraries = ["-pthread"]
-    if any(isinstance(build.compiler, Toolkit) for build, _ in jobs):
+    if simulator:
         # An old-style search path, since LD_LIBRARY_PATH often leads to the real runtime.
         libraries += [f"-L{simulator}", f"-Wl,--disable-new-dtags,-rpath,{simulator}", "-lcudart"]
     for order in (objects, objects[::-1]):

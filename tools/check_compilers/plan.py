@@ -1,5 +1,6 @@
 """Which builds are checked. Every compiler and flag is in one, but not every pair of them."""
 
+import os
 import platform
 import shutil
 from collections.abc import Callable, Iterator
@@ -7,8 +8,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from .checks import check_headers, check_names, check_nvrtc, check_program
-from .tools import Build, Toolkit
+from .checks import (
+    check_conditions,
+    check_headers,
+    check_names,
+    check_nvrtc,
+    check_program,
+    check_streams,
+)
+from .tools import Build, Toolkit, run
 
 NATIVE = "-march=native"
 UNUSUAL = "-ffast-math -fno-exceptions -fno-rtti"
@@ -48,7 +56,14 @@ def headers(build: Build, only: str) -> Check:
 def sample(cxx: str, toolkit: Toolkit | None, simulator: Path) -> Iterator[Check]:
     flags = ["", "-DPIVLET_NO_SIMD", "-ffast-math", "-ffinite-math-only", "-fno-exceptions"]
     if platform.machine() == "x86_64":
-        flags += ["-msse4.2", "-mavx", "-mavx2", "-mavx2 -mfma", "-mavx512f"]
+        flags += ["-msse3", "-mssse3", "-msse4.1", "-msse4.2", "-mavx", "-mavx2", "-mavx2 -mfma"]
+        flags += ["-mavx512f", "-mavx512vl"]
+    # Clang has no macros for these.
+    if "__clang__" not in run(cxx, "-dM", "-E", "-x", "c++", os.devnull):
+        associative = "-fassociative-math -fno-signed-zeros -fno-trapping-math"
+        flags += [associative, "-fno-signed-zeros", "-freciprocal-math"]
+        if platform.machine() == "x86_64":
+            flags += ["-mavx -mfma", "-mfma4", "-mfpmath=387"]
     builds = [Build(cxx, each) for each in flags]
     units = [Build(cxx, f"{NATIVE} {UNUSUAL}"), Build(cxx), Build(cxx, AS_MSVC)]
     if shutil.which("clang++"):
@@ -58,10 +73,15 @@ def sample(cxx: str, toolkit: Toolkit | None, simulator: Path) -> Iterator[Check
             cards(75),
             cards(75, 80),
             f"{cards(75)} -rdc=true",
+            f"{cards(75)} -G",
+            f"{cards(75)} --default-stream=per-thread",
             f"{cards(75)} {FAST_KERNELS}",
         ]
         builds += [Build(toolkit, cuda_flags=each) for each in cuda_flags]
         units.append(Build(toolkit, cuda_flags=cards(75)))
+        streams = partial(check_streams, Build(cxx), units[-1], simulator)
+        yield Check("each file keeps its own default stream", streams)
+    yield Check("the namespace follows each macro that an #if reads", check_conditions)
     yield Check("each flag changes the namespace", partial(check_names, builds))
     # Without optimisation nothing is inlined, so the linker has every function to confuse.
     yield program(

@@ -14,12 +14,25 @@ struct routed_call {
   workspace_request given;
 };
 
+inline cpu with_explicit_stream(cpu where) { return where; }
+
+/// What a null stream means depends on a file's flags, and the caller's must decide. These are
+/// cudaStreamPerThread and cudaStreamLegacy, by value, since C++ files read this too.
+inline gpu with_explicit_stream(gpu where) {
+#if defined(PIVLET_HAS_PER_THREAD_STREAM)
+  constexpr std::uintptr_t default_stream = 2;
+#else
+  constexpr std::uintptr_t default_stream = 1;
+#endif
+  return where.stream != nullptr ? where : gpu{reinterpret_cast<CUstream_st*>(default_stream)};
+}
+
 template <class Where, class T, error (*Copy)(Where, const T*, const void*)>
 struct copy_behind {
   static constexpr bool exists = true;
 
   static error run(Where where, const routed_call<stored_as<T>>& call) {
-    return Copy(where, nullptr, &call);
+    return Copy(with_explicit_stream(where), nullptr, &call);
   }
 };
 

@@ -3,7 +3,8 @@
 // file with other flags. The public types are outside it, so they pass between such files.
 //
 // Whatever macro an `#if` in pivlet reads must be told apart here, but for __CUDA_ARCH__: a
-// kernel's name has to be the same in all of nvcc's passes.
+// kernel's name has to be the same in all of nvcc's passes. `scripts/check-compilers` checks that.
+// So must a flag that changes results or calls without any `#if` of ours, if a macro shows it.
 #pragma once
 
 #include "pivlet/version.hpp"
@@ -13,34 +14,57 @@
 #define PIVLET_READ_BY_NVCC
 #endif
 
-#if defined(__clang__)
+// Clang lacks GCC's extensions when it stands in for MSVC.
+#if defined(__clang__) && defined(__GNUC__)
 #define PIVLET_BUILD_COMPILER _clang
+#elif defined(__clang__)
+#define PIVLET_BUILD_COMPILER _clangcl
 #elif defined(__GNUC__)
-#define PIVLET_BUILD_COMPILER _gcc
+#define PIVLET_BUILD_COMPILER _gcc, __GNUC__
 #else
 #define PIVLET_BUILD_COMPILER
 #endif
 
-#if defined(__AVX512F__)
+#if defined(__AVX512VL__)
+#define PIVLET_BUILD_PROCESSOR _avx512vl
+#elif defined(__AVX512F__)
 #define PIVLET_BUILD_PROCESSOR _avx512
 #elif defined(__AVX2__)
 #define PIVLET_BUILD_PROCESSOR _avx2
 #elif defined(__AVX__)
 #define PIVLET_BUILD_PROCESSOR _avx
 #elif defined(__SSE4_2__)
-#define PIVLET_BUILD_PROCESSOR _sse4
+#define PIVLET_BUILD_PROCESSOR _sse42
+#elif defined(__SSE4_1__)
+#define PIVLET_BUILD_PROCESSOR _sse41
+#elif defined(__SSSE3__)
+#define PIVLET_BUILD_PROCESSOR _ssse3
+#elif defined(__SSE3__)
+#define PIVLET_BUILD_PROCESSOR _sse3
 #elif defined(__SSE2__)
 #define PIVLET_BUILD_PROCESSOR _sse2
+#elif defined(__ARM_FEATURE_SVE)
+#define PIVLET_BUILD_PROCESSOR _sve
 #elif defined(__ARM_NEON)
 #define PIVLET_BUILD_PROCESSOR _neon
 #else
 #define PIVLET_BUILD_PROCESSOR
 #endif
 
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__FP_FAST_FMA)
+// The second is another set of fused instructions, such as AMD's FMA4.
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
 #define PIVLET_BUILD_FMA _fma
+#elif defined(__FP_FAST_FMA)
+#define PIVLET_BUILD_FMA _fused
 #else
 #define PIVLET_BUILD_FMA
+#endif
+
+// -mfpmath=387 keeps extra bits between operations.
+#if defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ == 2
+#define PIVLET_BUILD_PRECISION _x87
+#else
+#define PIVLET_BUILD_PRECISION
 #endif
 
 #if defined(PIVLET_NO_SIMD)
@@ -55,14 +79,34 @@
 #define PIVLET_BUILD_INLINING
 #endif
 
+// The parts of -ffast-math that change results. Each can be given alone.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#define PIVLET_HOST_HAS_LOOSE_MATH
+#define PIVLET_BUILD_FINITE _finite
+#else
+#define PIVLET_BUILD_FINITE
+#endif
+
+#if defined(__ASSOCIATIVE_MATH__)  // It needs -fno-signed-zeros.
+#define PIVLET_HOST_HAS_LOOSE_MATH
+#define PIVLET_BUILD_SUMS _associative
+#elif defined(__NO_SIGNED_ZEROS__)
+#define PIVLET_BUILD_SUMS _unsignedzeros
+#else
+#define PIVLET_BUILD_SUMS
+#endif
+
+#if defined(__RECIPROCAL_MATH__)
+#define PIVLET_BUILD_DIVISION _reciprocal
+#else
+#define PIVLET_BUILD_DIVISION
+#endif
+
 #if defined(__FAST_MATH__) || defined(_M_FP_FAST)
 #define PIVLET_HOST_HAS_LOOSE_MATH
 #define PIVLET_BUILD_MATH _fast
-#elif (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(__ASSOCIATIVE_MATH__)
-#define PIVLET_HOST_HAS_LOOSE_MATH
-#define PIVLET_BUILD_MATH _loose
 #else
-#define PIVLET_BUILD_MATH
+#define PIVLET_BUILD_MATH PIVLET_BUILD_FINITE, PIVLET_BUILD_SUMS, PIVLET_BUILD_DIVISION
 #endif
 
 #if (defined(__cpp_exceptions) || defined(_CPPUNWIND)) && !defined(__CUDACC_RTC__)
@@ -70,6 +114,31 @@
 #define PIVLET_BUILD_EXCEPTIONS
 #else
 #define PIVLET_BUILD_EXCEPTIONS _nothrow
+#endif
+
+#if defined(__CUDACC_RTC__)
+#define PIVLET_BUILD_TOOLKIT _nvrtc, __CUDACC_VER_MAJOR__, _, __CUDACC_VER_MINOR__
+#elif defined(PIVLET_READ_BY_NVCC)
+#define PIVLET_BUILD_TOOLKIT _nvcc, __CUDACC_VER_MAJOR__, _, __CUDACC_VER_MINOR__
+#else
+#define PIVLET_BUILD_TOOLKIT
+#endif
+
+// With -G, kernels are not optimised.
+#if defined(__CUDACC_DEBUG__)
+#define PIVLET_BUILD_DEBUG _debug
+#else
+#define PIVLET_BUILD_DEBUG
+#endif
+
+// With --default-stream per-thread, CUDA's header renames cudaLaunchKernel, and a null stream is
+// the thread's own. A CUDA file reads that header before its first line, so the header's own macro
+// is asked: a later #define of CUDA_API_PER_THREAD_DEFAULT_STREAM changes nothing.
+#if defined(__CUDACC__) && defined(__CUDART_API_PER_THREAD_DEFAULT_STREAM)
+#define PIVLET_HAS_PER_THREAD_STREAM
+#define PIVLET_BUILD_STREAM _perthread
+#else
+#define PIVLET_BUILD_STREAM
 #endif
 
 #if defined(__CUDACC_RDC__)
@@ -105,11 +174,15 @@
 
 #define PIVLET_RELEASE v, PIVLET_VERSION_MAJOR, _, PIVLET_VERSION_MINOR, _, PIVLET_VERSION_PATCH
 
-/// Such as v0_1_0_gcc_avx2_fma_fast_cuda800900.
-#define PIVLET_BUILD                                                                               \
-  PIVLET_JOIN(PIVLET_RELEASE, PIVLET_BUILD_COMPILER, PIVLET_BUILD_PROCESSOR, PIVLET_BUILD_FMA,     \
-              PIVLET_BUILD_SIMD, PIVLET_BUILD_MATH, PIVLET_BUILD_EXCEPTIONS, PIVLET_BUILD_VARIANT, \
-              PIVLET_BUILD_INLINING, PIVLET_BUILD_CUDA, PIVLET_BUILD_CARDS)
+// Joined apart, to leave room for a long list of cards.
+#define PIVLET_BUILD_FLAGS                                                                     \
+  PIVLET_JOIN(PIVLET_RELEASE, PIVLET_BUILD_COMPILER, PIVLET_BUILD_PROCESSOR, PIVLET_BUILD_FMA, \
+              PIVLET_BUILD_PRECISION, PIVLET_BUILD_SIMD, PIVLET_BUILD_MATH,                    \
+              PIVLET_BUILD_EXCEPTIONS, PIVLET_BUILD_VARIANT, PIVLET_BUILD_INLINING,            \
+              PIVLET_BUILD_STREAM, PIVLET_BUILD_TOOLKIT, PIVLET_BUILD_DEBUG, PIVLET_BUILD_CUDA)
+
+/// Such as v0_1_0_gcc12_avx2_fma_fast_nvcc13_0_cuda800900.
+#define PIVLET_BUILD PIVLET_JOIN(PIVLET_BUILD_FLAGS, PIVLET_BUILD_CARDS)
 
 // How a header opens `detail`. By that word alone, nvcc before version 13 would make a second one,
 // and Clang would leave the build out of its symbols.
