@@ -1,9 +1,11 @@
-"""Times MAGMA through PyTorch, for `gpu_benchmarks --magma`.
+"""Times PyTorch's MAGMA path, for `gpu_benchmarks --magma`. It is not MAGMA at its best.
 
 With MAGMA as its preferred library, torch.linalg.lu_factor_ex calls magma_?getrf_batched, and
 torch.linalg.lu_solve calls magma_?getrs_batched; an inverse solves for the identity. PyTorch has no
 way to MAGMA's fused gesv_batched. It also builds pointer arrays, copies and waits around each call,
 so the time is the sum of the kernels' own, from the profiler, less PyTorch's kernels and copies.
+Those arrays are in pinned host memory, so the kernels fetch each matrix's address across the bus.
+That cost stays in the time, so no target is set against it.
 """
 
 import argparse
@@ -129,6 +131,7 @@ def main() -> int:
         return 0
     else:
         print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}.")
+        print("These are its MAGMA path's times, with pointer arrays in pinned host memory.")
 
     torch.manual_seed(1)
     failures = 0

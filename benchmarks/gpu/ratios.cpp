@@ -11,7 +11,7 @@ using figure = std::optional<double>;
 
 struct targets {
   std::optional<target> of_copy;
-  std::optional<target> over_libraries;  // cuBLAS and MAGMA.
+  std::optional<target> over_cublas;
   std::optional<target> over_cusolverdx;
 };
 
@@ -53,14 +53,14 @@ class tabulator {
  private:
   figure time(const benchmark_case& job, const std::string& who,
               launched how = launched::on_stream) const {
-    if (who != "magma") return timings_.nanoseconds(benchmark_name(job, who, how));
+    if (who != "pytorch_magma") return timings_.nanoseconds(benchmark_name(job, who, how));
     const auto found = magma_.find(job.name());
     return found == magma_.end() ? std::nullopt : figure(found->second);
   }
 
   /// In picoseconds, since a small matrix takes a hundredth of a nanosecond.
   void add_times(const benchmark_case& job) {
-    for (const char* who : {"checked", "unchecked", "copy", "cublas", "cusolver", "magma",
+    for (const char* who : {"checked", "unchecked", "copy", "cublas", "cusolver", "pytorch_magma",
                             "cusolverdx_block", "cusolverdx_thread", "cusolverdx_shared", "glm"}) {
       times_.add(job, who, ratio(time(job, who), 1e-3));
     }
@@ -81,9 +81,10 @@ class tabulator {
       goals.over_cusolverdx.reset();
     }
     peers_.add(job, "% of copy", percent_of_copy(ours), goals.of_copy);
-    peers_.add(job, "cuBLAS", ratio(time(job, "cublas"), ours), goals.over_libraries);
+    peers_.add(job, "cuBLAS", ratio(time(job, "cublas"), ours), goals.over_cublas);
     peers_.add(job, "cuSOLVER", ratio(time(job, "cusolver"), ours));
-    peers_.add(job, "MAGMA", ratio(time(job, "magma"), ours), goals.over_libraries);
+    // No target: PyTorch's pointer arrays are in pinned host memory, which slows MAGMA's kernels.
+    peers_.add(job, "PyTorch's MAGMA", ratio(time(job, "pytorch_magma"), ours));
     peers_.add(job, "cuSolverDx", ratio(cusolverdx, ours), goals.over_cusolverdx);
     peers_.add(job, "glm", ratio(time(job, "glm"), ours));
   }
