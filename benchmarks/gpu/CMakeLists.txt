@@ -54,6 +54,12 @@ foreach(library cublas cusolver)
   endif()
 endforeach()
 
+if(PIVLET_BUILD_TESTS AND TARGET CUDA::cusolver)
+  pivlet_add_test(cusolver_chunks_tests GPU
+    SOURCES contenders/cusolver.cpp contenders/cusolver_test.cpp LIBRARIES gpu_timing CUDA::cusolver)
+  target_compile_options(cusolver_chunks_tests PRIVATE -O0)
+endif()
+
 set(rehearsed --data=${PIVLET_TEST_DATA})
 if(PIVLET_GPU_LAUNCHER)
   list(APPEND rehearsed --benchmark_filter=-cublas|cusolver)  # They need the driver.

@@ -1,6 +1,7 @@
 // cuSOLVER: potrfBatched and then potrsBatched, syevjBatched, and gesvdjBatched.
 #include <cusolverDn.h>
 
+#include <algorithm>
 #include <cstddef>
 
 #include "gpu/contender.hpp"
@@ -10,6 +11,11 @@ namespace {
 
 constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
 constexpr cusolverEigMode_t with_vectors = CUSOLVER_EIG_MODE_VECTOR;
+
+/// The most matrices in one call of a Jacobi routine. syevjBatched is reported to need over 1,000
+/// elements of workspace for each, and to fail at two million, where an int cannot count them
+/// (https://github.com/cupy/cupy/issues/7261). This many take 1 GB in double, and fill any card.
+constexpr int jacobi_chunk = 1 << 17;
 
 void require_cusolver(cusolverStatus_t status) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
@@ -35,6 +41,16 @@ class cusolver_runner : public runner {
   }
 
   operands set_at(std::size_t set) const { return batch.set(set, matrix_layout::by_columns); }
+
+  int largest_chunk() const { return std::min(count, jacobi_chunk); }
+
+  /// Gives `call` each chunk's first matrix and its count. One stream runs the chunks in turn, so
+  /// they can share a workspace.
+  template <class Call>
+  void for_each_chunk(Call call) const {
+    for (std::ptrdiff_t first = 0; first < count; first += jacobi_chunk)
+      require_cusolver(call(first, std::min(static_cast<int>(count - first), jacobi_chunk)));
+  }
 
   owned<cusolverDnHandle_t, cusolverDnDestroy> handle =
       create_with<cusolverDnHandle_t, cusolverDnDestroy>(cusolverDnCreate);
@@ -79,7 +95,8 @@ class eigen_runner : public cusolver_runner {
  public:
   explicit eigen_runner(const device_batch& given) : cusolver_runner(given) {
     require_cusolver(WorkLength(handle.get(), with_vectors, lower, n, batch.output<T>(all, 1), n,
-                                batch.output<T>(all, 0), &work_length_, settings_.get(), count));
+                                batch.output<T>(all, 0), &work_length_, settings_.get(),
+                                largest_chunk()));
     work_ = device_buffer(sizeof(T) * static_cast<std::size_t>(work_length_));
   }
 
@@ -91,9 +108,13 @@ class eigen_runner : public cusolver_runner {
 
   void run(std::size_t set) override {
     const operands given = set_at(set);
-    require_cusolver(Syevj(handle.get(), with_vectors, lower, n, batch.output<T>(given, 1), n,
-                           batch.output<T>(given, 0), work_.at<T>(), work_length_, infos.at<int>(),
-                           settings_.get(), count));
+    T* const values = batch.output<T>(given, 0);
+    T* const vectors = batch.output<T>(given, 1);
+    for_each_chunk([&](std::ptrdiff_t first, int size) {
+      return Syevj(handle.get(), with_vectors, lower, n, vectors + first * n * n, n,
+                   values + first * n, work_.at<T>(), work_length_, infos.at<int>() + first,
+                   settings_.get(), size);
+    });
   }
 
  private:
@@ -110,7 +131,8 @@ class svd_runner : public cusolver_runner {
       : cusolver_runner(given), copies_(given.job().a_bytes() * given.sets()) {
     require_cusolver(WorkLength(handle.get(), with_vectors, n, n, copies_.at<T>(), n,
                                 batch.output<T>(all, 1), batch.output<T>(all, 0), n,
-                                batch.output<T>(all, 2), n, &work_length_, settings_.get(), count));
+                                batch.output<T>(all, 2), n, &work_length_, settings_.get(),
+                                largest_chunk()));
     work_ = device_buffer(sizeof(T) * static_cast<std::size_t>(work_length_));
   }
 
@@ -122,9 +144,15 @@ class svd_runner : public cusolver_runner {
   void run(std::size_t set) override {
     const operands given = set_at(set);
     T* const a = copies_.at<T>(batch.job().a_bytes() / sizeof(T) * set);
-    require_cusolver(Gesvdj(handle.get(), with_vectors, n, n, a, n, batch.output<T>(given, 1),
-                            batch.output<T>(given, 0), n, batch.output<T>(given, 2), n,
-                            work_.at<T>(), work_length_, infos.at<int>(), settings_.get(), count));
+    T* const u = batch.output<T>(given, 0);
+    T* const values = batch.output<T>(given, 1);
+    T* const v = batch.output<T>(given, 2);
+    for_each_chunk([&](std::ptrdiff_t first, int size) {
+      const std::ptrdiff_t entry = first * n * n;
+      return Gesvdj(handle.get(), with_vectors, n, n, a + entry, n, values + first * n, u + entry,
+                    n, v + entry, n, work_.at<T>(), work_length_, infos.at<int>() + first,
+                    settings_.get(), size);
+    });
   }
 
  private:
