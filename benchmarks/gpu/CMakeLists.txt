@@ -62,7 +62,7 @@ endif()
 
 set(rehearsed --data=${PIVLET_TEST_DATA})
 if(PIVLET_GPU_LAUNCHER)
-  list(APPEND rehearsed --benchmark_filter=-cublas|cusolver)  # They need the driver.
+  list(APPEND rehearsed --benchmark_filter=-/cublas/|/cusolver/)  # They need the driver.
 endif()
 pivlet_add_rehearsal(gpu_benchmarks --suites=targets,decompositions,data,batches ${rehearsed})
 

@@ -5,7 +5,11 @@ run_configure() {
   local name options=(-S "$root" -B "$build" "--graphviz=$build/graph/all"
     -DPIVLET_BUILD_{TESTS,EXAMPLES,BENCHMARKS}"=ON" -DFETCHCONTENT_FULLY_DISCONNECTED=ON
     "-DPIVLET_FORCE_SIMULATOR=$on_simulator" "-DPIVLET_QUICK_BENCHMARKS=$on_simulator"
-    "-DPIVLET_TEST_DATA=$data" "-DPIVLET_MATHDX=$offline/mathdx")
+    "-DPIVLET_TEST_DATA=$data")
+  # If it was prepared, configuring fails unless it can be used.
+  local mathdx=$offline/mathdx
+  [[ -d $mathdx ]] || mathdx=""
+  options+=("-DPIVLET_MATHDX=$mathdx")
   for name in doctest glm CLI11 nlohmann_json nanoflann benchmark; do
     options+=("-DCMAKE_DISABLE_FIND_PACKAGE_$name=ON"
       "-DFETCHCONTENT_SOURCE_DIR_${name^^}=$offline/${name,,}")
@@ -90,7 +94,7 @@ run_magma() {
 
 run_benchmarks() {
   local suite program=("${launcher[@]}" "$build/benchmarks/gpu/gpu_benchmarks" "--data=$data")
-  ! $on_simulator || program+=(--rehearse '--benchmark_filter=-cublas|cusolver')
+  ! $on_simulator || program+=(--rehearse '--benchmark_filter=-/cublas/|/cusolver/')
   if ! build_step 100 gpu_benchmarks; then return; fi
   run_magma "${program[@]}"
   [[ ! -s $records/benchmarks/magma.txt ]] || program+=("--magma=$records/benchmarks/magma.txt")

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <sstream>
 #include <stdexcept>
+#include <vector>
 
 #include "cusolverdx_kernels_text.hpp"
 
@@ -147,11 +148,14 @@ std::string compile(const std::string& source, int architecture) {
   return code;
 }
 
-std::string link(std::initializer_list<std::string> parts, int architecture) {
-  const std::string target = "-arch=sm_" + std::to_string(architecture);
-  const char* options[] = {"-lto", "-O3", target.c_str()};
+std::string link(std::initializer_list<std::string> parts, const request& wanted) {
+  const bool is_ptx = wanted.code == code_kind::ptx;
+  const std::string target = "-arch=sm_" + std::to_string(wanted.architecture);
+  std::vector<const char*> options = {"-lto", "-O3", target.c_str()};
+  if (is_ptx) options.push_back("-ptx");
   nvJitLinkHandle linker = nullptr;
-  nvJitLinkResult result = nvJitLinkCreate(&linker, std::size(options), options);
+  nvJitLinkResult result =
+      nvJitLinkCreate(&linker, static_cast<unsigned>(options.size()), options.data());
   for (const std::string& part : parts) {
     if (result != NVJITLINK_SUCCESS) break;
     result = nvJitLinkAddData(linker, NVJITLINK_INPUT_ANY, part.data(), part.size(), "part");
@@ -160,9 +164,10 @@ std::string link(std::initializer_list<std::string> parts, int architecture) {
     throw std::runtime_error("nvJitLink: " +
                              fetch(linker, nvJitLinkGetErrorLogSize, nvJitLinkGetErrorLog));
   }
-  std::string cubin = fetch(linker, nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin);
+  std::string code = is_ptx ? fetch(linker, nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx)
+                            : fetch(linker, nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin);
   nvJitLinkDestroy(&linker);
-  return cubin;
+  return code;
 }
 
 }  // namespace
@@ -181,13 +186,13 @@ launch_shape shape_for(const request& wanted) {
   return {matrices, solver(wanted, matrices).threads(), each * static_cast<std::size_t>(matrices)};
 }
 
-std::string build_cubin(const request& wanted, const launch_shape& shape) {
+std::string build_kernel(const request& wanted, const launch_shape& shape) {
   const auto [entry_point, library] = [&] {
     const solver gesv(wanted, shape.matrices_per_block);
     return std::pair(gesv.entry_point(), gesv.library());
   }();
   return link({compile(kernel_source(wanted, shape), wanted.architecture), entry_point, library},
-              wanted.architecture);
+              wanted);
 }
 
 }  // namespace pivlet_benchmarks::cusolverdx

@@ -12,6 +12,9 @@ namespace pivlet_benchmarks::cusolverdx {
 /// keeps in its own arrays or in shared memory.
 enum class execution { block, thread, thread_in_shared };
 
+/// The simulator runs only PTX. What is timed is machine code.
+enum class code_kind { machine_code, ptx };
+
 struct launch_shape {
   int matrices_per_block;
   int threads;
@@ -22,6 +25,7 @@ struct request {
   benchmark_case job;  ///< Its data and count do not matter.
   execution caller;
   int architecture;  ///< Such as 90.
+  code_kind code = code_kind::machine_code;
 };
 
 /// For a block, the batches per block and the block size that cuSolverDx suggests.
@@ -30,8 +34,8 @@ launch_shape shape_for(const request& wanted);
 /// It takes (a, b, x, a byte for each matrix that says whether it failed, a 64-bit count).
 inline constexpr const char* kernel_name = "solve_with_cusolverdx";
 
-/// Machine code, from link-time optimisation of the kernel with the solver. Throws on failure.
+/// The code from link-time optimisation of the kernel with the solver. Throws on failure.
 /// Several threads may call it at once.
-std::string build_cubin(const request& wanted, const launch_shape& shape);
+std::string build_kernel(const request& wanted, const launch_shape& shape);
 
 }  // namespace pivlet_benchmarks::cusolverdx

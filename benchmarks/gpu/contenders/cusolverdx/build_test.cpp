@@ -10,7 +10,7 @@ TEST_CASE("cuSolverDx's kernels compile and link without a GPU") {
       {{operation::solve, element_type::real_double, 32}, execution::block, 80},
       {{operation::solve, element_type::complex_float, 7}, execution::block, 90}};
   for (const request& wanted : requests) {
-    const std::string cubin = build_cubin(wanted, shape_for(wanted));
+    const std::string cubin = build_kernel(wanted, shape_for(wanted));
     CHECK(cubin.substr(1, 3) == "ELF");
     CHECK(cubin.find(kernel_name) != std::string::npos);
   }

@@ -1,6 +1,7 @@
 // cuSolverDx, with a kernel that is built for the card when a case first needs it.
 #include <algorithm>
 #include <future>
+#include <simulator/probe.hpp>
 #include <thread>
 
 #include "gpu/contender.hpp"
@@ -14,7 +15,8 @@ constexpr int largest_order_in_thread = 8;
 
 request request_for(const benchmark_case& job, execution caller) {
   static const cudaDeviceProp card = current_device();
-  return {job, caller, card.major * 10 + card.minor};
+  return {job, caller, card.major * 10 + card.minor,
+          simulator::is_active() ? code_kind::ptx : code_kind::machine_code};
 }
 
 bool fits(const benchmark_case& job, execution caller) {
@@ -41,9 +43,9 @@ class kernel_store {
   const void* load(const request& wanted, const launch_shape& shape) {
     const auto kernel = find(wanted);
     if (kernel->loaded != nullptr) return kernel->loaded;
-    if (!kernel->cubin.valid()) build_from(kernel);
+    if (!kernel->code.valid()) build_from(kernel);
     cudaLibrary_t library = nullptr;
-    require(cudaLibraryLoadData(&library, kernel->cubin.get().data(), nullptr, nullptr, 0, nullptr,
+    require(cudaLibraryLoadData(&library, kernel->code.get().data(), nullptr, nullptr, 0, nullptr,
                                 nullptr, 0));
     require(cudaLibraryGetKernel(&kernel->loaded, library, kernel_name));
     require(cudaFuncSetAttribute(kernel->loaded, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -54,7 +56,7 @@ class kernel_store {
  private:
   struct entry {
     request wanted;
-    std::shared_future<std::string> cubin;  // Kept, since the runtime may load it lazily.
+    std::shared_future<std::string> code;  // Kept, since the runtime may load it lazily.
     cudaKernel_t loaded;
   };
   using place = std::vector<entry>::iterator;
@@ -69,11 +71,13 @@ class kernel_store {
   void build_from(place first) {
     const std::ptrdiff_t cores = std::max(1U, std::thread::hardware_concurrency());
     const auto last = first + std::min(cores, kernels_.end() - first);
-    const auto build = [](const request& wanted) { return build_cubin(wanted, shape_for(wanted)); };
+    const auto build = [](const request& wanted) {
+      return build_kernel(wanted, shape_for(wanted));
+    };
     for (auto each = first; each != last; ++each) {
-      if (!each->cubin.valid()) each->cubin = std::async(std::launch::async, build, each->wanted);
+      if (!each->code.valid()) each->code = std::async(std::launch::async, build, each->wanted);
     }
-    for (auto each = first; each != last; ++each) each->cubin.wait();
+    for (auto each = first; each != last; ++each) each->code.wait();
   }
 
   std::vector<entry> kernels_;
