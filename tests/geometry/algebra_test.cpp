@@ -1,5 +1,5 @@
 // Products, transforms and projections of points.
-#include <cstring>
+#include <algorithm>
 #include <limits>
 #include <string>
 
@@ -45,8 +45,10 @@ TEST_CASE_TEMPLATE("products, transposes and identities have the right entries",
 }
 
 template <class A>
-bool has_same_bytes(const A& given, const A& expected) {
-  return std::memcmp(given.data(), expected.data(), sizeof(A)) == 0;
+bool has_same_bits(const A& given, const A& expected) {
+  using pivlet::detail::bits_of;
+  return std::equal(given.data(), given.data() + A::size(), expected.data(),
+                    [](auto x, auto y) { return bits_of(x) == bits_of(y); });
 }
 
 TEST_CASE_TEMPLATE("a transpose moves every entry, infinite and NaN ones too", T, float, double) {
@@ -57,10 +59,10 @@ TEST_CASE_TEMPLATE("a transpose moves every entry, infinite and NaN ones too", T
   const matrix<T, 3, 2> turned{infinity, tiny, 2, 1, nan, -infinity};
 
   const auto forward = pivlet::transpose(a);
-  CHECK(has_same_bytes(forward.value, turned));
+  CHECK(has_same_bits(forward.value, turned));
   CHECK(forward.status == status::non_finite);
   const auto backward = pivlet::transpose_vjp(matrix<T, 2, 3>{}, turned);
-  CHECK(has_same_bytes(backward.value, a));
+  CHECK(has_same_bits(backward.value, a));
   CHECK(backward.status == status::non_finite);
 }
 
