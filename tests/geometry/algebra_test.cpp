@@ -1,4 +1,6 @@
 // Products, transforms and projections of points.
+#include <algorithm>
+#include <limits>
 #include <string>
 
 #include "geometry/camera_calls.hpp"
@@ -42,12 +44,40 @@ TEST_CASE_TEMPLATE("products, transposes and identities have the right entries",
   CHECK(fails_as(status::singular, pivlet::multiply(a, vector<T, 3>{0, huge, 0})));
 }
 
+template <class A>
+bool has_same_bits(const A& given, const A& expected) {
+  using pivlet::detail::bits_of;
+  return std::equal(given.data(), given.data() + A::size(), expected.data(),
+                    [](auto x, auto y) { return bits_of(x) == bits_of(y); });
+}
+
+TEST_CASE_TEMPLATE("a transpose moves every entry, infinite and NaN ones too", T, float, double) {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+  constexpr T tiny = std::numeric_limits<T>::denorm_min();
+  const matrix<T, 2, 3> a{infinity, 2, nan, tiny, 1, -infinity};
+  const matrix<T, 3, 2> turned{infinity, tiny, 2, 1, nan, -infinity};
+
+  const auto forward = pivlet::transpose(a);
+  CHECK(has_same_bits(forward.value, turned));
+  CHECK(forward.status == status::non_finite);
+  const auto backward = pivlet::transpose_vjp(matrix<T, 2, 3>{}, turned);
+  CHECK(has_same_bits(backward.value, a));
+  CHECK(backward.status == status::non_finite);
+}
+
 TEST_CASE_TEMPLATE("3x4 poses compose as their 4x4 forms do", T, float, double) {
   const matrix<T, 3, 4> a{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
   const matrix<T, 3, 4> b{2, 0, 1, -3, 1, -1, 4, 5, 0, 3, 2, 7};
   const matrix<T, 4, 4> lens{1, 0, 2, 0, 0, 3, 1, 0, 0, 0, 2, 5, 0, 0, -1, 0};
-  CHECK(holds(pivlet::multiply(a, b), corner_of<T, 3>(product_of(widened(a), widened(b)))));
-  CHECK(holds(pivlet::multiply(lens, b), corner_of<T>(product_of(widened(lens), widened(b)))));
+  const auto whole_a = corner_of<T>(widened(a));
+  const auto whole_b = corner_of<T>(widened(b));
+  const wide_4x4 product = product_of(widened(a), widened(b));
+  CHECK(holds(pivlet::compose(a, b), corner_of<T, 3>(product)));
+  CHECK(holds(pivlet::compose(a, whole_b), corner_of<T, 3>(product)));
+  CHECK(holds(pivlet::compose(whole_a, whole_b), corner_of<T>(product)));
+  CHECK(holds(pivlet::compose(lens, b), corner_of<T>(product_of(widened(lens), widened(b)))));
+  CHECK(fails_as(status::wrong_kind, pivlet::compose(a, lens)));
 }
 
 TEST_CASE_TEMPLATE("a pose translates points but not directions", T, float, double) {
