@@ -173,9 +173,25 @@ TEST_CASE("no count or offset may overflow") {
 }
 
 #if defined(DLPACK_MAJOR_VERSION)
-TEST_CASE("a versioned tensor's flag and major version are honoured") {
+TEST_CASE("a producer's copy may be an input, but not an output") {
   const dl_tensor a(memory, float32, {4, 4});
-  DLManagedTensorVersioned managed{{1, 99}, nullptr, nullptr, DLPACK_FLAG_BITMASK_IS_COPIED, a.raw};
+  const DLManagedTensorVersioned copy{
+      {1, 0}, nullptr, nullptr, DLPACK_FLAG_BITMASK_IS_COPIED, a.raw};
+  const std::string message =
+      "a: expected a writable tensor, got a copy (IS_COPIED), so results would be lost; export it "
+      "with copy=False, or to read it, make the view's element type const";
+  CHECK(refusal<const float, 4, 4>(copy).empty());
+  CHECK(refusal<float, 4, 4>(copy) == message);
+  using rotation = pivlet::quaternion<float, pivlet::wxyz>;
+  CHECK(view_tensor<rotation>(&copy, "a", on_cpu{}).error.message() == message);
+  const auto ignore = [](auto /*view*/) {};
+  CHECK(pivlet::dispatch_tensor<pivlet::one_of<float>>(copy, "a", on_cpu{}, ignore).message() ==
+        message);
+}
+
+TEST_CASE("a versioned tensor's read-only flag and major version are honoured") {
+  const dl_tensor a(memory, float32, {4, 4});
+  DLManagedTensorVersioned managed{{1, 99}, nullptr, nullptr, 0, a.raw};
   CHECK(refusal<float, 4, 4>(managed).empty());
   managed.flags |= DLPACK_FLAG_BITMASK_READ_ONLY;
   CHECK(refusal<const float, 4, 4>(&managed).empty());

@@ -58,9 +58,12 @@ struct reader<Managed, std::enable_if_t<is_managed<Managed>>> {
         return description::of_obstacle("a tensor of DLPack ", managed.version.major, ".",
                                         managed.version.minor, "; ask its producer for 1.x");
       }
+      // The only other flag is about types narrower than a byte, which are refused anyway.
       constexpr std::uint64_t read_only_flag = 1;
+      constexpr std::uint64_t is_copied_flag = 2;
       description made = inner::read(managed.dl_tensor, will_write);
       made.is_read_only = (managed.flags & read_only_flag) != 0;
+      made.is_copy = (managed.flags & is_copied_flag) != 0;
       return made;
     } else {
       return inner::read(managed.dl_tensor, will_write);

@@ -115,6 +115,11 @@ PIVLET_OUT_OF_LINE inline error check_layout(const description& got, const expec
         view.name, "expected a writable tensor, got a read-only one; to read it, make the view's ",
         "element type const");
   }
+  if (view.is_output && got.is_copy) {
+    return make_error::invalid_argument(
+        view.name, "expected a writable tensor, got a copy (IS_COPIED), so results would be lost; ",
+        "export it with copy=False, or to read it, make the view's element type const");
+  }
   const int batch_rank = got.rank - wanted.item_rank;
   const std::int64_t count = product_of(got.shape, batch_rank);
   const std::int64_t elements = product_of(got.shape, got.rank);

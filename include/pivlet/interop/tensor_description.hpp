@@ -91,6 +91,8 @@ struct description {
   /// How much memory there is from the first element on, if the library knows.
   std::uint64_t stored_bytes = UINT64_MAX;
   bool is_read_only = false;
+  /// Whether its producer made it as a copy, so that a write would not reach the caller's tensor.
+  bool is_copy = false;
 
   template <class... Parts>
   static description of_obstacle(const Parts&... parts) {
