@@ -169,7 +169,7 @@ template <class Team, class A, class Logarithms, class... Options, detail::if_te
 /// The gradients of `a` and `b`, given that of the x with `a x = b`, in float or double. That of
 /// `a` is the symmetric G for which a symmetric change dA changes the loss by the sum of G_ij
 /// dA_ij. If it is packed, an entry off the diagonal is the sum of its two. Unless the status is
-/// `ok`, both are exactly zero.
+/// `ok` or `ill_conditioned`, both are exactly zero.
 ///
 ///     auto [a_gradient, b_gradient, status] = pivlet::solve_positive_definite_vjp(a, b, g);
 template <class A, class B, class G, class... Options, detail::if_value<A> = 0>

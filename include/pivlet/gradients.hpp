@@ -1,9 +1,9 @@
 // Vector-Jacobian products of `inverse`, `solve` and `slogdet`, in float and double. Each takes the
 // forward call's inputs and the gradient of its output, and gives the gradients of the inputs.
 //
-// Unless the status is `ok`, they are exactly zero. A NaN or an infinity in any input is
-// `non_finite`, and a gradient that overflows is `singular`. A batch's options are `orders` and
-// those of workspaces.
+// An `ill_conditioned` gradient is kept, as the forward call's result is. After any other failure
+// they are exactly zero. A NaN or an infinity in any input is `non_finite`, and a gradient that
+// overflows is `singular`. A batch's options are `orders` and those of workspaces.
 #pragma once
 
 #include "pivlet/call/gradient.hpp"

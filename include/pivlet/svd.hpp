@@ -28,7 +28,7 @@ error svd(Where where, const A& a, const U& u, const S& s, const V& v,
 }
 
 /// The gradient through the values alone: u diag(s_gradient) v^T. It is zero unless the status is
-/// `ok`.
+/// `ok` or `ill_conditioned`.
 template <class A, class SGradient, class... Options, detail::if_value<A> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto svd_vjp(const A& a, const SGradient& s_gradient,
                                               Options... options) {

@@ -38,7 +38,8 @@ error symmetric_eigen(Where where, const A& a, const Values& values, const Vecto
 }
 
 /// The gradient through the values alone: vectors diag(values_gradient) vectors^T. It is symmetric,
-/// or packed if `a` is, with twice that off the diagonal. It is zero unless the status is `ok`.
+/// or packed if `a` is, with twice that off the diagonal. It is zero unless the status is `ok`
+/// or `ill_conditioned`.
 template <class A, class ValuesGradient, class... Options, detail::if_value<A> = 0>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto symmetric_eigen_vjp(const A& a,
                                                           const ValuesGradient& values_gradient,

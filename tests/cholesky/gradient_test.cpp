@@ -67,7 +67,7 @@ TEST_CASE("the gradients match central differences, in every storage and with da
   }
 }
 
-TEST_CASE("the gradients of a failed solve are exactly zero") {
+TEST_CASE("the gradients of a failed solve are exactly zero, unless it is ill_conditioned") {
   for_each_setting({3, 24}, 2, [](const setting& at) {
     for_each_storage(at.where, {operation::gradient}, variant::plain, [&](const request& how) {
       std::vector<item> items = regular_items(at, how.op, 7);
@@ -84,8 +84,15 @@ TEST_CASE("the gradients of a failed solve are exactly zero") {
       const auto answers = run(at.where, how, items);
       for (std::size_t k = 0; k < 6; ++k) {
         CHECK(answers[k].status == expected[k]);
+        if (k == 4) continue;
         CHECK(largest_entry(answers[k].values) + largest_entry(answers[k].b_gradient) == 0);
       }
+      item doubtful = items[4];
+      doubtful.a(0, 1) = doubtful.a(1, 0);
+      const dense y = exact_result(operation::solve, {doubtful.a, doubtful.x_gradient});
+      const dense product = y * transposed(exact_result(operation::solve, doubtful));
+      CHECK(largest_entry(answers[4].b_gradient - y) < 0.1L * largest_entry(y));
+      CHECK(std::abs(answers[4].values(0, 0) + product(0, 0)) < 0.1L * largest_entry(product));
       check_regular(at, operation::solve, {items[6].a, items[6].x_gradient},
                     {answers[6].status, answers[6].b_gradient, {}});
     });

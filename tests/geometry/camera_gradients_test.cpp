@@ -143,6 +143,39 @@ TEST_CASE("the careful path gives the same gradients, in its units") {
                call_unproject_vjp::by_value(enlarged(m), pixel, 0.4, pull), unit);
 }
 
+TEST_CASE("an ill-conditioned camera keeps its gradient") {
+  // In double, the same cameras are well conditioned.
+  const auto check_kept = [](auto gradient_in) {
+    const auto kept = gradient_in(0.0F);
+    const auto precise = gradient_in(0.0);
+    CHECK(kept.status == status::ill_conditioned);
+    CHECK(precise.status == status::ok);
+    CHECK(std::get<0>(outputs_of(kept))(0, 0) ==
+          doctest::Approx(std::get<0>(outputs_of(precise))(0, 0)).epsilon(0.01).scale(0));
+  };
+  const wide_4x4 thin{1, 1, 0, 1, 1, 1 + 0x1p-23L, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+  check_kept([&](auto zero) {
+    using T = decltype(zero);
+    return call_affine_inverse_vjp::by_value(corner_of<T>(thin), corner_of<T>(weights));
+  });
+  check_kept([&](auto zero) {
+    using T = decltype(zero);
+    return call_camera_center_vjp::by_value(corner_of<T>(thin), vector<T, 3>{3, 1, -2});
+  });
+  // The point is 1 in front of a camera that is 2^22 from the origin.
+  const wide_4x4 distant{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 1, -0x1p22L};
+  check_kept([&](auto zero) {
+    using T = decltype(zero);
+    return call_project_vjp::by_value(corner_of<T>(distant), vector<T, 3>{2, 3, 0x1p22 + 1},
+                                      vector<T, 2>{3, 1}, zero);
+  });
+  check_kept([&](auto zero) {
+    using T = decltype(zero);
+    return call_unproject_vjp::by_value(corner_of<T>(distant), vector<T, 2>{2, 3}, zero + 1,
+                                        vector<T, 3>{3, 1, -2});
+  });
+}
+
 TEST_CASE("a camera that failed has zero gradients") {
   const wide_4x4 pose = pose_maker().rigid();
   const auto d = corner_of<double>(weights);

@@ -72,6 +72,15 @@ TEST_CASE("an inverted element keeps a rotation, and its smallest stretch is neg
   CHECK(distance(call_nearest_rotation::by_value(u).value, u) < 1e-14);
 }
 
+TEST_CASE("the values of a subnormal matrix are ill_conditioned, and keep their gradient") {
+  const space tiny{0x3p-1030, 0, 0, 0, 0x2p-1030, 0, 0, 0, 0x1p-1030};
+  for (const auto& answer : {call_symmetric_eigen_vjp::by_value(tiny, triple{1, 1, 1}),
+                             call_svd_vjp::by_value(tiny, triple{1, 1, 1})}) {
+    CHECK(answer.status == status::ill_conditioned);
+    CHECK(distance(answer.value, identity) < 1e-14);
+  }
+}
+
 TEST_CASE("a rotation that is not unique is ill_conditioned, and has no gradient") {
   CHECK(call_polar::by_value(stretched(turn, {1, 1, 0})).status == status::ok);
   for (const triple& factors : {triple{1, 1, -1}, {5, 2, -2}, {0, 3, 0}, {0, 0, 0}}) {

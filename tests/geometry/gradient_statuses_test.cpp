@@ -37,9 +37,13 @@ void set_diagonal(values& square, int order, double value) {
 }
 
 void check_failure(const answer& found, status expected) {
-  // Rounding decides which of these two a singular matrix gets.
-  const bool is_either = expected == status::ill_conditioned && found.status == status::singular;
-  if (!is_either) CHECK(found.status == expected);
+  // Rounding decides whether a singular matrix is `ill_conditioned`, and so keeps its gradient.
+  if (expected == status::ill_conditioned && found.status == expected) {
+    for (const double entry : found.a_gradient) CHECK(std::isfinite(entry));
+    for (const double entry : found.b_gradient) CHECK(std::isfinite(entry));
+    return;
+  }
+  CHECK(found.status == (expected == status::ill_conditioned ? status::singular : expected));
   CHECK(is_all(found.a_gradient, 0));
   CHECK(is_all(found.b_gradient, 0));
 }
@@ -78,6 +82,79 @@ TEST_CASE("a failure gets its status and zero gradients, and changes no bit of i
         CHECK(found.answers[index].a_gradient == clean.answers[index].a_gradient);
         CHECK(found.answers[index].b_gradient == clean.answers[index].b_gradient);
       }
+    }
+  });
+}
+
+/// Checks an `ill_conditioned` answer as strictly as an `ok` one.
+void check_kept(const call& given, answer found, const answer& expected) {
+  CHECK(found.status == status::ill_conditioned);
+  found.status = status::ok;
+  check_answer(given, found, expected);
+}
+
+TEST_CASE("an ill-conditioned matrix keeps its gradient") {
+  for_each_call({2, 4, 7, 33}, 1, 3, [](call given) {
+    given.in_place = given.order % 2 == 1;
+    // The corner (1 1; 1 1 + epsilon) is eliminated without rounding, so the gradient is right.
+    problem& one = given.problems[0];
+    const auto n = static_cast<std::size_t>(given.order);
+    set_diagonal(one.a, given.order, 1);
+    one.a[1] = one.a[n] = 1;
+    one.a[n + 1] += given.in_double ? 0x1p-52 : 0x1p-23;
+    for (values* entries : {&one.b, &one.incoming}) {
+      for (std::size_t k = 0; k < entries->size(); ++k)
+        (*entries)[k] = static_cast<double>(1 + k * k % 7);
+    }
+    check_kept(given, run(given).answers[0], expected_answer(given, one));
+  });
+}
+
+TEST_CASE("a solve keeps its gradient where only the transposed matrix has no pivot") {
+  for_each_call({7}, 60, 3, [](call given) {
+    if (given.of != function::solve) return;
+    const auto n = static_cast<std::size_t>(given.order);
+    for (problem& one : given.problems) {
+      for (double& entry : one.a) entry = std::round(8 * entry);
+      for (std::size_t j = 0; j < n; ++j) one.a[j] = one.a[n + j] + one.a[2 * n + j];
+      scale(one.incoming, -40);  // Keeps the gradients in range.
+    }
+    // Its status tells whether the matrix has pivots.
+    call of_inverse = given;
+    of_inverse.of = function::slogdet;
+    of_inverse.columns = 1;
+    for (problem& one : of_inverse.problems) one = {one.a, {}, {1}};
+    if (!can_run(of_inverse)) return;
+    const outcome inverted = run(of_inverse);
+
+    const outcome apart = run(given);
+    given.in_place = true;
+    const outcome in_place = run(given);
+    for (std::size_t index = 0; index < given.problems.size(); ++index) {
+      const answer& found = apart.answers[index];
+      CHECK(found.status == inverted.answers[index].status);
+      CHECK(is_all(found.b_gradient, 0) == (found.status == status::singular));
+      CHECK(found.b_gradient == in_place.answers[index].b_gradient);
+    }
+  });
+}
+
+TEST_CASE("a solve's gradient of b is kept if it underflows, and is singular if it overflows") {
+  for_each_call({2, 4, 7}, 2, 3, [](call given) {
+    if (given.of != function::solve) return;
+    const int large = large_exponent(given);
+    for (const int sign : {1, -1}) {
+      problem& one = given.problems[sign == 1 ? 0 : 1];
+      scale(one.a, sign * large);
+      scale(one.b, sign * large);
+      scale(one.incoming, -sign * large);
+    }
+    for (const bool in_place : {false, true}) {
+      given.in_place = in_place;
+      const outcome found = run(given);
+      CHECK(found.answers[0].status == status::ill_conditioned);
+      CHECK((is_all(found.answers[0].a_gradient, 0) && is_all(found.answers[0].b_gradient, 0)));
+      check_failure(found.answers[1], status::singular);
     }
   });
 }

@@ -33,10 +33,28 @@ TEST_CASE("by value, the gradients are the slopes of pivlet's own inverse and so
 TEST_CASE("by value, a failed solve has zero gradients for a and for b") {
   const matrix<double, 3, 2> b{2, 5, -1, 1, 1, 3};
   const auto [a_gradient, b_gradient, verdict] =
-      pivlet::solve_vjp(matrix<double, 3, 3>{1, 2, 3, 4, 5, 6, 7, 8, 9}, b, b);
-  CHECK(verdict != status::ok);
+      pivlet::solve_vjp(matrix<double, 3, 3>{1, 2, 3, 0, 0, 0, 7, 8, 9}, b, b);
+  CHECK(verdict == status::singular);
   for (const double entry : a_gradient.elements) CHECK(entry == 0);
   for (const double entry : b_gradient.elements) CHECK(entry == 0);
+}
+
+TEST_CASE("by value, a singular matrix has a gradient wherever rounding gives it a result") {
+  int with_result = 0;
+  for (int k = 0; k < 200; ++k) {
+    matrix<double, 3, 3> a;
+    for (int j = 0; j < 6; ++j) a.elements[j] = std::round(20 * std::sin(k + 3.0 * j * j));
+    for (int j = 0; j < 3; ++j) a(2, j) = 3 * a(0, j) - 7 * a(1, j);
+    const vector<double, 3> b{2, 5, -1};
+    CAPTURE(k);
+    if (pivlet::inverse(a).status == status::ill_conditioned) {
+      ++with_result;
+      CHECK(pivlet::inverse_vjp(a, a).status == status::ill_conditioned);
+    }
+    if (pivlet::solve(a, b).status == status::ill_conditioned)
+      CHECK(pivlet::solve_vjp(a, b, b).status == status::ill_conditioned);
+  }
+  CHECK(with_result > 0);
 }
 
 TEST_CASE("by value, the gradient of a logarithm is a multiple of the transposed inverse") {

@@ -179,6 +179,36 @@ TEST_CASE_TEMPLATE("a large order takes its workspace from the caller's allocato
   if (simulator::is_active()) CHECK(workspaces == 4);
 }
 
+TEST_CASE_TEMPLATE("a singular matrix has a gradient wherever it has a result", T, PRECISIONS) {
+  constexpr int count = 32;
+  framework<T> torch;
+  const auto a = torch.matrices(count, 3, 3);
+  for (int k = 0; k < count; ++k) {
+    for (int j = 0; j < 6; ++j) a(k, j / 3, j % 3) = std::round(20 * a(k, j / 3, j % 3));
+    for (int j = 0; j < 3; ++j) a(k, 2, j) = 3 * a(k, 0, j) - 7 * a(k, 1, j);
+  }
+  const auto b = torch.matrices(count, 3, 1);
+  const auto like_a = torch.matrices(count, 3, 3);
+  const auto like_b = torch.matrices(count, 3, 1);
+  const auto forward = torch.statuses(count);
+  const auto backward = torch.statuses(count);
+  const auto compare_statuses = [&] {
+    int with_result = 0;
+    for (int k = 0; k < count; ++k) {
+      if (forward(k) != status::ill_conditioned) continue;
+      ++with_result;
+      CHECK(backward(k) == status::ill_conditioned);
+    }
+    CHECK(with_result > 0);
+  };
+  torch.run([&](const auto& on) { return on.inverse(a, like_a, forward); });
+  torch.run([&](const auto& on) { return on.inverse_vjp(a, a, like_a, backward); });
+  compare_statuses();
+  torch.run([&](const auto& on) { return on.solve(a, b, like_b, forward); });
+  torch.run([&](const auto& on) { return on.solve_vjp(a, b, b, like_a, like_b, backward); });
+  compare_statuses();
+}
+
 TEST_CASE_TEMPLATE("a normal gives a wxyz quaternion, and its gradient", T, PRECISIONS) {
   framework<T> torch;
   const auto normals = torch.template vectors<3>(2);

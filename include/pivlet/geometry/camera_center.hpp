@@ -39,7 +39,7 @@ struct camera_center_formula {
 template <int Rows>
 struct camera_center_vjp_formula {
   static constexpr const char* names[] = {"poses", "centre_gradients", "pose_gradients"};
-  static constexpr fallback on_failure = fallback::zero;
+  static constexpr fallback on_failure = fallback::zero_if_no_result;
 
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const matrix<V, Rows, 4>& pose,
@@ -57,7 +57,7 @@ struct camera_center_vjp_formula {
                                              matrix<T, Rows, 4>& d_pose) {
     vector<T, 3> centre;
     const status solved = camera_center_formula<Rows>::carefully(pose, centre);
-    if (solved != status::ok) {
+    if (!has_result(solved)) {
       d_pose = {};
       return solved;
     }
@@ -65,7 +65,7 @@ struct camera_center_vjp_formula {
     const status inverted = affine_inverse_formula<Rows>::carefully(pose, inverse);
     for_indices<3>([&](int i) { inverse(i, 3) = centre[i]; });
     pull_back(inverse, d_centre, d_pose);
-    return inverted;
+    return most(solved, inverted);
   }
 
   /// From A c + t = 0: the gradient is -A⁻ᵀ g times the row (c, 1).

@@ -41,7 +41,7 @@ struct camera_inverse_vjp_formula {
   using camera = matrix<V, Inverse::rows, Inverse::columns>;
 
   static constexpr const char* names[] = {Inverse::names[0], "inverse_gradients", "gradients"};
-  static constexpr fallback on_failure = fallback::zero;
+  static constexpr fallback on_failure = fallback::zero_if_no_result;
 
   /// An entry of the inverse that overflowed always reaches the gradient, and so the status.
   template <class V>

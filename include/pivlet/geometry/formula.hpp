@@ -19,6 +19,7 @@ enum class fallback : std::uint8_t {
   fill,      ///< NaN, or the caller's value. An `ill_conditioned` result is kept.
   identity,  ///< Of matrices and quaternions; zero for the rest.
   zero,
+  zero_if_no_result,  ///< For the gradient of a call that keeps an `ill_conditioned` result.
 };
 
 /// An operand's type, as `apply<float>` has it.
@@ -184,8 +185,10 @@ class evaluator<Formula, type_list<In...>, type_list<Out...>> {
     const auto has_result = either(found.is(status::ok), found.is(status::ill_conditioned));
     found.insist(either(outputs.holds(), !has_result), status::singular);
 
-    const auto is_kept = Formula::on_failure == fallback::fill ? both(has_result, outputs.holds())
-                                                               : found.is(status::ok);
+    constexpr bool keeps_ill_conditioned =
+        Formula::on_failure == fallback::fill || Formula::on_failure == fallback::zero_if_no_result;
+    const auto is_kept =
+        keeps_ill_conditioned ? both(has_result, outputs.holds()) : found.is(status::ok);
     if (PIVLET_UNLIKELY(any(!is_kept))) (fall_back<Out>(is_kept, fill, out), ...);
     return found;
   }

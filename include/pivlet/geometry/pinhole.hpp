@@ -25,7 +25,7 @@ struct project_operands {
 struct project_vjp_operands {
   static constexpr const char* names[] = {"cameras",         "points",           "pixel_gradients",
                                           "depth_gradients", "camera_gradients", "point_gradients"};
-  static constexpr fallback on_failure = fallback::zero;
+  static constexpr fallback on_failure = fallback::zero_if_no_result;
 };
 struct unproject_operands {
   static constexpr const char* names[] = {"cameras", "pixels", "depths", "points"};
@@ -35,7 +35,7 @@ struct unproject_vjp_operands {
   static constexpr const char* names[] = {"cameras",         "pixels",           "depths",
                                           "point_gradients", "camera_gradients", "pixel_gradients",
                                           "depth_gradients"};
-  static constexpr fallback on_failure = fallback::zero;
+  static constexpr fallback on_failure = fallback::zero_if_no_result;
 };
 
 /// A subnormal depth counts as 0.

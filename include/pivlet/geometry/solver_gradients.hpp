@@ -40,7 +40,7 @@ struct formula_access {
 template <class Operation, int N>
 struct operation_formula {
   static constexpr const auto& names = Operation::names;
-  static constexpr fallback on_failure = fallback::zero;
+  static constexpr fallback on_failure = fallback::zero_if_no_result;
 
  protected:
   template <class V>

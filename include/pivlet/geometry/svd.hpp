@@ -119,7 +119,7 @@ struct svd_formula {
 template <int Order, bool IsSigned>
 struct svd_vjp_formula {
   static constexpr const char* names[] = {"a", "s_gradients", "a_gradients"};
-  static constexpr fallback on_failure = fallback::zero;
+  static constexpr fallback on_failure = fallback::zero_if_no_result;
 
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const square_matrix<V, Order>& a,

@@ -181,7 +181,7 @@ template <int Order, bool IsPacked>
 struct symmetric_eigen_vjp_formula : symmetric_input<Order, IsPacked> {
   using input = symmetric_input<Order, IsPacked>;
   static constexpr const char* names[] = {"a", "value_gradients", "a_gradients"};
-  static constexpr fallback on_failure = fallback::zero;
+  static constexpr fallback on_failure = fallback::zero_if_no_result;
 
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(

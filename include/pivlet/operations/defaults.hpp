@@ -13,7 +13,7 @@ struct operation_defaults {
   static constexpr bool solves_identity = false;
   /// Whether, unchecked, its output is still true for a zero pivot, and so needs no fill.
   static constexpr bool has_singular_results = false;
-  /// Whether its outputs are zero unless the status is `ok`. Its elements are float or double.
+  /// Whether a failure fills its outputs with zeros. Its elements are float or double.
   static constexpr bool is_gradient = false;
 
   /// The status of a matrix that the unchecked fast path did not accept.

@@ -7,6 +7,7 @@
 #include "pivlet/core/signature.hpp"
 #include "pivlet/lu/transposed_inverse.hpp"
 #include "pivlet/operations/defaults.hpp"
+#include "pivlet/operations/gradient_solve.hpp"
 #include "pivlet/scope/products.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
@@ -21,7 +22,7 @@ struct inverse_vjp_operation : gradient_defaults {
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     return shapes.square<S>() +
-           (lu::checked_solve_scratch<S, S>(shapes) | careful::workspace_size<S>(shapes.order) |
+           (lu::checked_solve_scratch<S, S>(shapes) | gradient_solve_scratch<S>(shapes.order) |
             (shapes.square<S>() + shapes.square<S>() + shapes.column<careful::wide_number>()));
   }
 
@@ -43,12 +44,12 @@ struct inverse_vjp_operation : gradient_defaults {
     const auto g = scope.read_square(inverse_gradient);
     if (!careful::all_finite(scope, n, n, g)) return status::non_finite;
     const array_view<T> z = scope.template square<T>();
-    const status of_inverse = careful::solve(
+    const status of_inverse = gradient_solve(
         scope.members(), scope.remaining_memory(), n, scope.read_square(a),
         careful::right_sides<T>::identity(n), z.transposed(), careful::no_requests{});
-    if (of_inverse != status::ok) return of_inverse;
+    if (!has_result(of_inverse)) return of_inverse;
     scope.sync();
-    return multiply(scope, z, true) || multiply_widely(scope, z) ? status::ok : status::singular;
+    return multiply(scope, z, true) || multiply_widely(scope, z) ? of_inverse : status::singular;
   }
 
  private:

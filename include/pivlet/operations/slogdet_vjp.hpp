@@ -56,12 +56,12 @@ struct slogdet_vjp_operation : gradient_defaults {
       scope.sync();
       g = 1;
     }
-    if (verdict != status::ok) return verdict;
+    if (!has_result(verdict)) return verdict;
 
     const auto entry = [&](int i, int j) { return opaque(g * z(i, j)); };
     if (!careful::all_finite(scope, n, n, entry)) return status::singular;
     scope.template write<form::square>(a_gradient, true, entry);
-    return status::ok;
+    return verdict;
   }
 };
 

@@ -77,10 +77,11 @@ struct solve_positive_definite_vjp_operation : gradient_defaults {
       return status::non_finite;
     status verdict =
         careful::judge_definiteness(scope.members(), scope.remaining_memory(), scope.hermitian(a));
-    if (verdict == status::ok && sides_left > 0) verdict = solve_for(true, finished_sides);
-    if (verdict == status::ok) verdict = solve_for(false, 0);
-    if (verdict != status::ok) return verdict;
-    return is_finite(store_gradient(scope, true, products)) ? status::ok : status::singular;
+    if (has_result(verdict) && sides_left > 0)
+      verdict = most(verdict, solve_for(true, finished_sides));
+    if (has_result(verdict)) verdict = most(verdict, solve_for(false, 0));
+    if (!has_result(verdict)) return verdict;
+    return is_finite(store_gradient(scope, true, products)) ? verdict : status::singular;
   }
 
  private:

@@ -93,7 +93,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status finish_item(Team team, scratch_memory me
   }
 
   if constexpr (operation::is_gradient) {
-    if (verdict != status::ok) fill_outputs<true>(scope, typename operation::roles{});
+    if (!has_result(verdict)) fill_outputs<true>(scope, typename operation::roles{});
   } else if (!has_result(verdict)) {
     const bool keeps_result = Routine::chosen_mode == mode::unchecked &&
                               operation::has_singular_results && !work.options.has(option::fill);
