@@ -8,6 +8,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <pivlet/interop/torch.hpp>
 #include <tuple>
 #include <type_traits>
@@ -52,6 +54,13 @@ inline void check_shape(const char* name, at::IntArrayRef got, at::IntArrayRef e
 
 inline void check_square(const Tensor& a) {
   TORCH_CHECK_VALUE(a.size(-2) == a.size(-1), "a: expected square matrices, got shape ", a.sizes());
+}
+
+inline void check_statuses(const Tensor& got, const Tensor& like) {
+  TORCH_CHECK_VALUE(
+      got.dtype() == like.dtype() && got.device() == like.device() && got.sizes() == like.sizes(),
+      "status: expected the forward call's, which is uint8 on ", like.device(), " with shape ",
+      like.sizes());
 }
 
 /// One call of an operator. `Device` makes the first tensor's device current while it lives, and
@@ -109,6 +118,34 @@ pivlet::error nothing_to_solve(const Outputs&... outputs) {
   return {};
 }
 
+/// pivlet gives zeros for any gradient that fails, and says why in `statuses`. Autograd drops
+/// those, so an overflow would be hidden from a GradScaler. This decides by the forward call
+/// instead: an item with no result gets zeros, and any other gets NaN if its gradient failed.
+template <class Forward, class... Gradients>
+void pass_on_failures(const Tensor& statuses, const std::optional<Tensor>& forward_statuses,
+                      Forward find_forward_statuses, const Tensor& incoming,
+                      const Gradients&... gradients) {
+  if (forward_statuses) check_statuses(*forward_statuses, statuses);
+  // On a GPU, looking would wait for the stream.
+  if (statuses.is_cpu() && !statuses.any().item<bool>() &&
+      !(forward_statuses && forward_statuses->any().item<bool>()))
+    return;
+
+  at::DimVector per_item(statuses.sizes());
+  per_item.resize(static_cast<std::size_t>(incoming.dim()), 1);
+  const auto has_no_result = [&](const Tensor& codes) {
+    return codes.gt(static_cast<int>(pivlet::status::ill_conditioned)).view(per_item);
+  };
+  const Tensor is_dropped =
+      has_no_result(forward_statuses ? *forward_statuses : find_forward_statuses());
+  // An item that the loss does not use has a gradient of zero, whatever its matrix.
+  const Tensor is_used = incoming.flatten(statuses.dim()).any(-1).view(per_item);
+  const Tensor is_spoilt = has_no_result(statuses).logical_and_(is_used);
+  (gradients.masked_fill_(is_spoilt, std::numeric_limits<double>::quiet_NaN())
+       .masked_fill_(is_dropped, 0),
+   ...);
+}
+
 template <class Device>
 std::tuple<Tensor, Tensor> inverse(const Tensor& a) {
   Tensor inverses;
@@ -126,7 +163,8 @@ std::tuple<Tensor, Tensor> inverse(const Tensor& a) {
 }
 
 template <class Device>
-std::tuple<Tensor, Tensor> inverse_vjp(const Tensor& a, const Tensor& inverse_gradient) {
+std::tuple<Tensor, Tensor> inverse_vjp(const Tensor& a, const Tensor& inverse_gradient,
+                                       const std::optional<Tensor>& forward_statuses) {
   Tensor a_gradient;
   Tensor statuses;
   call<Device> on(a);
@@ -140,6 +178,8 @@ std::tuple<Tensor, Tensor> inverse_vjp(const Tensor& a, const Tensor& inverse_gr
     if (a.size(-1) == 0) return nothing_to_solve(statuses);
     return on.template kernels_for<T>().inverse_vjp(a_view, g, out, status);
   });
+  const auto forward = [&] { return std::get<1>(inverse<Device>(a)); };
+  pass_on_failures(statuses, forward_statuses, forward, inverse_gradient, a_gradient);
   return {a_gradient, statuses};
 }
 
@@ -164,7 +204,8 @@ std::tuple<Tensor, Tensor> solve(const Tensor& a, const Tensor& b) {
 
 template <class Device>
 std::tuple<Tensor, Tensor, Tensor> solve_vjp(const Tensor& a, const Tensor& b,
-                                             const Tensor& x_gradient) {
+                                             const Tensor& x_gradient,
+                                             const std::optional<Tensor>& forward_statuses) {
   Tensor a_gradient;
   Tensor b_gradient;
   Tensor statuses;
@@ -182,6 +223,8 @@ std::tuple<Tensor, Tensor, Tensor> solve_vjp(const Tensor& a, const Tensor& b,
     if (b.size(-2) == 0 || b.size(-1) == 0) return nothing_to_solve(a_gradient, statuses);
     return on.template kernels_for<T>().solve_vjp(a_view, b_view, g, for_a, for_b, status);
   });
+  const auto forward = [&] { return std::get<1>(solve<Device>(a, b)); };
+  pass_on_failures(statuses, forward_statuses, forward, x_gradient, a_gradient, b_gradient);
   return {a_gradient, b_gradient, statuses};
 }
 
@@ -203,7 +246,8 @@ std::tuple<Tensor, Tensor> normal_to_quaternion(const Tensor& normals) {
 
 template <class Device>
 std::tuple<Tensor, Tensor> normal_to_quaternion_vjp(const Tensor& normals,
-                                                    const Tensor& quaternion_gradients) {
+                                                    const Tensor& quaternion_gradients,
+                                                    const std::optional<Tensor>& forward_statuses) {
   Tensor normal_gradients;
   Tensor statuses;
   call<Device> on(normals);
@@ -216,6 +260,8 @@ std::tuple<Tensor, Tensor> normal_to_quaternion_vjp(const Tensor& normals,
     const auto status = on.template output<pivlet::status>(statuses, batch);
     return on.template kernels_for<T>().normal_to_quaternion_vjp(normals_view, g, out, status);
   });
+  const auto forward = [&] { return std::get<1>(normal_to_quaternion<Device>(normals)); };
+  pass_on_failures(statuses, forward_statuses, forward, quaternion_gradients, normal_gradients);
   return {normal_gradients, statuses};
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 
 def _load_library() -> None:
@@ -71,23 +72,48 @@ def _fake_normal_to_quaternion(normals: Tensor) -> tuple[Tensor, ...]:
 _Fake = Callable[..., tuple[Tensor, ...]]
 
 
+# Registrations last as long as this object.
+_LIBRARY = torch.library.Library("pivlet", "IMPL")
+
+
+def _refuse_tangents(name: str, key: str) -> None:
+    """The kernel that register_autograd makes drops tangents, and so gives a derivative of zero."""
+    kernel = torch.library.get_kernel(f"pivlet::{name}", key)
+
+    def checked(keys: torch.DispatchKeySet, *inputs: Tensor | None) -> Any:
+        for each in inputs:
+            if each is not None and forward_ad.unpack_dual(each).tangent is not None:
+                raise NotImplementedError(f"pivlet::{name} has no forward-mode derivative")
+        return kernel.call_boxed(keys, *inputs)
+
+    _LIBRARY.impl(name, checked, key, with_keyset=True)
+
+
 def _register(name: str, fake: _Fake, fake_vjp: _Fake) -> None:
-    """A vjp takes the operator's inputs and its value's gradient. Its statuses come last."""
+    """A vjp takes the operator's inputs, its value's gradient and its statuses."""
     vjp = getattr(torch.ops.pivlet, f"{name}_vjp").default
 
     def save_inputs(ctx: Any, inputs: tuple[Tensor, ...], output: tuple[Tensor, ...]) -> None:
-        ctx.save_for_backward(*inputs)
+        # A copy, so that the caller may change the statuses in place.
+        ctx.save_for_backward(*inputs, output[1].clone())
 
     def backward(ctx: Any, gradient: Tensor, _status_gradient: Tensor | None) -> tuple[Tensor, ...]:
-        return tuple(vjp(*ctx.saved_tensors, gradient)[:-1])
+        *inputs, status = ctx.saved_tensors
+        return tuple(vjp(*inputs, gradient, status)[:-1])
+
+    def fake_vjp_with_status(*tensors: Tensor) -> tuple[Tensor, ...]:
+        return fake_vjp(*tensors[: len(vjp._schema.arguments) - 1])
 
     def refuse(*_: Any) -> None:
         raise NotImplementedError(f"pivlet_torch.{name} has no second derivative")
 
     torch.library.register_fake(f"pivlet::{name}", fake)
-    torch.library.register_fake(f"pivlet::{name}_vjp", fake_vjp)
+    torch.library.register_fake(f"pivlet::{name}_vjp", fake_vjp_with_status)
     torch.library.register_autograd(f"pivlet::{name}", backward, setup_context=save_inputs)
     torch.library.register_autograd(f"pivlet::{name}_vjp", refuse)
+    for key in ("AutogradCPU", "AutogradCUDA"):
+        _refuse_tangents(name, key)
+        _refuse_tangents(f"{name}_vjp", key)
 
 
 _load_library()
