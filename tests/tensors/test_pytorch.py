@@ -4,12 +4,14 @@ import math
 import os
 import threading
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pivlet_torch
 import pytest
 import torch
 from pivlet_torch import Status
+from torch.autograd import forward_ad
 from torch.testing import assert_close
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -20,7 +22,8 @@ ops = torch.ops.pivlet
 @pytest.fixture(autouse=True, params=["cpu", pytest.param("cuda", marks=needs_gpu)])
 def device(request):
     torch.manual_seed(0)
-    with torch.device(request.param):
+    # A default device changes how torch.compile traces comparisons, so the CPU's tests set none.
+    with nullcontext() if request.param == "cpu" else torch.device(request.param):
         yield request.param
 
 
@@ -114,24 +117,83 @@ def test_order_zero_is_ok():
 
 @both_precisions
 def test_a_failed_matrix_has_a_status_and_a_zero_gradient(dtype):
-    a = regular(5, dtype=dtype)
+    a = regular(4, dtype=dtype)
     a[1, 2] = 0
     a[2, 0, 0] = math.nan
-    a[3] = torch.eye(4)
-    a[3, :2, :2] = torch.tensor([[1, 1], [1, 1 + torch.finfo(dtype).eps]], dtype=dtype)
     a.requires_grad_()
     b = torch.randn(4, dtype=dtype, requires_grad=True)
-    good = [0, 4]
+    good = [0, 3]
     for ours, theirs, inputs in [
         (pivlet_torch.inverse, torch.linalg.inv, [a]),
         (pivlet_torch.solve, torch.linalg.solve, [a, b]),
     ]:
         value, status = ours(*inputs)
-        assert status[1:4].tolist() == [Status.SINGULAR, Status.NON_FINITE, Status.ILL_CONDITIONED]
+        assert status[1:3].tolist() == [Status.SINGULAR, Status.NON_FINITE]
         assert (status[good] == Status.OK).all() and value[1:3].isnan().all()
-        gradients = torch.autograd.grad(value.sum(), inputs)
-        assert not gradients[0][1:4].any()
-        assert_close(gradients, torch.autograd.grad(theirs(a[good], *inputs[1:]).sum(), inputs))
+        # The square sends the failed items' NaNs back.
+        gradients = torch.autograd.grad(value.square().sum(), inputs)
+        assert not gradients[0][1:3].any()
+        expected = theirs(a[good], *inputs[1:]).square().sum()
+        assert_close(gradients, torch.autograd.grad(expected, inputs))
+
+
+@both_precisions
+@pytest.mark.parametrize("n", [2, 4, 9, 33])
+def test_an_ill_conditioned_matrix_keeps_its_gradient(n, dtype):
+    eps = torch.finfo(dtype).eps
+    a, inverse = torch.eye(n, dtype=dtype), torch.eye(n, dtype=dtype)
+    a[:2, :2] = torch.tensor([[1, 1], [1, 1 + eps]], dtype=dtype)
+    inverse[:2, :2] = torch.tensor([[1 + eps, -1], [-1, 1]], dtype=dtype) / eps
+    b = torch.eye(n, dtype=dtype)[0].requires_grad_()
+    a.requires_grad_()
+    # Both losses are the inverse's first entry.
+    of_a = -inverse[0].outer(inverse[:, 0])
+    for result, inputs, expected in [
+        (pivlet_torch.inverse(a), [a], [of_a]),
+        (pivlet_torch.solve(a, b), [a, b], [of_a, inverse[0]]),
+    ]:
+        assert result.status == Status.ILL_CONDITIONED and not result.ok
+        assert_close(torch.autograd.grad(result.value.flatten()[0], inputs), expected)
+
+
+def test_a_homography_fit_with_an_ill_conditioned_system_has_the_right_total():
+    """Each four points give a homography. In the last four, three are nearly in line."""
+    points = torch.tensor([[0, 0], [1, 0], [1, 1], [0, 1.0]]).repeat(3, 1, 1)
+    points[1] = 2 * points[1] - 0.5
+    points[2] = torch.tensor([[0, 0], [1, 1], [2, 2 + 2**-19], [0, 1]])
+
+    def slope(solve, dtype):
+        zoom = torch.tensor(2, dtype=dtype, requires_grad=True)
+        xy1 = torch.nn.functional.pad(points.to(dtype), (0, 1), value=1)
+        xy, zero = xy1[..., :2], torch.zeros_like(xy1)
+        u, v = (zoom * xy).split(1, -1)
+        rows = [torch.cat([xy1, zero, -u * xy], -1), torch.cat([zero, xy1, -v * xy], -1)]
+        h = solve(torch.cat(rows, -2), torch.cat([u, v], -2))
+        return torch.autograd.grad(h[:, 0].square().sum(), zoom)[0].item()
+
+    def by_solve(a, b):
+        x, status = pivlet_torch.solve(a, b)
+        assert status.tolist() == [Status.OK, Status.OK, Status.ILL_CONDITIONED]
+        return x
+
+    assert slope(by_solve, torch.float32) == pytest.approx(
+        slope(torch.linalg.solve, torch.float64), rel=0.05
+    )
+
+
+@both_precisions
+def test_an_exactly_singular_matrix_never_gives_a_nan_gradient(dtype):
+    """Rounding decides whether it has a result, and may decide otherwise for its transpose."""
+    a = (torch.randint(-9, 10, (300, 4, 3)).double() @ randn(300, 3, 4).mul(4).round()).to(dtype)
+    a.requires_grad_()
+    for value, status in [pivlet_torch.inverse(a), pivlet_torch.solve(a, randn(4).to(dtype))]:
+        has_result = status == Status.ILL_CONDITIONED
+        assert has_result.any() and not has_result.all()
+        weights = torch.randn_like(value) * 2**-40  # Keeps the gradients in range.
+        weights[::2] = 0
+        gradient = torch.autograd.grad(value, a, weights)[0]
+        assert gradient.isfinite().all()
+        assert gradient.flatten(1).any(1).equal(has_result & weights.flatten(1).any(1))
 
 
 @both_precisions
@@ -161,8 +223,70 @@ def leaves_for(name):
 
 
 @each_operator
+@pytest.mark.parametrize("bad", [math.inf, math.nan])
+def test_a_non_finite_incoming_gradient_is_passed_on_unless_there_is_no_result(name, bad):
+    leaves = [each[[0, 1, 1]] for each in CALLS[name]()]
+    leaves[0][2] = 0
+    value, status = getattr(pivlet_torch, name)(*(each.requires_grad_() for each in leaves))
+    status.zero_()  # The caller's to change.
+    weights = torch.randn_like(value)
+    clean = torch.autograd.grad(value, leaves, weights, retain_graph=True)
+    weights.view(3, -1)[1:, 0] = bad
+    *direct, status = getattr(ops, f"{name}_vjp")(*leaves, weights)
+    assert status.tolist() == [Status.OK, Status.NON_FINITE, Status.NON_FINITE]
+    for gradients in (torch.autograd.grad(value, leaves, weights), direct):
+        for gradient, expected in zip(gradients, clean, strict=True):
+            assert gradient[0].equal(expected[0])
+            assert gradient[1].isnan().all() and not gradient[2].any()
+
+
+@each_operator
+def test_a_gradient_that_overflows_is_nan_and_one_that_underflows_is_zero(name):
+    leaves = CALLS[name]()
+    scales = torch.tensor([1e-100, 1e100], dtype=torch.float64)
+    leaves[0].view(2, -1).mul_(scales[:, None])
+    result = getattr(pivlet_torch, name)(*(each.requires_grad_() for each in leaves))
+    assert result.ok.all()
+    weights = torch.randn_like(result.value)
+    weights.view(2, -1).div_(scales[:, None] ** 3)
+    for gradient in torch.autograd.grad(result.value, leaves, weights):
+        assert gradient[0].isnan().all() and not gradient[1].any()
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("inverse", torch.linalg.inv),
+        ("solve", torch.linalg.solve),
+        ("normal_to_quaternion", shortest_arc),
+    ],
+)
+def test_a_grad_scaler_backs_off_and_training_goes_on(name, reference, device):
+    start, *others = (each.float() for each in CALLS[name]())
+    target = reference(start, *others) + 0.5
+
+    def train(function):
+        weights = start.clone().requires_grad_()
+        optimiser = torch.optim.SGD([weights], lr=0.1)
+        scaler = torch.amp.GradScaler(device, init_scale=2.0**20)  # Too much for float16.
+        for _ in range(12):
+            optimiser.zero_grad()
+            loss = (function(weights, *others).half().float() - target).square().sum()
+            scaler.scale(loss).backward()
+            scaler.step(optimiser)
+            scaler.update()
+        return scaler.get_scale(), weights.detach()
+
+    scale, weights = train(lambda *inputs: getattr(pivlet_torch, name)(*inputs).value)
+    assert scale < 2**20 and not weights.equal(start)
+    assert_close((scale, weights), train(reference), rtol=1e-3, atol=1e-3)
+
+
+@each_operator
 def test_gradcheck(name):
-    assert torch.autograd.gradcheck(getattr(pivlet_torch, name), leaves_for(name))
+    assert torch.autograd.gradcheck(
+        getattr(pivlet_torch, name), leaves_for(name), check_batched_grad=True
+    )
 
 
 @each_operator
@@ -170,7 +294,7 @@ def test_opcheck(name):
     operator = getattr(ops, name).default
     torch.library.opcheck(operator, leaves_for(name))
     inputs = [each.float().mT.contiguous().mT for each in CALLS[name]()]
-    torch.library.opcheck(getattr(ops, f"{name}_vjp").default, [*inputs, operator(*inputs)[0]])
+    torch.library.opcheck(getattr(ops, f"{name}_vjp").default, [*inputs, *operator(*inputs)])
 
 
 @each_operator
@@ -194,9 +318,41 @@ def test_derivatives_that_are_missing_raise(name):
     gradient = torch.autograd.grad(operator(*leaves).value.sum(), leaves, create_graph=True)[0]
     with pytest.raises(NotImplementedError, match="no second derivative"):
         gradient.sum().backward()
-    inputs = tuple(CALLS[name]())
-    with pytest.raises(NotImplementedError, match="no forward-mode derivative"):
-        torch.func.jvp(lambda *each: operator(*each).value, inputs, inputs)
+
+
+def by_dual_tensors(function, x):
+    with forward_ad.dual_level():
+        return function(forward_ad.make_dual(x, x))
+
+
+def by_jvp(function, x):
+    return torch.func.jvp(function, (x,), (x,))
+
+
+def by_outer_jvp(function, x):
+    """The inner level has no tangent for the operator to see."""
+    return by_jvp(lambda outer: by_jvp(lambda y: y * function(outer), torch.ones(()))[1], x)
+
+
+@each_operator
+@pytest.mark.parametrize(
+    "differentiate",
+    [by_dual_tensors, by_jvp, by_outer_jvp, lambda function, x: torch.func.jacfwd(function)(x)],
+)
+def test_forward_mode_raises_through_every_input_of_every_operator(name, differentiate):
+    inputs = CALLS[name]()
+    for operator, arguments in [
+        (getattr(pivlet_torch, name), inputs),
+        (getattr(ops, name), inputs),
+        (getattr(ops, f"{name}_vjp"), [*inputs, getattr(ops, name)(*inputs)[0]]),
+    ]:
+        for k, argument in enumerate(arguments):
+
+            def of_one(x, operator=operator, before=arguments[:k], after=arguments[k + 1 :]):
+                return operator(*before, x, *after)[0]
+
+            with pytest.raises(NotImplementedError, match="no forward-mode derivative"):
+                differentiate(of_one, argument)
 
 
 def test_one_compiled_graph_serves_every_count():
@@ -214,9 +370,34 @@ def test_one_compiled_graph_serves_every_count():
             )
 
 
-def test_the_manuals_example_runs():
+def test_statuses_compare_alike_when_compiled():
+    def masks(a):
+        result = pivlet_torch.inverse(a)
+        status, limit = result.status, Status.ILL_CONDITIONED
+        found = [result.ok, status == Status.OK, status != Status.OK, Status.SINGULAR == status]  # noqa: SIM300
+        return [*found, status < limit, status <= limit, status > limit, status >= limit]
+
+    a = torch.tensor([[[1, 1], [1, last]] for last in (2, 1 + 2**-23, 1, math.nan)])
+    expected = ["1000", "1000", "0111", "0010", "1000", "1100", "0011", "0111"]
+    for function in (masks, torch.compile(masks, fullgraph=True, backend="eager")):
+        for mask, digits in zip(function(a), expected, strict=True):
+            assert_close(mask, torch.tensor([digit == "1" for digit in digits]))
+
+
+def test_a_status_is_still_an_int_with_a_name():
+    assert Status(2).name == "SINGULAR" and {2: "found"}[Status.SINGULAR] == "found"
+    assert sorted(Status) == [0, 1, 2, 3] and Status.OK != "OK"
+
+
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_the_manuals_example_runs(is_compiled):
     page = (Path(__file__).parents[2] / "docs/pytorch.md").read_text()
-    exec(page.split("```python\n")[1].split("```")[0], {})
+    example = page.split("```python\n")[1].split("```")[0]
+    definition = "def usable_inverses("
+    assert definition in example
+    if is_compiled:
+        example = example.replace(definition, f"@torch.compile(fullgraph=True)\n{definition}")
+    exec(example, {"__name__": "example"})
 
 
 def test_bad_arguments_are_refused_by_name(device):
@@ -240,6 +421,8 @@ def test_bad_arguments_are_refused_by_name(device):
         (lambda: pivlet_torch.solve(a, randn(5, 4, 1)), "b: expected batch axes that broadcast"),
         (lambda: ops.solve(a, a.transpose(0, 1)), "b: expected a shape"),
         (lambda: ops.inverse_vjp(a, a.transpose(0, 1)), "inverse_gradient: expected a shape"),
+        (lambda: ops.inverse_vjp(a, a, ops.inverse(a)[1].T), "status: expected the forward call's"),
+        (lambda: ops.inverse_vjp(a, a, a[..., 0, 0]), "status: expected the forward call's"),
         (lambda: ops.solve_vjp(a, a, a.transpose(0, 1)), "x_gradient: expected a shape"),
         (
             lambda: ops.normal_to_quaternion_vjp(a[..., :3], a.transpose(0, 1)),

@@ -1,14 +1,13 @@
 """pivlet's inverse, solve and normal-to-quaternion, for float32 and float64 tensors.
 
-Each gives a value, and a uint8 status for each matrix or normal. Bad numbers never raise, and an
-item whose status is not OK has a gradient of zero. A wrong type, device or shape is a ValueError.
+Each gives a value, and a uint8 status for each matrix or normal. Bad numbers never raise, and a
+SINGULAR or NON_FINITE item has a gradient of zero. A wrong type, device or shape is a ValueError.
 """
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
-from torch.autograd import forward_ad
 
 from . import _registrations  # noqa: F401
 
@@ -23,22 +22,41 @@ class Status(IntEnum):
     SINGULAR = 2
     NON_FINITE = 3
 
+    # torch.compile 2.13 does not compare a tensor with an enum: `status == Status.OK` would be
+    # plain False. It does trace these reflected methods, which compare with an int instead.
+    def __eq__(self, other: Any) -> Any:
+        return int(self) == other
+
+    def __ne__(self, other: Any) -> Any:
+        return int(self) != other
+
+    def __lt__(self, other: Any) -> Any:
+        return int(self) < other
+
+    def __le__(self, other: Any) -> Any:
+        return int(self) <= other
+
+    def __gt__(self, other: Any) -> Any:
+        return int(self) > other
+
+    def __ge__(self, other: Any) -> Any:
+        return int(self) >= other
+
+    __hash__ = int.__hash__
+
 
 class Result(NamedTuple):
     value: torch.Tensor
     status: torch.Tensor
 
-
-def _refuse_tangents(*inputs: torch.Tensor) -> None:
-    """PyTorch would drop them, and so give a derivative of zero."""
-    for each in inputs:
-        if forward_ad.unpack_dual(each).tangent is not None:
-            raise NotImplementedError("pivlet_torch has no forward-mode derivative")
+    @property
+    def ok(self) -> torch.Tensor:
+        """A boolean for each item: whether its status is OK."""
+        return self.status == Status.OK.value
 
 
 def inverse(a: torch.Tensor) -> Result:
     """Inverts `a`, of shape (..., n, n). A singular or non-finite matrix gives NaN."""
-    _refuse_tangents(a)
     return Result(*torch.ops.pivlet.inverse(a))
 
 
@@ -47,7 +65,6 @@ def solve(a: torch.Tensor, b: torch.Tensor) -> Result:
 
     `b` holds vectors if its shape is (n,) or a.shape[:-1], and is otherwise (..., n, k).
     """
-    _refuse_tangents(a, b)
     has_vectors = b.dim() == 1 or b.shape == a.shape[:-1]
     if has_vectors:
         b = b.unsqueeze(-1)
@@ -70,5 +87,4 @@ def normal_to_quaternion(normals: torch.Tensor) -> Result:
 
     A normal may have any length. One that is zero or not finite gives the identity.
     """
-    _refuse_tangents(normals)
     return Result(*torch.ops.pivlet.normal_to_quaternion(normals))
