@@ -2,6 +2,10 @@
 #   PIVLET_HAS_CUDA      the CUDA language is enabled
 #   PIVLET_HAS_GPU       the GPU tests run on hardware
 #   PIVLET_GPU_LAUNCHER  what goes before the command of a GPU test: the simulator, or nothing
+#   PIVLET_KNOWS_BLACKWELL      nvcc can compile for compute_120
+#   PIVLET_SIMULATES_BLACKWELL  the tests run on the simulator, so they can add that PTX
+set(PIVLET_KNOWS_BLACKWELL OFF)
+set(PIVLET_SIMULATES_BLACKWELL OFF)
 set(PIVLET_HAS_CUDA OFF)
 set(PIVLET_HAS_GPU OFF)
 set(PIVLET_GPU_LAUNCHER "")
@@ -51,6 +55,9 @@ set(CMAKE_CUDA_EXTENSIONS OFF)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 set(PIVLET_HAS_CUDA ON)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  set(PIVLET_KNOWS_BLACKWELL ON)
+endif()
 
 if(gpu_architectures AND NOT PIVLET_FORCE_SIMULATOR)
   set(PIVLET_HAS_GPU ON)
@@ -58,5 +65,6 @@ if(gpu_architectures AND NOT PIVLET_FORCE_SIMULATOR)
 else()
   set(PIVLET_GPU_LAUNCHER ${CMAKE_COMMAND} -E env PIVLET_BUILD_DIR=${PROJECT_BINARY_DIR}
     ${PROJECT_SOURCE_DIR}/scripts/simulate)
+  set(PIVLET_SIMULATES_BLACKWELL ${PIVLET_KNOWS_BLACKWELL})
   message(STATUS "pivlet: there is no GPU to use, so kernels need the simulator")
 endif()

@@ -56,17 +56,20 @@ struct square_root {
   }
 };
 
+// These two are arithmetic, not bit operations. The manual has `abs.f64` pass a NaN through
+// unchanged, and leaves the NaN of `neg` unspecified, so code must not count on a new sign.
+
 struct absolute {
   template <class T>
   static T apply(T a) {
-    return std::fabs(a);
+    return std::isnan(a) ? a : std::fabs(a);
   }
 };
 
 struct negate {
   template <class T>
   static T apply(T a) {
-    return -a;
+    return std::isnan(a) ? a : -a;
   }
 };
 

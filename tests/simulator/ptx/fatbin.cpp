@@ -1,5 +1,7 @@
 #include "ptx/fatbin.hpp"
 
+#include <vector>
+
 #include "support/stop.hpp"
 
 namespace simulator {
@@ -38,32 +40,54 @@ constexpr const char* advice =
     "\n  Build it with: nvcc -cudart shared --no-compress -gencode arch=compute_80,code=compute_80"
     "\n  and without -rdc.";
 
-}  // namespace
+struct ptx_entry {
+  u32 architecture;
+  bool is_compressed;
+  std::string_view payload;
+};
 
-std::string_view find_ptx(const void* fatbin_wrapper, u32 device_architecture) {
+std::vector<ptx_entry> ptx_entries(const void* fatbin_wrapper) {
   const auto outer = read_bytes<wrapper>(fatbin_wrapper);
   if (outer.magic != wrapper_magic) stop("the program's device code is in an unknown format");
   const auto container = read_bytes<container_header>(outer.container);
   if (container.magic != container_magic) stop("the program's device code is in an unknown format");
 
-  std::string_view best;
-  u32 best_architecture = 0;
-  std::string obstacle = "the program holds no PTX";
+  std::vector<ptx_entry> found;
   const char* const entries = outer.container + container.header_size;
   for (u64 at = 0; at < container.entries_size;) {
     const auto entry = read_bytes<entry_header>(entries + at);
     if (entry.header_size < sizeof entry) stop("the program's device code is damaged");
     const std::string_view payload(entries + at + entry.header_size, entry.payload_size);
     at += entry.header_size + entry.payload_size;
+    if (entry.kind == ptx_kind)
+      found.push_back({entry.architecture, entry.compressed_size != 0, payload});
+  }
+  return found;
+}
 
-    if (entry.kind != ptx_kind) continue;
-    if (entry.compressed_size != 0) {
+}  // namespace
+
+u32 oldest_ptx_architecture(const void* fatbin_wrapper) {
+  u32 oldest = 0;
+  for (const ptx_entry& entry : ptx_entries(fatbin_wrapper)) {
+    if (entry.is_compressed) continue;
+    if (oldest == 0 || entry.architecture < oldest) oldest = entry.architecture;
+  }
+  return oldest;
+}
+
+std::string_view find_ptx(const void* fatbin_wrapper, u32 device_architecture) {
+  std::string_view best;
+  u32 best_architecture = 0;
+  std::string obstacle = "the program holds no PTX";
+  for (const ptx_entry& entry : ptx_entries(fatbin_wrapper)) {
+    if (entry.is_compressed) {
       obstacle = "the program's PTX is compressed";
     } else if (entry.architecture > device_architecture) {
       obstacle = text("the program's PTX is for compute_", entry.architecture,
                       ", and the simulated device is sm_", device_architecture);
     } else if (entry.architecture > best_architecture) {
-      best = payload;
+      best = entry.payload;
       best_architecture = entry.architecture;
     }
   }

@@ -10,4 +10,7 @@ namespace simulator {
 /// to `__cudaRegisterFatBinary`. Stops with advice when there is none to read.
 std::string_view find_ptx(const void* fatbin_wrapper, u32 device_architecture);
 
+/// The oldest device that can run it, or 0 if it holds no PTX to read.
+u32 oldest_ptx_architecture(const void* fatbin_wrapper);
+
 }  // namespace simulator

@@ -1,8 +1,10 @@
 #include "runtime/device_size.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "runtime/api.hpp"
+#include "runtime/registry.hpp"
 
 namespace simulator {
 namespace {
@@ -11,12 +13,13 @@ struct setting {
   const char* variable;
   u32 least;
   u32 most;
+  u32 usual = most;
 
   /// A 0 leaves the choice to the environment.
   [[nodiscard]] u32 choose(s64 value) const {
     if (value == 0) {
       const char* const written = std::getenv(variable);
-      if (written == nullptr || *written == '\0') return most;
+      if (written == nullptr || *written == '\0') return usual;
       char* end = nullptr;
       value = std::strtoll(written, &end, 10);
       if (*end != '\0') stop(text(variable, " must be a number, not ", written));
@@ -45,8 +48,11 @@ device_size& chosen_size() {
 const device_size& current_device_size() { return chosen_size(); }
 
 u32 device_architecture() {
-  constexpr setting architecture{"PIVLET_SIMULATOR_ARCHITECTURE", 75, device_limits::architecture};
-  static const u32 chosen = architecture.choose(0);
+  static const u32 chosen = [] {
+    constexpr u32 newest = device_limits::newest_architecture;
+    const u32 usual = std::clamp(architecture_needed(), device_limits::usual_architecture, newest);
+    return setting{"PIVLET_SIMULATOR_ARCHITECTURE", 75, newest, usual}.choose(0);
+  }();
   return chosen;
 }
 

@@ -16,7 +16,8 @@ struct device_size {
 
 const device_size& current_device_size();
 
-/// The 90 of `sm_90`. It is fixed for the whole run, because it picks the PTX.
+/// The 90 of `sm_90`. Unless the environment sets it, it is 90, or as much newer as the program
+/// needs. It is fixed at its first use, because it picks the PTX.
 u32 device_architecture();
 
 }  // namespace simulator

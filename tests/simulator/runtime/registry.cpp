@@ -1,5 +1,7 @@
 #include "runtime/registry.hpp"
 
+#include <algorithm>
+
 #include "decode/linker.hpp"
 #include "machine/address_space.hpp"
 #include "ptx/fatbin.hpp"
@@ -17,6 +19,10 @@ class loaded_module {
   std::optional<std::string_view> find_name(const std::string& name) {
     if (!load().ptx.parse_function(name)) return {};
     return std::string_view(text_).substr(text_.find(" " + name + "(") + 1, name.size());
+  }
+
+  [[nodiscard]] u32 oldest_architecture() const {
+    return fatbin_ != nullptr ? oldest_ptx_architecture(fatbin_) : 0;
   }
 
   program link(std::string_view kernel) {
@@ -90,6 +96,13 @@ allocation* find_variable(const void* host_variable) {
   auto& variables = global<registry>().variables;
   const auto found = variables.find(host_variable);
   return found == variables.end() ? nullptr : &found->second.module->variable(found->second.name);
+}
+
+u32 architecture_needed() {
+  u32 needed = 0;
+  for (const auto& [handle, module] : global<registry>().modules)
+    needed = std::max(needed, module->oldest_architecture());
+  return needed;
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): nvcc's generated code calls these by name.

@@ -27,4 +27,7 @@ struct registered_kernel {
 registered_kernel* find_kernel(const void* host_function);
 allocation* find_variable(const void* host_variable);
 
+/// The oldest device that can run all the PTX registered so far.
+u32 architecture_needed();
+
 }  // namespace simulator

@@ -2,10 +2,11 @@
 
 #include "support/bits.hpp"
 
-/// The simulated device has an H100's limits. runtime/device_size.hpp can lower three of them.
+/// The simulated device has an H100's limits. runtime/device_size.hpp can lower two of them.
 namespace simulator::device_limits {
 
-inline constexpr u32 architecture = 90;
+inline constexpr u32 usual_architecture = 90;
+inline constexpr u32 newest_architecture = 121;
 inline constexpr u32 multiprocessors = 132;
 inline constexpr u64 global_bytes = u64{80} << 30;
 

@@ -1,19 +1,25 @@
 # These hold on any correct device, so a real GPU checks the tests themselves.
-pivlet_add_test(simulator_conformance GPU SOURCES
+set(conformance
   conversion_test.cu
   control_flow_test.cu
   floating_test.cu
   groups_test.cu
   integer_test.cu
   memory_test.cu
+  nan_test.cu
   runtime_test.cu
   warp_test.cu)
+pivlet_add_test(simulator_conformance GPU SOURCES ${conformance})
+if(PIVLET_TEST_EVERYTHING AND PIVLET_SIMULATES_BLACKWELL)
+  pivlet_add_test(simulator_conformance_blackwell GPU SOURCES ${conformance})
+  set_target_properties(simulator_conformance_blackwell PROPERTIES CUDA_ARCHITECTURES 120-virtual)
+endif()
 pivlet_add_test(simulator_cub_block GPU SOURCES cub_block_test.cu)
 if(PIVLET_TEST_EVERYTHING)
   pivlet_add_test(simulator_cub_device GPU SOURCES cub_device_test.cu)
 endif()
 if(NOT PIVLET_HAS_GPU)
-  # The oldest and the newest PTX that the simulator takes; CUB's code differs between them.
+  # CUB's code differs between these.
   set_target_properties(simulator_cub_block PROPERTIES CUDA_ARCHITECTURES 75-virtual)
   if(PIVLET_TEST_EVERYTHING)
     set_target_properties(simulator_cub_device PROPERTIES CUDA_ARCHITECTURES 90-virtual)
@@ -35,7 +41,7 @@ add_executable(simulator_checks
   runtime_faults_test.cu
   script_test.cpp
   synchronization_faults_test.cu)
-target_link_libraries(simulator_checks PRIVATE pivlet_test_main pivlet_simulator_probe)
+target_link_libraries(simulator_checks PRIVATE pivlet_test_main pivlet_simulator_probe CUDA::cudart)
 target_compile_definitions(simulator_checks PRIVATE
   SIMULATE_SCRIPT="${simulate}" SAMPLE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 pivlet_configure_target(simulator_checks)
@@ -65,6 +71,9 @@ endfunction()
 add_sample(plain 80-virtual --no-compress)
 add_sample(compressed 80-virtual -Xfatbin=-compress-all)
 add_sample(native 80-real --no-compress)
+if(PIVLET_KNOWS_BLACKWELL)
+  add_sample(blackwell 120-virtual --no-compress)
+endif()
 link_sample(static plain CUDA::cudart_static)
 link_sample(rpath plain CUDA::cudart LINKER:--disable-new-dtags)
 set_target_properties(simulator_sample_plain_object PROPERTIES EXPORT_COMPILE_COMMANDS ON)

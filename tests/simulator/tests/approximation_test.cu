@@ -75,6 +75,13 @@ void check_errors(column which, Exact exact_of, Bound bound_of) {
   CHECK(*highest <= 1);
 }
 
+struct negation {
+  __device__ row<double, 1> operator()(double a) const {
+    asm("neg.f64 %0, %0;" : "+d"(a));
+    return {{a}};
+  }
+};
+
 }  // namespace
 
 TEST_CASE("approximate instructions err up to the manual's bound, on both sides, and no further") {
@@ -136,4 +143,10 @@ TEST_CASE("the approximate reciprocal of a double has only its upper 32 bits") {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   CHECK(map_on_device<coarse_reciprocal, double>(std::vector<double>{-1e-310, 1e308, infinity}) ==
         std::vector<double>{-infinity, 0, 0});
+}
+
+TEST_CASE("neg.f64 does not flip a NaN's sign, which the manual does not promise") {
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+  require_agreement<negation>([](double a) { return row<double, 1>{{std::isnan(a) ? a : -a}}; },
+                              std::vector<double>{nan, -nan, 0, -2});
 }

@@ -110,12 +110,12 @@ TEST_CASE("conversions from integers round as asked") {
 }
 
 TEST_CASE("conversions between floats round as asked") {
-  require_agreement<between_floats>(between_floats_on_host, float_samples<double>(1));
+  require_agreement<between_floats, nans::any>(between_floats_on_host, float_samples<double>(1));
 }
 
 TEST_CASE("conversions to half and bfloat16 match the toolkit's own") {
-  require_agreement<through_short_floats>(through_short_floats{}, float_samples<float>(1));
-  require_agreement<through_pairs>(through_pairs{}, float_samples<float>(1),
+  require_agreement<through_short_floats, nans::any>(through_short_floats{}, float_samples<float>(1));
+  require_agreement<through_pairs, nans::any>(through_pairs{}, float_samples<float>(1),
                                    float_samples<float>(2));
 }
 

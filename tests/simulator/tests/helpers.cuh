@@ -97,18 +97,22 @@ struct row {
   T values[Count];
 };
 
-/// The same bits, except that any NaN matches any other.
+/// The PTX manual leaves the bits of most NaN results open. A test of those asks for `any`.
+enum class nans : std::uint8_t { same_bits, any };
+
 template <class T>
-bool are_identical(T a, T b) {
+bool agree(T a, T b, [[maybe_unused]] nans rule) {
   if constexpr (std::is_floating_point_v<T>) {
-    return (a == b && std::signbit(a) == std::signbit(b)) || (std::isnan(a) && std::isnan(b));
+    using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    return bits_as<bits>(a) == bits_as<bits>(b) ||
+           (rule == nans::any && std::isnan(a) && std::isnan(b));
   } else {
     return a == b;
   }
 }
 
 /// Requires `Function`, which returns a `row`, to give on the device what `on_host` gives.
-template <class Function, class Reference, class... Arguments>
+template <class Function, nans Rule = nans::same_bits, class Reference, class... Arguments>
 void require_agreement(Reference on_host, const std::vector<Arguments>&... arguments) {
   using result = decltype(on_host(arguments[0]...));
   const std::vector<result> found = map_on_device<Function, result>(arguments...);
@@ -116,7 +120,7 @@ void require_agreement(Reference on_host, const std::vector<Arguments>&... argum
   for (std::size_t index = 0; index < found.size() && mismatches < 5; ++index) {
     const result expected = on_host(arguments[index]...);
     for (std::size_t column = 0; column < std::size(expected.values); ++column) {
-      if (are_identical(found[index].values[column], expected.values[column])) continue;
+      if (agree(found[index].values[column], expected.values[column], Rule)) continue;
       ++mismatches;
       doctest::String inputs;
       ((inputs += doctest::toString(arguments[index]) + " "), ...);

@@ -1,5 +1,5 @@
 // Stores to one element of a four-element array, prints it, and exits with the code given. A
-// negative index makes it hang. With "size" for the index, it prints the device's size instead.
+// negative index makes it hang. With "size" or "architecture" for the index, it prints the device's.
 
 #include <cstdio>
 #include <string>
@@ -15,6 +15,12 @@ int main(int argc, char** argv) {
     cudaDeviceProp device{};
     cudaGetDeviceProperties(&device, 0);
     std::printf("%zu %d\n", device.sharedMemPerBlockOptin, device.multiProcessorCount);
+    return 0;
+  }
+  if (std::string(argv[1]) == "architecture") {
+    cudaDeviceProp device{};
+    cudaGetDeviceProperties(&device, 0);
+    std::printf("%d.%d\n", device.major, device.minor);
     return 0;
   }
   const int index = std::stoi(argv[1]);

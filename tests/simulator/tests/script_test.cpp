@@ -1,5 +1,6 @@
 // scripts/simulate and the environment variables, on sample_program.cu built in several ways.
 
+#include <cuda_runtime_api.h>
 #include <doctest/doctest.h>
 #include <unistd.h>
 
@@ -70,8 +71,19 @@ TEST_CASE("an older architecture takes no newer PTX") {
   const char* const architecture = "PIVLET_SIMULATOR_ARCHITECTURE";
   CHECK(simulate("plain", "3", "0", architecture, "80").output == "42\n");
   check_stopped(simulate("plain", "3", "0", architecture, "75"), {"compute_80", "is sm_75"});
-  check_stopped(simulate("plain", "3", "0", architecture, "100"), {"from 75 to 90"});
+  check_stopped(simulate("plain", "3", "0", architecture, "130"), {"from 75 to 121"});
 }
+
+#if CUDART_VERSION >= 12080
+TEST_CASE("the device is as new as the program needs, unless the environment says otherwise") {
+  const char* const architecture = "PIVLET_SIMULATOR_ARCHITECTURE";
+  CHECK(simulate("plain", "architecture").output == "9.0\n");
+  CHECK(simulate("plain", "architecture", "0", architecture, "100").output == "10.0\n");
+  CHECK(simulate("blackwell", "architecture").output == "12.0\n");
+  CHECK(simulate("blackwell").output == "42\n");
+  check_stopped(simulate("blackwell", "3", "0", architecture, "100"), {"compute_120", "is sm_100"});
+}
+#endif
 
 TEST_CASE("the profile has a line of JSON for each launch") {
   check_contains(simulate("plain", "3", "0", "PIVLET_SIMULATOR_PROFILE", "-").output,
