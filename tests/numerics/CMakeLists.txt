@@ -23,6 +23,13 @@ if(PIVLET_HAS_CUDA)
   pivlet_add_test(contract_gpu_fast_math_tests GPU
     LIBRARIES ${contract} device_memory gpu_fast_math_backend)
 
+  pivlet_add_backend(nan_bits SOURCES nan_bits_test.cu)
+  target_link_libraries(nan_bits PRIVATE doctest::doctest)
+  if(PIVLET_SIMULATES_BLACKWELL)
+    set_target_properties(nan_bits PROPERTIES CUDA_ARCHITECTURES 120-virtual)
+  endif()
+  pivlet_add_test(nan_bits_tests GPU LIBRARIES nan_bits CUDA::cudart)
+
   pivlet_add_test_objects(checked_blocks checked_blocks_test.cpp)
   target_link_libraries(checked_blocks PUBLIC pivlet_simulator_probe)
   set(blocks test_support hard_families contract_judge checked_blocks device_memory)

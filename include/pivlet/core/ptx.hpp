@@ -33,6 +33,17 @@ __device__ PIVLET_INLINE unsigned short to_half(float value) {
   return bits;
 }
 
+/// The same bits, but the compiler no longer knows where they came from. It emits no instruction.
+template <class Bits>
+__device__ PIVLET_INLINE Bits opaque_bits(Bits bits) {
+  if constexpr (sizeof(Bits) == 8) {
+    asm("" : "+l"(bits));
+  } else {
+    asm("" : "+r"(bits));
+  }
+  return bits;
+}
+
 /// An address in shared memory, which the compiler would otherwise work out again at every use.
 template <class T>
 __device__ PIVLET_INLINE T* computed_once(T* shared) {

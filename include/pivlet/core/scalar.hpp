@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/ptx.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
 
@@ -49,9 +50,18 @@ PIVLET_HOST_DEVICE PIVLET_INLINE To bit_cast(const From& from) {
   return to;
 }
 
+/// Every test of a number's bits starts here. For Blackwell, nvcc would turn such tests into
+/// floating-point instructions that differ for NaNs: a mask of the sign into `abs.f64`, which keeps
+/// a NaN's sign. nvcc up to 13.0 does not do so for older cards; a later one is not trusted.
 template <class T>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename real_traits<T>::bits bits_of(T value) {
-  return bit_cast<typename real_traits<T>::bits>(opaque(value));
+  const auto bits = bit_cast<typename real_traits<T>::bits>(opaque(value));
+#if defined(__CUDA_ARCH__) && \
+    (__CUDA_ARCH__ >= 1000 || __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ > 1300)
+  return ptx::opaque_bits(bits);
+#else
+  return bits;
+#endif
 }
 
 /// Orders values by magnitude, with infinity and then NaN on top, whatever the compiler's flags.
