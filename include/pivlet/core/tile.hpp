@@ -50,7 +50,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_from(int first, int last, Visit v
       if (first <= i && i < last) visit(i);
     }
 #else
-    for (int i = first; i < last; ++i) visit(i);
+    PIVLET_FOR_FROM (i, first, last) visit(i);
 #endif
   } else {
     PIVLET_ROLLED

@@ -42,7 +42,7 @@ class lane_scope {
   PIVLET_HOST_DEVICE PIVLET_INLINE static void repeat(int first, int last, Visit visit) {
     if constexpr (is_unrolled) {
       PIVLET_UNROLL(Order)
-      for (int i = first; i < last; ++i) visit(i);
+      PIVLET_FOR_FROM (i, first, last) visit(i);
     } else {
       for (int i = first; i < last; ++i) visit(i);
     }
