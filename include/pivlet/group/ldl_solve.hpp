@@ -130,7 +130,7 @@ class ldl_solver {
     // Without the check, nothing uses the entries right of `last_row`, and the compiler drops them.
     piece<T, wide> column;
 #pragma unroll
-    for (int j = k + 1; j < capacity; ++j) {
+    PIVLET_FOR_FROM (j, k + 1, capacity) {
       if (j == k + 1 || j % wide == 0) column = factor_.read(k, j);
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r)

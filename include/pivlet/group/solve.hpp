@@ -183,7 +183,7 @@ class solver {
         own[1] = prober::substitute(own[1], multipliers[r], forward_entry(tail, k));
     }
 #pragma unroll
-    for (int j = k + 1; j < capacity; ++j) {
+    PIVLET_FOR_FROM (j, k + 1, capacity) {
       if (j % wide == 0) upper = upper_.read(upper_.of_row(k, j));
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r)

@@ -99,19 +99,19 @@ class elimination {
     V largest = magnitude(a(k, k));
     V pivot_row(static_cast<T>(k));
     PIVLET_UNROLL(Order)
-    for (int i = k + 1; i < n; ++i) {
+    PIVLET_FOR_FROM (i, k + 1, n) {
       const V candidate = magnitude(a(i, k));
       pivot_row = select(candidate > largest, V(static_cast<T>(i)), pivot_row);
       largest = larger(candidate, largest);
     }
     PIVLET_UNROLL(Order)
-    for (int i = k + 1; i < n; ++i) {
+    PIVLET_FOR_FROM (i, k + 1, n) {
       const mask_of<V> is_pivot = pivot_row == V(static_cast<T>(i));
       if constexpr (!Order::is_fixed) {
         if (!any(is_pivot)) continue;
       }
       PIVLET_UNROLL(Order)
-      for (int j = k; j < n + extra_columns; ++j) {
+      PIVLET_FOR_FROM (j, k, n + extra_columns) {
         const V upper = rows_[k][j];
         const V lower = rows_[i][j];
         rows_[k][j] = select(is_pivot, lower, upper);
@@ -123,10 +123,10 @@ class elimination {
   PIVLET_HOST_DEVICE PIVLET_INLINE void eliminate_below(int k) {
     const int n = order_;
     PIVLET_UNROLL(Order)
-    for (int i = k + 1; i < n; ++i) {
+    PIVLET_FOR_FROM (i, k + 1, n) {
       const V multiplier = a(i, k) * a(k, k);
       PIVLET_UNROLL(Order)
-      for (int j = k + 1; j < n + RightSides; ++j) {
+      PIVLET_FOR_FROM (j, k + 1, n + RightSides) {
         rows_[i][j] = multiply_subtract(multiplier, rows_[k][j], rows_[i][j]);
       }
       if constexpr (Checked) {

@@ -163,7 +163,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE term_sums<V> sum_terms(const square<V, N>& a) {
     PIVLET_UNROLL(fixed_extent<N>)
     for (int p = 0; p < 3; ++p) {
       PIVLET_UNROLL(fixed_extent<N>)
-      for (int q = p + 1; q < 4; ++q) {
+      PIVLET_FOR_FROM (q, p + 1, 4) {
         const int r = skipping(q, skipping(p, 0));
         const int s = skipping(q, skipping(p, 1));
         const V above = permanent_2x2(row[0], row[1], p, q);
