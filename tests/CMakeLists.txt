@@ -23,6 +23,18 @@ function(pivlet_add_backend name)
   pivlet_configure_target(${name})
 endfunction()
 
+# For Blackwell, nvcc has another optimiser, with faults of its own, so the contract tests also run
+# on compute_120 PTX. This compiles the backends `ARGN` so.
+function(pivlet_compile_for_blackwell)
+  set_target_properties(${ARGN} PROPERTIES CUDA_ARCHITECTURES 120-virtual)
+endfunction()
+
+# A test on those backends, with the shared memory of an RTX 50. The rest goes to pivlet_add_test.
+function(pivlet_add_blackwell_test name)
+  pivlet_add_test(${name} GPU ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT PIVLET_SIMULATOR_SHARED_BYTES=101376)
+endfunction()
+
 # A test whose tool is missing stays in the list, as skipped.
 function(pivlet_skip_test name reason)
   message(STATUS "pivlet: skipping ${name}: ${reason}")

@@ -23,7 +23,7 @@ PIVLET_TEST_ONLY_TUNED(float, unchecked)
 PIVLET_TEST_ONLY_TUNED(double, checked)
 PIVLET_TEST_ONLY_TUNED(double, unchecked)
 }  // namespace pivlet::PIVLET_DETAIL
-#elif defined(PIVLET_TEST_VARIANT)
+#elif defined(PIVLET_TEST_VARIANT) && !defined(PIVLET_TEST_LINKS_SOLVES)
 // A variant compiles its own.
 #elif defined(__CUDACC__)
 PIVLET_EXTERN(gpu, solve, float);

@@ -66,6 +66,14 @@ pivlet_add_test(cholesky_gpu_tests GPU LIBRARIES ${logic} ${gpu} device_memory)
 # On a small card, matrices need a workspace at orders that are quick to simulate.
 set_tests_properties(cholesky_gpu_tests PROPERTIES ENVIRONMENT PIVLET_SIMULATOR_SHARED_BYTES=49152)
 
+if(PIVLET_SIMULATES_BLACKWELL)
+  pivlet_add_cholesky_backend(blackwell gpu.cu float float plain_variant)
+  pivlet_add_cholesky_backend(blackwell gpu.cu double double plain_variant)
+  pivlet_compile_for_blackwell(${blackwell})
+  pivlet_add_blackwell_test(cholesky_contract_blackwell_tests
+    LIBRARIES ${logic} ${blackwell} device_memory ARGUMENTS --source-file=*contract_test.cpp)
+endif()
+
 if(PIVLET_TEST_EVERYTHING)
   pivlet_add_cholesky_backend(gpu_more gpu.cu double double every_variant DEFINE STATIC_ORDER=6)
   pivlet_add_cholesky_backend(gpu_more gpu.cu complex_float std::complex<float> every_variant

@@ -32,6 +32,13 @@ else()
   target_compile_definitions(gpu_fast_math_backend PRIVATE PIVLET_TEST_TUNED_ONLY)
 endif()
 
+if(PIVLET_SIMULATES_BLACKWELL)
+  pivlet_add_backend(blackwell_solves SOURCES backends/gpu_solves.cu)
+  pivlet_add_backend(blackwell_backend SOURCES backends/gpu.cu
+    OPTIONS -DPIVLET_TEST_VARIANT -DPIVLET_TEST_LINKS_SOLVES)
+  pivlet_compile_for_blackwell(blackwell_solves blackwell_backend)
+endif()
+
 # This runs on the real runtime, never on the simulator, and must do without a device.
 pivlet_add_test(cpu_from_nvcc_tests SOURCES device/host_calls_test.cu LIBRARIES test_support)
 set_tests_properties(cpu_from_nvcc_tests PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)

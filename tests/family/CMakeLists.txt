@@ -101,6 +101,14 @@ pivlet_add_family_tests(gpu GPU LIBRARIES)
 pivlet_add_test(family_gpu_tests GPU
   LIBRARIES ${support} ${gpu} family_results family_rest family_device ${gpu_narrow_tests})
 
+if(PIVLET_SIMULATES_BLACKWELL)
+  pivlet_add_family_backend(blackwell gpu.cu float float checked STATIC_ORDER 8)
+  pivlet_add_family_backend(blackwell gpu.cu double double checked)
+  pivlet_compile_for_blackwell(${blackwell})
+  pivlet_add_blackwell_test(family_contract_blackwell_tests
+    LIBRARIES ${support} ${blackwell} blackwell_solves device_memory family_contract family_results)
+endif()
+
 if(PIVLET_TEST_EVERYTHING)
   pivlet_add_family_backend(gpu_fast_math gpu.cu complex_float cuda::std::complex<float> checked
     OPTIONS --use_fast_math ${pytorch_flags})
