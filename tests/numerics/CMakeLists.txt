@@ -23,10 +23,24 @@ if(PIVLET_HAS_CUDA)
   pivlet_add_test(contract_gpu_fast_math_tests GPU
     LIBRARIES ${contract} device_memory gpu_fast_math_backend)
 
+  pivlet_add_backend(nan_bits SOURCES nan_bits_test.cu)
+  target_link_libraries(nan_bits PRIVATE doctest::doctest)
+  if(PIVLET_SIMULATES_BLACKWELL)
+    pivlet_compile_for_blackwell(nan_bits)
+  endif()
+  pivlet_add_test(nan_bits_tests GPU LIBRARIES nan_bits CUDA::cudart)
+
   pivlet_add_test_objects(checked_blocks checked_blocks_test.cpp)
   target_link_libraries(checked_blocks PUBLIC pivlet_simulator_probe)
   set(blocks test_support hard_families contract_judge checked_blocks device_memory)
   pivlet_add_test(checked_blocks_tests GPU LIBRARIES ${blocks} gpu_backend)
+  if(PIVLET_SIMULATES_BLACKWELL)
+    set(blackwell blackwell_backend blackwell_solves)
+    pivlet_add_blackwell_test(contract_blackwell_tests
+      LIBRARIES ${contract} range_objects device_memory ${blackwell})
+    # With a B200's shared memory: these make no workspace.
+    pivlet_add_test(checked_blocks_blackwell_tests GPU LIBRARIES ${blocks} ${blackwell})
+  endif()
   if(PIVLET_TEST_EVERYTHING)
     pivlet_add_test(checked_blocks_fast_math_tests GPU LIBRARIES ${blocks} gpu_fast_math_backend)
   endif()
