@@ -17,7 +17,6 @@ namespace pivlet::PIVLET_DETAIL::host {
 template <class V, class Order, int RightSides, bool Checked>
 class blocked_elimination : public thread::elimination<V, Order, RightSides, Checked> {
   using base = thread::elimination<V, Order, RightSides, Checked>;
-  using prober = probe<scalar_of<V>, Order::capacity>;
   static constexpr int extra_columns = RightSides + (Checked ? 1 : 0);
   static constexpr int stride = Order::capacity + extra_columns;
   using pivots_type = pivot_rows<V, stride>;
@@ -26,12 +25,10 @@ class blocked_elimination : public thread::elimination<V, Order, RightSides, Che
   /// There are about n^2 / 8 pivots and row updates, and each requests this much of the next tile.
   static constexpr int share_of_next = 2 * panel * int{sizeof(V)};
 
-  static_assert(!prober::is_bound, "the probe is eliminated like any other column");
-
  public:
   using base::a;
+  using base::bound;
   using base::order;
-  using base::probe_entry;
 
   PIVLET_INLINE explicit blocked_elimination(const batch_tile<V, Order, Order>& source)
       : base(source), next_(source.next) {}
@@ -52,6 +49,13 @@ class blocked_elimination : public thread::elimination<V, Order, RightSides, Che
     return usable_;
   }
 
+  /// Leaves L below the diagonal. So far, each panel has met only its own exchanges.
+  PIVLET_INLINE void complete_lower() {
+    const int n = order();
+    for (int k = panel; k + 1 < n; ++k)
+      pivots_type::exchange(this->pivot_place(k), &a(k, 0), k / panel * panel);
+  }
+
  private:
   PIVLET_INLINE pivots_type search(int k) {
     const int n = order();
@@ -63,14 +67,11 @@ class blocked_elimination : public thread::elimination<V, Order, RightSides, Che
   /// Moves the pivots to row `k`, with their multipliers from `first_column` on.
   PIVLET_INLINE V take_pivot(const pivots_type& pivots, int k, int first_column) {
     const int n = order();
+    if constexpr (Checked) this->pivot_place(k) = pivots.places();
     next_.template request<share_of_next>();
-    pivots.exchange(&a(k, first_column), n + extra_columns - first_column);
+    pivots_type::exchange(pivots.places(), &a(k, first_column), n + extra_columns - first_column);
     if constexpr (!Checked) usable_ = both(usable_, is_usable_divisor(a(k, k)));
     return a(k, k) = reciprocal(a(k, k));
-  }
-
-  PIVLET_INLINE void add_source(int k) {
-    probe_entry(k) = prober::add_source(probe_entry(k), V(prober::source(k)));
   }
 
   /// Takes the panel's steps from `Step` on, within its columns. Each finds the next one's pivots.
@@ -107,16 +108,18 @@ class blocked_elimination : public thread::elimination<V, Order, RightSides, Che
       PIVLET_UNROLL(panel_extent)
       for (int t = 0; t < i; ++t) lower[i][t] = a(k + i, k + t);
     }
-    const auto solve_column = [&](int j, auto is_probe) PIVLET_INLINE_LAMBDA {
+    const auto solve_column = [&](int j, auto is_bound) PIVLET_INLINE_LAMBDA {
       V solved[panel];
       PIVLET_UNROLL(panel_extent)
       for (int i = 0; i < panel; ++i) {
         V sum = a(k + i, j);
         PIVLET_UNROLL(panel_extent)
-        for (int t = 0; t < i; ++t) sum = multiply_subtract(lower[i][t], solved[t], sum);
-        if (is_probe) sum = prober::add_source(sum, V(prober::source(k + i)));
+        for (int t = 0; t < i; ++t) {
+          sum = is_bound ? multiply_add(magnitude(lower[i][t]), solved[t], sum)
+                         : multiply_subtract(lower[i][t], solved[t], sum);
+        }
         solved[i] = sum;
-        if (is_probe || i > 0) a(k + i, j) = sum;
+        if (i > 0) a(k + i, j) = sum;
       }
     };
     if constexpr (Checked) solve_column(n + RightSides, std::true_type{});
@@ -126,13 +129,21 @@ class blocked_elimination : public thread::elimination<V, Order, RightSides, Che
   /// Takes the panel's four steps in `Count` rows below it.
   template <int Count>
   PIVLET_INLINE void update_rows(int k, int first_row) {
-    const int end = order() + extra_columns;
+    const int end = order() + RightSides;
     V multipliers[std::size_t{Count}][panel];
     PIVLET_UNROLL(panel_extent)
     for (int i = 0; i < Count; ++i) {
       PIVLET_UNROLL(panel_extent)
       for (int t = 0; t < panel; ++t) multipliers[i][t] = a(first_row + i, k + t);
       multipliers[i][panel - 1] = multipliers[i][panel - 1] * a(k + panel - 1, k + panel - 1);
+      if constexpr (Checked) {
+        a(first_row + i, k + panel - 1) = multipliers[i][panel - 1];
+        V sum = bound(first_row + i);
+        PIVLET_UNROLL(panel_extent)
+        for (int t = 0; t < panel; ++t)
+          sum = multiply_add(magnitude(multipliers[i][t]), bound(k + t), sum);
+        bound(first_row + i) = sum;
+      }
     }
     next_.template request<Count * share_of_next>();
     for (int j = k + panel; j < end; ++j) {
@@ -154,12 +165,15 @@ class blocked_elimination : public thread::elimination<V, Order, RightSides, Che
   /// One whole step, for the last few rows.
   PIVLET_INLINE void eliminate_alone(int k) {
     const int n = order();
-    const V scale = take_pivot(search(k), k, k);
-    if constexpr (Checked) add_source(k);
+    const V scale = take_pivot(search(k), k, Checked ? k / panel * panel : k);
     for (int i = k + 1; i < n; ++i) {
       const V multiplier = a(i, k) * scale;
-      for (int j = k + 1; j < n + extra_columns; ++j)
+      for (int j = k + 1; j < n + RightSides; ++j)
         a(i, j) = multiply_subtract(multiplier, a(k, j), a(i, j));
+      if constexpr (Checked) {
+        a(i, k) = multiplier;
+        bound(i) = multiply_add(magnitude(multiplier), bound(k), bound(i));
+      }
     }
   }
 

@@ -17,7 +17,6 @@ namespace pivlet::PIVLET_DETAIL::host {
 template <class V, class Order, int RightSides, bool Checked>
 class column_elimination : public thread::elimination<V, Order, RightSides, Checked> {
   using base = thread::elimination<V, Order, RightSides, Checked>;
-  using prober = probe<scalar_of<V>, Order::capacity>;
   static constexpr int n = Order::capacity;
   static constexpr bool is_in_memory = n * (n + 1) > 2 * simd_registers;
   using column = V[std::size_t{n}];
@@ -61,7 +60,7 @@ class column_elimination : public thread::elimination<V, Order, RightSides, Chec
         PIVLET_UNROLL(Order)
         for (int i = k + 1; i < n; ++i) a(i, j) = multiply_subtract(multipliers[i], top, below[i]);
       }
-      if constexpr (Checked) advance_probe(k, is_pivot, multipliers);
+      if constexpr (Checked) advance_bound(k, is_pivot, multipliers);
       // Or the compiler would shuffle the entries between registers and spill slots of its own.
       if (is_in_memory && entries_from(k + 1) > simd_registers / 2) __asm__("" : "+m"(*this));
     }
@@ -103,16 +102,16 @@ class column_elimination : public thread::elimination<V, Order, RightSides, Chec
     return top;
   }
 
-  PIVLET_INLINE void advance_probe(int k, const row_masks& is_pivot, const column& multipliers) {
+  PIVLET_INLINE void advance_bound(int k, const row_masks& is_pivot, const column& multipliers) {
     constexpr int j = n + RightSides;
+    const V one(scalar_of<V>{1});
     column below;
-    V top = a(k, j);
-    if (k > 0) top = exchange(k, j, is_pivot, below);  // It starts as zeros.
-    top = prober::add_source(top, V(prober::source(k)));
+    const V top = k > 0 ? exchange(k, j, is_pivot, below) : one;
     a(k, j) = top;
     PIVLET_UNROLL(Order)
     for (int i = k + 1; i < n; ++i) {
-      a(i, j) = prober::substitute(k > 0 ? below[i] : a(i, j), multipliers[i], top);
+      const V size = magnitude(multipliers[i]);
+      a(i, j) = k > 0 ? multiply_add(size, top, below[i]) : size + one;
     }
   }
 };

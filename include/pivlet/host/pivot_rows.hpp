@@ -30,14 +30,17 @@ class pivot_rows {
     largest_ = larger(candidate, largest_);
   }
 
+  /// The chosen rows, as bits that only `exchange` understands.
+  PIVLET_INLINE V places() const { return V(typename V::native(chosen_)); }
+
   /// Exchanges `count` entries, from `top` on. It costs the same wherever the pivots are, so no
   /// branch depends on them, except to spare the matrices that need no pivoting.
-  PIVLET_INLINE void exchange(V* top, int count) const {
-    if (!any(mask_of<V>(chosen_ != 0))) return;
-    exchange_lanes<0>(top, count, std::make_integer_sequence<int, lanes_in_pass>{});
-    if constexpr (lanes > lanes_in_pass) {
-      exchange_lanes<lanes_in_pass>(top, count, std::make_integer_sequence<int, lanes_in_pass>{});
-    }
+  static PIVLET_INLINE void exchange(V places, V* top, int count) {
+    const auto chosen = offsets(places.lanes);
+    if (!any(mask_of<V>(chosen != 0))) return;
+    constexpr std::make_integer_sequence<int, lanes_in_pass> pass;
+    exchange_lanes<0>(chosen, top, count, pass);
+    if constexpr (lanes > lanes_in_pass) exchange_lanes<lanes_in_pass>(chosen, top, count, pass);
   }
 
  private:
@@ -46,10 +49,10 @@ class pivot_rows {
   static_assert(lanes <= 2 * lanes_in_pass);
 
   template <int First, int... Lane>
-  PIVLET_INLINE void exchange_lanes(V* top, int count,
-                                    std::integer_sequence<int, Lane...> /*lanes*/) const {
+  static PIVLET_INLINE void exchange_lanes(offsets chosen, V* top, int count,
+                                           std::integer_sequence<int, Lane...> /*lanes*/) {
     V* const lower[] = {
-        reinterpret_cast<V*>(reinterpret_cast<char*>(top) + chosen_[First + Lane])...};
+        reinterpret_cast<V*>(reinterpret_cast<char*>(top) + chosen[First + Lane])...};
     for (std::ptrdiff_t j = 0; j < count; ++j) {
       const V before = computed_here(top[j]);
       V after = before;

@@ -130,6 +130,18 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_usable_divisor(V value) {
   return power_of_two_below(value) > V(scalar_of<V>{0});
 }
 
+/// False where arithmetic takes subnormal operands for zero. Only a trial can tell: linking with
+/// -ffast-math sets that mode for the whole process, and no macro shows nvcc's -ftz.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool reads_subnormals() {
+#if defined(__CUDA_ARCH__)
+  return std::is_same_v<T, double> || bit_cast<float>(ptx::computed_once(1U)) > 0;
+#else
+  const volatile T smallest = bit_cast<T>(typename real_traits<T>::bits{1});
+  return smallest > 0;
+#endif
+}
+
 // These three compare bits, so NaN counts as larger than infinity whatever the compiler's flags.
 
 template <class T>

@@ -1,83 +1,42 @@
-// The O(n^2) test that lets a solve be `ok` without the careful path. The thread-level and the
-// group-level solve gather the same evidence, and share this verdict. docs/checks.md derives it.
+// The evidence by which a tuned solve is `ok` without the careful path. The thread-level and the
+// group-level solve gather the same. thread/acceptance.hpp has the rules and the notation.
 //
 // Below, A has its rows scaled to sums of magnitudes in [1, 2), and PA = LU.
 #pragma once
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
+#include "pivlet/thread/acceptance.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/complex.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
 
-/// What the probe learns of the factors, over all rows or over one lane's.
+/// From f >= |L^-1| 1, z >= |U^-1| f and g = |U| z, over all rows or over one lane's. No multiplier
+/// exceeds 1, so each row of |L| D g is at most the sum of D g.
 template <class V>
 struct factor_evidence {
-  V largest_forward = V(scalar_of<V>{0});  // Of the probe after forward substitution.
-  V largest_probe = V(scalar_of<V>{0});    // Of |z|.
-  V largest_growth = V(scalar_of<V>{0});   // Of |U| |z|: how far rounding in LU can move z.
-  V total = V(scalar_of<V>{0});            // Carries any NaN, which `larger` may drop.
+  using T = scalar_of<V>;
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(V forward_entry, V probe_entry, V growth) {
-    largest_forward = larger(largest_forward, magnitude(forward_entry));
-    largest_probe = larger(largest_probe, magnitude(probe_entry));
-    largest_growth = larger(largest_growth, growth);
-    total = total + growth;
-  }
-};
+  V inverse_size = V(T{0});    // The largest entry of z.
+  V drift = V(T{0});           // A sum, which carries any NaN that `larger` may drop.
+  V inverse_growth = V(T{0});  // The largest entry of g, if the inverses were computed.
 
-/// An extra right-hand side, whose solution z measures the row sums of |U^-1| |L^-1|. It is built
-/// during the solve: each step adds a source whose sign makes the entry grow. It does not depend
-/// on b, so it exposes a singular matrix even when b is zero.
-template <class T, int Order>
-struct probe {
-  /// With the factors' magnitudes alone, z is a proven upper bound. That bound loosens
-  /// exponentially with the order, so larger matrices get an estimate.
-  static constexpr bool is_bound = Order <= (std::is_same_v<T, double> ? 8 : 6);
-
-  /// How far errors may be amplified, times the unit roundoff. Either value keeps the error under
-  /// 10%. Singular float matrices exceed it a hundredfold, and few Gaussian ones reach it; double
-  /// has digits to spare for a wider margin.
-  static constexpr T amplification_limit =
-      (std::is_same_v<T, double> ? T{1} / 8192 : T{1} / 512) / real_traits<T>::unit_roundoff;
-
-  // An estimate falls short where a row's terms cancel. These keep the shortfall in any one row
-  // inside that margin. Multipliers are at most 1, so going forward it is enough to limit the
-  // entries; a Gaussian matrix's are near 10. Going back, a row keeps a share of its terms' sizes,
-  // which compounds into an overestimate that only double has much room for.
-  static constexpr T forward_limit = 64;
-  static constexpr T uncancelled_share = std::is_same_v<T, double> ? T{1} / 4 : T{1} / 32;
-
-  /// What step `step` of the forward substitution adds. An estimate's sources are irregular, so
-  /// that the symmetries of a structured matrix do not make them cancel.
-  PIVLET_HOST_DEVICE static constexpr T source(int step) {
-    constexpr int golden_turn = 40503;  // 65536 over the golden ratio.
-    return is_bound ? T{1} : T{1} + static_cast<T>(step * golden_turn % 65536) / 131072;
+  /// `error` is the row's `acceptance::elimination_error`.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(T error, V z, V growth) {
+    inverse_size = larger(inverse_size, z);
+    drift = multiply_add(V(error), growth, drift);
   }
 
-  /// In back substitution, a row's source is what the forward one left there.
-  template <class V>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static V add_source(V sum, V source) {
-    return sum + (is_bound ? source : with_sign_of(source, sum));
+  /// As well, if f and z come from computed inverses of the triangles. Substitution leaves them
+  /// residuals, on one side or the other, that move f by a share of at most `error` times the
+  /// largest entry of |L| f, and z by that times the largest of g. `error` is the last step's.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_inverted_row(T error, V f, V growth) {
+    inverse_growth = larger(inverse_growth, growth);
+    drift = multiply_add(V(error), f, drift);
   }
-
-  /// Moves a solved entry, times its coefficient, into another row's sum.
-  template <class V>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static V substitute(V sum, V coefficient, V solved) {
-    return is_bound ? multiply_add(magnitude(coefficient), solved, sum)
-                    : multiply_subtract(coefficient, solved, sum);
-  }
-
-  /// Ends a row's sum in back substitution. `growth` is the sum of its terms' magnitudes.
-  template <class V>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static V limit_cancellation(V sum, V growth) {
-    return is_bound ? sum : multiply_add(V(T{uncancelled_share}), with_sign_of(growth, sum), sum);
-  }
-
-  template <class V>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static V divide(V sum, V pivot_reciprocal) {
-    return sum * (is_bound ? magnitude(pivot_reciprocal) : pivot_reciprocal);
+  PIVLET_HOST_DEVICE PIVLET_INLINE void finish_inverted(T error) {
+    drift = multiply_add(V(error), inverse_growth, drift);
   }
 };
 
@@ -113,54 +72,55 @@ template <class V>
 struct residual_evidence {
   using T = scalar_of<V>;
 
-  /// A stable elimination leaves each row a backward error well below this.
+  T noise;
   T backward_error_limit;
-  V largest_weight = V(T{0});  // Of |A| |x|, plus the residual in units of 16 roundoffs.
-  V largest_excess = V(T{0});  // Of the residual over what the backward error limit allows.
-  V total = V(T{0});
+  V largest_residual = V(T{0});  // With its rounding.
+  V largest_excess = V(T{0});    // Of the residual over what the backward error limit allows.
+  V largest_scale = V(T{1});     // Of a row, which magnifies what it lost to underflow.
+  V total = V(T{0});             // Carries any NaN.
 
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit residual_evidence(int order)
-      : backward_error_limit(static_cast<T>(2 * order + 4) * real_traits<T>::unit_roundoff) {}
+      : noise(acceptance::residual_noise<T>(order)),
+        backward_error_limit(acceptance::stable_backward_error<T>(order)) {}
 
   /// `row` is from the caller's unscaled A.
   PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(const row_residual<V>& row, V row_scale) {
-    // An underflow could have hidden a residual as large as the floor.
-    const V bound = magnitude(row.residual) + V(real_traits<T>::smallest_safe);
-    const V excess = multiply_add(V(-backward_error_limit), row.weight, bound);
+    const V size = magnitude(row.residual);
+    const V excess = multiply_add(V(-backward_error_limit), row.weight, size);
     largest_excess = larger(largest_excess, excess * row_scale);
-    const V weight = multiply_add(V(1 / (16 * real_traits<T>::unit_roundoff)), bound, row.weight);
-    largest_weight = larger(largest_weight, weight * row_scale);
+    largest_residual =
+        larger(largest_residual, multiply_add(V(noise), row.weight, size) * row_scale);
+    largest_scale = larger(largest_scale, row_scale);
     total = total + excess;
   }
 };
 
-/// Whether A is far from singular, and x as accurate as its sensitivity allows. `largest_x` is in
-/// the unit that `unit_for(largest_b)` gave.
-template <int Order, class V>
+/// Whether A is regular, and x as accurate as its sensitivity allows. `largest_x` is in the unit
+/// that `unit_for(largest_b)` gave. `largest_b` must be found from the bits, as `larger_magnitude`
+/// does, or fast math would take a subnormal b for zero.
+template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified(const factor_evidence<V>& factors,
                                                          const residual_evidence<V>& rows,
                                                          V largest_x, V largest_b, V unit) {
   using T = scalar_of<V>;
-  const V limit(probe<T, Order>::amplification_limit);
-  const V floor(real_traits<T>::smallest_safe);
-  const V probe_size = factors.largest_probe;
-
-  // The second term bounds what an underflow in the factors could do.
-  auto is_regular = multiply_add(probe_size, floor, factors.largest_growth) < limit;
-  if constexpr (!probe<T, Order>::is_bound) {
-    is_regular = both(is_regular, factors.largest_forward < V(probe<T, Order>::forward_limit));
-  }
-  const V sensitivity = rows.largest_weight * probe_size;
-  const auto is_insensitive = sensitivity < limit * largest_x;
+  // Under fast math, any input or result below the smallest normal number may count as zero. A row
+  // of A, of the factors or of the residual meets fewer than 2 n (n + 1) such numbers.
+  constexpr T lost_in_row = 4096 * real_traits<T>::smallest_normal;
+  const V lost = V(lost_in_row) * rows.largest_scale * factors.inverse_size;
+  const V drift = factors.drift + lost;
   // A residual beyond the backward error limit is harmless if its effect on x is that small too.
-  const auto is_stable =
-      (rows.largest_excess + floor) * probe_size < V(rows.backward_error_limit) * largest_x;
-  const auto is_representable = largest_x * unit > V(16 * real_traits<T>::smallest_normal);
-  const auto is_accurate = both(both(is_insensitive, is_stable), is_representable);
+  // The same goes for what was lost from A and b, which then adds nothing to speak of to the error.
+  const V b_reach = reads_subnormals<T>() ? V(T{1}) : reciprocal_of_power(unit);
+  const V unstable_error =
+      multiply_add(lost, largest_x + b_reach, rows.largest_excess * factors.inverse_size);
+  const auto is_stable = unstable_error < V(rows.backward_error_limit) * largest_x;
+  // Flushing the smaller entries of x then costs at most 16 roundings of the largest.
+  const auto is_representable = largest_x * unit > V(real_traits<T>::smallest_safe / 16);
+  const auto is_accurate =
+      acceptance::is_accurate(rows.largest_residual * factors.inverse_size, drift, largest_x);
 
-  const auto all_finite =
-      is_far_from_overflow(factors.total + magnitude(rows.total) + sensitivity + probe_size);
-  return both(both(all_finite, is_regular), either(is_accurate, largest_b == V(T{0})));
+  return both(both(is_far_from_overflow(rows.total), acceptance::is_regular(drift)),
+              either(both(both(is_stable, is_representable), is_accurate), is_zero(largest_b)));
 }
 
 }  // namespace pivlet::PIVLET_DETAIL

@@ -1,5 +1,5 @@
 // LU with partial pivoting of one system, by one thread or in one SIMD lane. The right-hand sides
-// are eliminated along with the matrix, so L is never stored.
+// are eliminated along with the matrix, so the solve itself never needs L.
 #pragma once
 
 #include "pivlet/core/config.hpp"
@@ -10,15 +10,19 @@
 
 namespace pivlet::PIVLET_DETAIL::thread {
 
-/// The augmented matrix [A | B | probe] on its way to [U | L^-1 P B | L^-1 P probe].
+/// The augmented matrix [A | B] on its way to [U | L^-1 P B]. If checked, one more column starts as
+/// ones and takes the multipliers' magnitudes, and so becomes a bound on |L^-1| 1.
 template <class V, class Order, int RightSides, bool Checked>
 class elimination {
   using T = scalar_of<V>;
-  using prober = probe<T, Order::capacity>;
   using right_side_count = fixed_extent<RightSides>;
   static constexpr int extra_columns = RightSides + (Checked ? 1 : 0);
 
  public:
+  /// Whether `complete_lower` can be called. At the orders that are unrolled, the bound by
+  /// substitution leaves too few matrices to be worth the registers.
+  static constexpr bool keeps_lower = Checked && !Order::is_fixed;
+
   /// Takes only the order from `source`.
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit elimination(const A& source) : order_(source.rows) {}
@@ -27,7 +31,7 @@ class elimination {
 
   PIVLET_HOST_DEVICE PIVLET_INLINE V& a(int row, int column) { return rows_[row][column]; }
   PIVLET_HOST_DEVICE PIVLET_INLINE V& b(int row, int side) { return rows_[row][order_ + side]; }
-  PIVLET_HOST_DEVICE PIVLET_INLINE V& probe_entry(int row) { return b(row, RightSides); }
+  PIVLET_HOST_DEVICE PIVLET_INLINE V& bound(int row) { return b(row, RightSides); }
 
   /// For the passes over A before and after the elimination.
   template <class Visit>
@@ -46,7 +50,6 @@ class elimination {
       swap_in_pivot(k);
       if constexpr (Checked) {
         a(k, k) = reciprocal_of_normal(a(k, k));
-        probe_entry(k) = prober::add_source(probe_entry(k), V(prober::source(k)));
       } else {
         usable = both(usable, is_usable_divisor(a(k, k)));
         a(k, k) = reciprocal(a(k, k));
@@ -71,28 +74,47 @@ class elimination {
     }
   }
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE factor_evidence<V> substitute_probe() {
+  /// Back substitution of the bound, with the magnitudes of U.
+  PIVLET_HOST_DEVICE PIVLET_INLINE factor_evidence<V> substitute_bound() {
     const int n = order_;
     factor_evidence<V> evidence;
     PIVLET_UNROLL(Order)
     for (int i = n - 1; i >= 0; --i) {
-      V sum(T{0});
-      V growth(T{0});
+      const V forward = bound(i);
+      V sum = forward;
       PIVLET_UNROLL(Order)
-      for (int j = n - 1; j > i; --j) {
-        sum = prober::substitute(sum, a(i, j), probe_entry(j));
-        growth = multiply_add(magnitude(a(i, j)), magnitude(probe_entry(j)), growth);
-      }
-      if constexpr (prober::is_bound) growth = sum;  // The same terms, so the loop computes one.
-      const V forward_entry = probe_entry(i);
-      sum = prober::add_source(prober::limit_cancellation(sum, growth), forward_entry);
-      probe_entry(i) = prober::divide(sum, a(i, i));
-      evidence.add_row(forward_entry, probe_entry(i), growth + magnitude(sum));
+      for (int j = n - 1; j > i; --j) sum = multiply_add(magnitude(a(i, j)), bound(j), sum);
+      bound(i) = sum * magnitude(a(i, i));
+      // In |U| z, the diagonal's term is the whole sum, and the others are all of it but `forward`.
+      const V growth = multiply_add(V(T{2}), sum, -forward);
+      evidence.add_row(acceptance::elimination_error<T>(i), bound(i), growth);
     }
     return evidence;
   }
 
+  /// Leaves L below the diagonal, by making the exchanges that the multipliers were spared.
+  PIVLET_HOST_DEVICE void complete_lower() {
+    const int n = order_;
+    for (int k = 1; k < n; ++k) {
+      for (int i = k + 1; i < n; ++i) {
+        const mask_of<V> is_pivot = pivot_place(k) == V(static_cast<T>(i));
+        if (!any(is_pivot)) continue;
+        for (int j = 0; j < k; ++j) exchange_if(is_pivot, a(k, j), a(i, j));
+      }
+    }
+  }
+
+ protected:
+  /// Where step `k` found its pivot, in whatever form the elimination likes.
+  PIVLET_HOST_DEVICE PIVLET_INLINE V& pivot_place(int k) { return rows_[Order::capacity][k]; }
+
  private:
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void exchange_if(mask_of<V> wanted, V& upper, V& lower) {
+    const V before = upper;
+    upper = select(wanted, lower, before);
+    lower = select(wanted, before, lower);
+  }
+
   /// Lanes disagree on the pivot row, and registers cannot be indexed, so rows move by selects.
   PIVLET_HOST_DEVICE PIVLET_INLINE void swap_in_pivot(int k) {
     const int n = order_;
@@ -104,6 +126,7 @@ class elimination {
       pivot_row = select(candidate > largest, V(static_cast<T>(i)), pivot_row);
       largest = larger(candidate, largest);
     }
+    if constexpr (keeps_lower) pivot_place(k) = pivot_row;
     PIVLET_UNROLL(Order)
     for (int i = k + 1; i < n; ++i) {
       const mask_of<V> is_pivot = pivot_row == V(static_cast<T>(i));
@@ -112,10 +135,7 @@ class elimination {
       }
       PIVLET_UNROLL(Order)
       for (int j = k; j < n + extra_columns; ++j) {
-        const V upper = rows_[k][j];
-        const V lower = rows_[i][j];
-        rows_[k][j] = select(is_pivot, lower, upper);
-        rows_[i][j] = select(is_pivot, upper, lower);
+        exchange_if(is_pivot, rows_[k][j], rows_[i][j]);
       }
     }
   }
@@ -129,14 +149,13 @@ class elimination {
       for (int j = k + 1; j < n + RightSides; ++j) {
         rows_[i][j] = multiply_subtract(multiplier, rows_[k][j], rows_[i][j]);
       }
-      if constexpr (Checked) {
-        probe_entry(i) = prober::substitute(probe_entry(i), multiplier, probe_entry(k));
-      }
+      if constexpr (Checked) bound(i) = multiply_add(magnitude(multiplier), bound(k), bound(i));
+      if constexpr (keeps_lower) a(i, k) = multiplier;
     }
   }
 
   Order order_;
-  V rows_[std::size_t{Order::capacity}][std::size_t{Order::capacity} + extra_columns];
+  V rows_[std::size_t{Order::capacity} + keeps_lower][std::size_t{Order::capacity} + extra_columns];
 };
 
 }  // namespace pivlet::PIVLET_DETAIL::thread

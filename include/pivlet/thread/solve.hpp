@@ -6,6 +6,7 @@
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/certificate.hpp"
 #include "pivlet/thread/elimination.hpp"
+#include "pivlet/thread/inverted_factors.hpp"
 
 namespace pivlet::PIVLET_DETAIL::thread {
 
@@ -49,7 +50,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
   V largest_b[std::size_t{RightSides}];
   V unit[std::size_t{RightSides}];
   for (int side = 0; side < RightSides; ++side) {
-    largest_b[side] = largest_in_column(b, side);
+    largest_b[side] = b(0, side);
+    PIVLET_UNROLL(Order)
+    for (int i = 0; i < n; ++i) largest_b[side] = larger_magnitude(largest_b[side], b(i, side));
     unit[side] = unit_for(largest_b[side]);
   }
   const auto lifted_b = [&](int i, int side) PIVLET_INLINE_LAMBDA {
@@ -67,12 +70,14 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
     for (int j = 0; j < n; ++j) system.a(i, j) = a(i, j) * row_scale[i];
     for (int side = 0; side < RightSides; ++side)
       system.b(i, side) = lifted_b(i, side) * row_scale[i];
-    system.probe_entry(i) = V(T{0});
+    system.bound(i) = V(T{1});
   });
 
   system.triangulate();
   system.substitute_back(x);
-  const factor_evidence<V> factors = system.substitute_probe();
+  const factor_evidence<V> factors = system.substitute_bound();
+  [[maybe_unused]] factor_evidence<V> closer;
+  [[maybe_unused]] bool has_closer = false;
 
   mask_of<V> certified(true);
   for (int side = 0; side < RightSides; ++side) {
@@ -83,9 +88,17 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
       for (int j = 0; j < n; ++j) row.subtract(a(i, j), x(j, side));
       rows.add_row(row, row_scale[i]);
     });
-    certified =
-        both(certified, is_certified<Order::capacity>(factors, rows, largest_in_column(x, side),
-                                                      largest_b[side], unit[side]));
+    const V largest_x = largest_in_column(x, side);
+    mask_of<V> accepted = is_certified(factors, rows, largest_x, largest_b[side], unit[side]);
+    if constexpr (Elimination::keeps_lower) {
+      if (any(!accepted)) {
+        if (!has_closer) closer = evidence_from_inverses<V, Order>(system);
+        has_closer = true;
+        accepted =
+            either(accepted, is_certified(closer, rows, largest_x, largest_b[side], unit[side]));
+      }
+    }
+    certified = both(certified, accepted);
     PIVLET_UNROLL(Order)
     for (int i = 0; i < n; ++i) x(i, side) = opaque(x(i, side)) * unit[side];
   }
