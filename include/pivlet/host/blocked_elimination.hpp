@@ -18,8 +18,7 @@ template <class V, class Order, int RightSides, bool Checked>
 class blocked_elimination : public thread::elimination<V, Order, RightSides, Checked> {
   using base = thread::elimination<V, Order, RightSides, Checked>;
   static constexpr int extra_columns = RightSides + (Checked ? 1 : 0);
-  static constexpr int stride = Order::capacity + extra_columns;
-  using pivots_type = pivot_rows<V, stride>;
+  using pivots_type = pivot_rows<V, base::stride>;
   static constexpr int panel = 4;
   using panel_extent = fixed_extent<panel>;
   /// There are about n^2 / 8 pivots and row updates, and each requests this much of the next tile.

@@ -79,6 +79,7 @@ struct residual_evidence {
   V largest_scale = V(T{1});     // Of a row, which magnifies what it lost to underflow.
   V total = V(T{0});             // Carries any NaN.
 
+  residual_evidence() = default;
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit residual_evidence(int order)
       : noise(acceptance::residual_noise<T>(order)),
         backward_error_limit(acceptance::stable_backward_error<T>(order)) {}

@@ -10,15 +10,22 @@
 
 namespace pivlet::PIVLET_DETAIL::thread {
 
+template <int Count, class Visit>
+PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_of(Visit visit) {
+  for_each_from<fixed_extent<Count>>(0, Count, visit);
+}
+
 /// The augmented matrix [A | B] on its way to [U | L^-1 P B]. If checked, one more column starts as
 /// ones and takes the multipliers' magnitudes, and so becomes a bound on |L^-1| 1.
 template <class V, class Order, int RightSides, bool Checked>
 class elimination {
   using T = scalar_of<V>;
-  using right_side_count = fixed_extent<RightSides>;
   static constexpr int extra_columns = RightSides + (Checked ? 1 : 0);
 
  public:
+  static constexpr int capacity = Order::capacity;
+  static constexpr int stride = capacity + extra_columns;
+
   /// Whether `complete_lower` can be called. At the orders that are unrolled, the bound by
   /// substitution leaves too few matrices to be worth the registers.
   static constexpr bool keeps_lower = Checked && !Order::is_fixed;
@@ -33,12 +40,18 @@ class elimination {
   PIVLET_HOST_DEVICE PIVLET_INLINE V& b(int row, int side) { return rows_[row][order_ + side]; }
   PIVLET_HOST_DEVICE PIVLET_INLINE V& bound(int row) { return b(row, RightSides); }
 
-  /// For the passes over A before and after the elimination.
+  /// For the passes over A before and after the elimination. Calls `visit(first, count)` for runs
+  /// of rows, where `count` is a `fixed_extent`. A loop over several rows keeps their sums in
+  /// flight.
   template <class Visit>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_row(Visit visit) const {
+  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_run(Visit visit) const {
     const int n = order_;
+    int first = 0;
+    if constexpr (!Order::is_fixed) {
+      for (; first + 4 <= n; first += 4) visit(first, fixed_extent<4>{});
+    }
     PIVLET_UNROLL(Order)
-    for (int i = 0; i < n; ++i) visit(i);
+    for (int i = first; i < n; ++i) visit(i, fixed_extent<1>{});
   }
 
   /// Leaves the pivots' reciprocals on the diagonal. Returns whether every pivot was usable.
@@ -59,35 +72,33 @@ class elimination {
     return usable;
   }
 
+  /// If checked, it also takes the bound through the magnitudes of U, and returns what that shows.
   template <class X>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_back(X& x) {
-    const int n = order_;
-    PIVLET_UNROLL(right_side_count)
-    for (int side = 0; side < RightSides; ++side) {
-      PIVLET_UNROLL(Order)
-      for (int i = n - 1; i >= 0; --i) {
-        V sum = b(i, side);
-        PIVLET_UNROLL(Order)
-        for (int j = n - 1; j > i; --j) sum = multiply_subtract(a(i, j), x(j, side), sum);
-        x(i, side) = sum * a(i, i);
-      }
-    }
-  }
-
-  /// Back substitution of the bound, with the magnitudes of U.
-  PIVLET_HOST_DEVICE PIVLET_INLINE factor_evidence<V> substitute_bound() {
+  PIVLET_HOST_DEVICE PIVLET_INLINE factor_evidence<V> substitute_back(X& x) {
     const int n = order_;
     factor_evidence<V> evidence;
+    [[maybe_unused]] V z[std::size_t{Order::capacity}];
     PIVLET_UNROLL(Order)
     for (int i = n - 1; i >= 0; --i) {
-      const V forward = bound(i);
-      V sum = forward;
+      V sums[std::size_t{extra_columns}];
+      for_each_of<extra_columns>([&](int side) PIVLET_INLINE_LAMBDA { sums[side] = b(i, side); });
       PIVLET_UNROLL(Order)
-      for (int j = n - 1; j > i; --j) sum = multiply_add(magnitude(a(i, j)), bound(j), sum);
-      bound(i) = sum * magnitude(a(i, i));
-      // In |U| z, the diagonal's term is the whole sum, and the others are all of it but `forward`.
-      const V growth = multiply_add(V(T{2}), sum, -forward);
-      evidence.add_row(acceptance::elimination_error<T>(i), bound(i), growth);
+      for (int j = n - 1; j > i; --j) {
+        for_each_of<RightSides>([&](int side) PIVLET_INLINE_LAMBDA {
+          sums[side] = multiply_subtract(a(i, j), x(j, side), sums[side]);
+        });
+        if constexpr (Checked)
+          sums[RightSides] = multiply_add(magnitude(a(i, j)), z[j], sums[RightSides]);
+      }
+      for_each_of<RightSides>([&](int side)
+                                  PIVLET_INLINE_LAMBDA { x(i, side) = sums[side] * a(i, i); });
+      if constexpr (Checked) {
+        z[i] = sums[RightSides] * magnitude(a(i, i));
+        // In |U| z, the diagonal's term is the whole sum, and the others are all of it but the
+        // first.
+        const V growth = multiply_add(V(T{2}), sums[RightSides], -bound(i));
+        evidence.add_row(acceptance::elimination_error<T>(i), z[i], growth);
+      }
     }
     return evidence;
   }
@@ -155,7 +166,7 @@ class elimination {
   }
 
   Order order_;
-  V rows_[std::size_t{Order::capacity} + keeps_lower][std::size_t{Order::capacity} + extra_columns];
+  V rows_[std::size_t{Order::capacity} + keeps_lower][std::size_t{stride}];
 };
 
 }  // namespace pivlet::PIVLET_DETAIL::thread

@@ -1,5 +1,5 @@
 // The closer bound of thread/acceptance.hpp, from computed inverses of L and U, by one thread or in
-// one SIMD lane. It takes n^3 / 3 multiply-adds, and is for matrices that the first bound left.
+// one SIMD lane. It takes up to n^3 / 3 multiply-adds, and is for what the first bound leaves.
 #pragma once
 
 #include "pivlet/core/config.hpp"
@@ -8,80 +8,86 @@
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/certificate.hpp"
 #include "pivlet/thread/complex.hpp"
+#include "pivlet/thread/elimination.hpp"
 
 namespace pivlet::PIVLET_DETAIL::thread {
 
 /// Multiplies a vector by the magnitudes of a triangle's inverse, which is found a few columns at a
-/// time and not kept. U is read from its last row and column, which makes it a lower triangle too.
-template <class V, class Order, bool IsUpper, class Factors>
+/// time and not kept. U is read backwards from its last entry, which makes it lower triangular too.
+template <class V, class Factors, bool IsUpper>
 class triangle_inverse {
   using T = scalar_of<V>;
+  using index = std::ptrdiff_t;
   static constexpr int strip = 4;
+  static constexpr index step = IsUpper ? -1 : 1;
 
  public:
-  /// `weights` and `product` are in the triangle's own order, so reversed for U.
+  /// L's weights are all ones.
   PIVLET_HOST_DEVICE PIVLET_INLINE static void multiply(Factors& factors, const V* weights,
                                                         V* product) {
     const int n = factors.order();
-    int first = 0;
-    for (; first + strip <= n; first += strip) add_columns<strip>(factors, first, weights, product);
-    for (; first < n; ++first) add_columns<1>(factors, first, weights, product);
+    V inverse[std::size_t{Factors::capacity} * strip];
+    for (int i = 0; i < n; ++i) product[i] = V(T{0});
+    for (int rows = n; rows > 0; rows -= rows < strip ? 1 : strip) {
+      const int k = IsUpper ? rows - 1 : n - rows;
+      const auto add = rows < strip ? add_columns<1> : add_columns<strip>;
+      add(&factors.a(k, k), rows, weights + k, product + k, inverse);
+    }
   }
 
  private:
-  template <int Count, class Visit>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static void for_each_of(Visit visit) {
-    for_each_from<fixed_extent<Count>>(0, Count, visit);
-  }
-
+  /// Out of line, or GCC would keep the strip's first rows in registers and spill the sums.
   template <int Width>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static void add_columns(Factors& factors, int first,
-                                                           const V* weights, V* product) {
-    const int n = factors.order();
-    const int rows = n - first;
-    const int corner = IsUpper ? rows - 1 : first;
-    const auto entry = [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      return IsUpper ? factors.a(corner - i, corner - j) : factors.a(corner + i, corner + j);
-    };
-    V inverse[std::size_t{Order::capacity}][std::size_t{Width}];
-    // Ends row `i`, of which only the first `count` entries are not zero.
-    const auto finish = [&](int i, V* sums, int count) PIVLET_INLINE_LAMBDA {
-      V total = first == 0 ? V(T{0}) : product[first + i];
-      for_each_of<Width>([&](int c) PIVLET_INLINE_LAMBDA {
-        if (c >= count) return;
-        if constexpr (IsUpper) sums[c] = sums[c] * entry(i, i);
-        inverse[i][c] = sums[c];
-        total = IsUpper ? multiply_add(magnitude(sums[c]), weights[first + c], total)
-                        : total + magnitude(sums[c]);
-      });
-      product[first + i] = total;
+  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE static void add_columns(const V* corner, index rows,
+                                                                const V* weights, V* product,
+                                                                V* inverse) {
+    const auto entry = [corner](index i, index j) PIVLET_INLINE_LAMBDA {
+      return computed_here(corner[step * (i * Factors::stride + j)]);
     };
     // Starts row `i` from the strip's first `count` rows, which form a triangle.
-    const auto start = [&](int i, V* sums, int count) PIVLET_INLINE_LAMBDA {
-      for_each_of<Width>([&](int c) PIVLET_INLINE_LAMBDA {
-        sums[c] = V(c == count ? T{1} : T{0});
-        for_each_of<Width>([&](int j) PIVLET_INLINE_LAMBDA {
-          if (c <= j && j < count) sums[c] = multiply_subtract(entry(i, j), inverse[j][c], sums[c]);
+    const auto start = [&](index i, V* sums, int count) PIVLET_INLINE_LAMBDA {
+      for_each_of<Width>([&](int j) PIVLET_INLINE_LAMBDA {
+        sums[j] = V(j == count ? T{1} : T{0});
+        if (j >= count) return;
+        const V factor = entry(i, j);
+        for_each_of<Width>([&](int c) PIVLET_INLINE_LAMBDA {
+          if (c <= j) sums[c] = multiply_subtract(factor, inverse[j * Width + c], sums[c]);
         });
       });
     };
-    // Several rows at once share their loads, and keep enough sums in flight.
-    const auto solve_rows = [&](int i, auto row_count) PIVLET_INLINE_LAMBDA {
-      constexpr int count = row_count;
+    // Ends row `i`, of which only the first `count` entries are not zero.
+    const auto finish = [&](index i, V* sums, int count) PIVLET_INLINE_LAMBDA {
+      [[maybe_unused]] const V scale = IsUpper ? entry(i, i) : V(T{1});
+      V total = product[step * i];
+      for_each_of<Width>([&](int c) PIVLET_INLINE_LAMBDA {
+        if (c >= count) return;
+        if constexpr (IsUpper) sums[c] = sums[c] * scale;
+        inverse[i * Width + c] = sums[c];
+        total = IsUpper ? multiply_add(magnitude(sums[c]), weights[step * c], total)
+                        : total + magnitude(sums[c]);
+      });
+      product[step * i] = total;
+    };
+    // Two rows at once share their loads, and keep enough sums in flight.
+    const auto solve_rows = [&](index i, auto run) PIVLET_INLINE_LAMBDA {
+      constexpr int count = decltype(run)::capacity;
       V sums[std::size_t{count}][std::size_t{Width}];
       for_each_of<count>([&](int r) PIVLET_INLINE_LAMBDA { start(i + r, sums[r], Width); });
-      for_each_from<Order>(Width, i, [&](int j) PIVLET_INLINE_LAMBDA {
+      PIVLET_ROLLED_ON_HOST
+      for (index j = Width; j < i; ++j) {
+        const V factors[] = {entry(i, j), entry(i + count - 1, j)};
         for_each_of<Width>([&](int c) PIVLET_INLINE_LAMBDA {
-          const V solved = computed_here(inverse[j][c]);
+          const V solved = computed_here(inverse[j * Width + c]);
           for_each_of<count>([&](int r) PIVLET_INLINE_LAMBDA {
-            sums[r][c] = multiply_subtract(entry(i + r, j), solved, sums[r][c]);
+            sums[r][c] = multiply_subtract(factors[r], solved, sums[r][c]);
           });
         });
-      });
+      }
       finish(i, sums[0], Width);
       if constexpr (count == 2) {
+        const V factor = entry(i + 1, i);
         for_each_of<Width>([&](int c) PIVLET_INLINE_LAMBDA {
-          sums[1][c] = multiply_subtract(entry(i + 1, i), sums[0][c], sums[1][c]);
+          sums[1][c] = multiply_subtract(factor, sums[0][c], sums[1][c]);
         });
         finish(i + 1, sums[1], Width);
       }
@@ -92,44 +98,72 @@ class triangle_inverse {
       start(i, sums, i);
       finish(i, sums, i + 1);
     });
-    int i = Width;
-    if constexpr (Width > 1) {
-      for (; i + 2 <= rows; i += 2) solve_rows(i, std::integral_constant<int, 2>{});
-    }
-    for (; i < rows; ++i) solve_rows(i, std::integral_constant<int, 1>{});
+    index i = Width;
+    PIVLET_ROLLED_ON_HOST
+    for (; i + 2 <= rows; i += 2) solve_rows(i, fixed_extent<2>{});
+    if (i < rows) solve_rows(i, fixed_extent<1>{});
   }
 };
 
-/// `factors` is an elimination that has been triangulated. Call this at most once for it.
-template <class V, class Order, class Factors>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE factor_evidence<V> evidence_from_inverses(Factors& factors) {
-  using T = scalar_of<V>;
-  constexpr std::size_t capacity = Order::capacity;
-  const int n = factors.order();
-  factors.complete_lower();
-  V f[capacity], reversed_f[capacity], reversed_z[capacity], errors[capacity];
-  triangle_inverse<V, Order, false, Factors>::multiply(factors, nullptr, f);
-  for (int i = 0; i < n; ++i) reversed_f[n - 1 - i] = f[i];
-  triangle_inverse<V, Order, true, Factors>::multiply(factors, reversed_f, reversed_z);
+/// Up to this order, the first bound on L's inverse, with U's computed one, settles most packs of
+/// dense matrices. That spares over half of the work.
+inline constexpr int largest_order_to_invert_upper_first = 18;
 
-  factor_evidence<V> evidence;
+/// Tries ever closer evidence while any lane is not `accepted`. A lane's answer is whether `accept`
+/// takes any of it, and so does not depend on its neighbours. `factors` has been triangulated.
+template <class V, class Factors, class Accept>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE mask_of<V> accept_by_inverses(Factors& factors,
+                                                                    mask_of<V> accepted,
+                                                                    const Accept& accept) {
+  using T = scalar_of<V>;
+  constexpr std::size_t capacity = Factors::capacity;
+  const int n = factors.order();
   const T last_error = acceptance::elimination_error<T>(n - 1);
-  V drift(T{0});
+  V f[capacity];
+  V z[capacity];
+  V errors[capacity];  // D |U| z.
+  factor_evidence<V> evidence;
+  V inversion_drift;
+  const auto settles = [&](V elimination_drift) PIVLET_INLINE_LAMBDA {
+    evidence.drift = inversion_drift + elimination_drift;
+    accepted = either(accepted, accept(evidence));
+    return !any(!accepted);
+  };
+
+  for (int both_inverses = n > largest_order_to_invert_upper_first; both_inverses < 2;
+       ++both_inverses) {
+    if (both_inverses) {
+      factors.complete_lower();
+      triangle_inverse<V, Factors, false>::multiply(factors, f, f);
+    } else {
+      for (int i = 0; i < n; ++i) f[i] = factors.bound(i);
+    }
+    triangle_inverse<V, Factors, true>::multiply(factors, f, z);
+    evidence = {};
+    V sum(T{0});
+    for (int i = 0; i < n; ++i) {
+      V growth = z[i] * reciprocal_of_normal(magnitude(factors.a(i, i)));
+      for (int j = i + 1; j < n; ++j)
+        growth = multiply_add(magnitude(factors.a(i, j)), z[j], growth);
+      errors[i] = opaque(V(acceptance::elimination_error<T>(i)) * growth);
+      sum = sum + errors[i];
+      evidence.inverse_size = larger(evidence.inverse_size, z[i]);
+      evidence.add_inverted_row(last_error, f[i], growth);
+    }
+    evidence.finish_inverted(last_error);
+    inversion_drift = evidence.drift;
+    if (settles(sum)) return accepted;
+  }
+
+  // The sum took every multiplier for 1.
+  V largest(T{0});
   for (int i = 0; i < n; ++i) {
-    const V z = reversed_z[n - 1 - i];
-    V growth = z * reciprocal_of_normal(magnitude(factors.a(i, i)));
-    for (int j = i + 1; j < n; ++j)
-      growth = multiply_add(magnitude(factors.a(i, j)), reversed_z[n - 1 - j], growth);
-    errors[i] = V(acceptance::elimination_error<T>(i)) * growth;
     V row = errors[i];
     for (int j = 0; j < i; ++j) row = multiply_add(magnitude(factors.a(i, j)), errors[j], row);
-    drift = larger_magnitude(drift, row);
-    evidence.inverse_size = larger(evidence.inverse_size, z);
-    evidence.add_inverted_row(last_error, f[i], growth);
+    largest = larger_magnitude(largest, row);
   }
-  evidence.drift = evidence.drift + drift;
-  evidence.finish_inverted(last_error);
-  return evidence;
+  settles(largest);
+  return accepted;
 }
 
 }  // namespace pivlet::PIVLET_DETAIL::thread

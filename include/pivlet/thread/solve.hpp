@@ -61,48 +61,63 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
 
   Elimination system(a);
   V row_scale[std::size_t{Order::capacity}];
-  system.for_each_row([&](int i) PIVLET_INLINE_LAMBDA {
-    V sum = magnitude(a(i, 0));
+  system.for_each_run([&](int first, auto count) PIVLET_INLINE_LAMBDA {
+    constexpr int length = decltype(count)::capacity;
+    V sums[std::size_t{length}];
+    for_each_of<length>([&](int r) PIVLET_INLINE_LAMBDA { sums[r] = magnitude(a(first + r, 0)); });
     PIVLET_UNROLL(Order)
-    for (int j = 1; j < n; ++j) sum = sum + magnitude(a(i, j));
-    row_scale[i] = row_scale_for(sum);
-    PIVLET_UNROLL(Order)
-    for (int j = 0; j < n; ++j) system.a(i, j) = a(i, j) * row_scale[i];
-    for (int side = 0; side < RightSides; ++side)
-      system.b(i, side) = lifted_b(i, side) * row_scale[i];
-    system.bound(i) = V(T{1});
+    for (int j = 1; j < n; ++j) {
+      for_each_of<length>(
+          [&](int r) PIVLET_INLINE_LAMBDA { sums[r] = sums[r] + magnitude(a(first + r, j)); });
+    }
+    for_each_of<length>([&](int r) PIVLET_INLINE_LAMBDA {
+      const int i = first + r;
+      const V scale = row_scale[i] = row_scale_for(sums[r]);
+      PIVLET_UNROLL(Order)
+      for (int j = 0; j < n; ++j) system.a(i, j) = a(i, j) * scale;
+      for (int side = 0; side < RightSides; ++side) system.b(i, side) = lifted_b(i, side) * scale;
+      system.bound(i) = V(T{1});
+    });
   });
 
   system.triangulate();
-  system.substitute_back(x);
-  const factor_evidence<V> factors = system.substitute_bound();
-  [[maybe_unused]] factor_evidence<V> closer;
-  [[maybe_unused]] bool has_closer = false;
+  const factor_evidence<V> factors = system.substitute_back(x);
 
-  mask_of<V> certified(true);
+  residual_evidence<V> rows[std::size_t{RightSides}];
+  V largest_x[std::size_t{RightSides}];
   for (int side = 0; side < RightSides; ++side) {
-    residual_evidence<V> rows(n);
-    system.for_each_row([&](int i) PIVLET_INLINE_LAMBDA {
-      row_residual<V> row{lifted_b(i, side)};
+    rows[side] = residual_evidence<V>(n);
+    system.for_each_run([&](int first, auto count) PIVLET_INLINE_LAMBDA {
+      constexpr int length = decltype(count)::capacity;
+      row_residual<V> sums[std::size_t{length}];
+      for_each_of<length>(
+          [&](int r) PIVLET_INLINE_LAMBDA { sums[r].residual = lifted_b(first + r, side); });
       PIVLET_UNROLL(Order)
-      for (int j = 0; j < n; ++j) row.subtract(a(i, j), x(j, side));
-      rows.add_row(row, row_scale[i]);
-    });
-    const V largest_x = largest_in_column(x, side);
-    mask_of<V> accepted = is_certified(factors, rows, largest_x, largest_b[side], unit[side]);
-    if constexpr (Elimination::keeps_lower) {
-      if (any(!accepted)) {
-        if (!has_closer) closer = evidence_from_inverses<V, Order>(system);
-        has_closer = true;
-        accepted =
-            either(accepted, is_certified(closer, rows, largest_x, largest_b[side], unit[side]));
+      for (int j = 0; j < n; ++j) {
+        for_each_of<length>(
+            [&](int r) PIVLET_INLINE_LAMBDA { sums[r].subtract(a(first + r, j), x(j, side)); });
       }
-    }
-    certified = both(certified, accepted);
+      for_each_of<length>(
+          [&](int r) PIVLET_INLINE_LAMBDA { rows[side].add_row(sums[r], row_scale[first + r]); });
+    });
+    largest_x[side] = largest_in_column(x, side);
     PIVLET_UNROLL(Order)
     for (int i = 0; i < n; ++i) x(i, side) = opaque(x(i, side)) * unit[side];
   }
-  return certified;
+
+  const auto accept = [&](const factor_evidence<V>& evidence) PIVLET_INLINE_LAMBDA {
+    mask_of<V> certified(true);
+    for (int side = 0; side < RightSides; ++side) {
+      certified = both(certified, is_certified(evidence, rows[side], largest_x[side],
+                                               largest_b[side], unit[side]));
+    }
+    return certified;
+  };
+  const mask_of<V> accepted = accept(factors);
+  if constexpr (Elimination::keeps_lower) {
+    if (any(!accepted)) return accept_by_inverses<V>(system, accepted, accept);
+  }
+  return accepted;
 }
 
 }  // namespace pivlet::PIVLET_DETAIL::thread
