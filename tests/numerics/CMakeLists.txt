@@ -4,11 +4,14 @@ pivlet_add_test_objects(hard_families cancelling.cpp families.cpp)
 pivlet_add_test_objects(contract_judge dense.cpp judge.cpp)
 pivlet_add_test_objects(contract_objects contract_test.cpp)
 pivlet_add_test_objects(range_objects range_test.cpp)
+pivlet_add_test_objects(flushed_range_objects range_test.cpp)
+target_compile_definitions(flushed_range_objects PRIVATE PIVLET_TEST_FLUSHES)
 pivlet_add_test_objects(fast_path_objects fast_path_test.cpp)
 
 set(contract test_support hard_families contract_judge contract_objects)
 pivlet_add_test(contract_cpu_tests LIBRARIES ${contract} range_objects cpu_backend)
-pivlet_add_test(contract_fast_math_tests LIBRARIES ${contract} fast_math_backend)
+pivlet_add_test(contract_fast_math_tests
+  LIBRARIES ${contract} flushed_range_objects fast_math_backend)
 target_link_options(contract_fast_math_tests PRIVATE -ffast-math)
 
 set(backends cpu)
@@ -21,7 +24,7 @@ if(PIVLET_HAS_CUDA)
   pivlet_add_test(contract_gpu_tests GPU
     LIBRARIES ${contract} range_objects device_memory gpu_backend)
   pivlet_add_test(contract_gpu_fast_math_tests GPU
-    LIBRARIES ${contract} device_memory gpu_fast_math_backend)
+    LIBRARIES ${contract} flushed_range_objects device_memory gpu_fast_math_backend)
 
   pivlet_add_backend(nan_bits SOURCES nan_bits_test.cu)
   target_link_libraries(nan_bits PRIVATE doctest::doctest)
@@ -62,6 +65,10 @@ endforeach()
 
 pivlet_add_test_objects(counterexamples counterexamples_test.cpp)
 pivlet_add_test(counterexample_tests LIBRARIES counterexamples)
+
+pivlet_add_test_objects(flushing flushing_test.cpp)
+pivlet_add_test(flushing_tests LIBRARIES flushing)
+target_link_options(flushing_tests PRIVATE -ffast-math)
 
 pivlet_add_test_objects(careful_parts careful_parts_test.cpp)
 pivlet_add_test(careful_parts_tests LIBRARIES hard_families careful_parts)

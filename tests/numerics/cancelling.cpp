@@ -5,12 +5,11 @@
 #include <cstddef>
 #include <vector>
 
-#include "pivlet/thread/certificate.hpp"
-
 namespace pivlet_test::numerics {
 namespace {
 
-double probe_source(int step) { return pivlet::detail::probe<double, 32>::source(step); }
+/// The irregular right-hand side of a condition estimator, which these matrices would defeat.
+double probe_source(int step) { return 1 + step * 40503 % 65536 / 131072.0; }
 
 /// Few enough bits that a row's signed sum is exact in float.
 double on_grid(double value) { return std::round(value * 0x1p19) / 0x1p19; }

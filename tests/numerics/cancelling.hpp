@@ -1,4 +1,4 @@
-// Matrices built so that the terms of the fast solve's probe cancel, which hides their condition.
+// Matrices built so that the terms of a condition estimator's probe cancel, which fools it.
 #pragma once
 
 #include "numerics/families.hpp"

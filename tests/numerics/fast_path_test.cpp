@@ -84,8 +84,8 @@ TEST_CASE_TEMPLATE("the fast path is not misled by cancellation in back substitu
   }
 }
 
-// At the larger orders this rests on an estimate, so it gets many more trials than the contract
-// test can afford. With b = 0 the residual is zero, and only the probe can tell.
+// This gets many more trials than the contract test can afford. With b = 0 the residual is zero,
+// and only the factors can tell.
 TEST_CASE_TEMPLATE("the fast path certifies no singular matrix", T, float, double) {
   for (const family& source : families()) {
     for (const int n : {4, 7, 8, 13, 32, 33}) {

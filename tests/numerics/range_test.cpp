@@ -1,4 +1,4 @@
-// The ends of the exponent range, subnormal numbers included, so not for fast-math builds.
+// The ends of the exponent range, subnormal numbers included.
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -12,6 +12,12 @@
 
 namespace pivlet_test::numerics {
 namespace {
+
+#if defined(PIVLET_TEST_FLUSHES)
+constexpr bool flushes = true;  // The backend flushes subnormal results, which may cost digits.
+#else
+constexpr bool flushes = false;
+#endif
 
 /// Exponents at which integers up to 15 are exact: from deep subnormal to the largest finite.
 template <class T>
@@ -53,7 +59,7 @@ void check_result(const outcome<T>& result, const wide_matrix& exact, int expone
   CAPTURE(exponent);
   if (size > limits::max() || 2 * size < limits::denorm_min()) {
     CHECK(result.status == pivlet::status::singular);
-  } else if (size >= limits::min()) {
+  } else if (size >= limits::min() / (flushes ? limits::epsilon() : 1)) {
     CHECK(result.status == pivlet::status::ok);
   }
   if (result.status == pivlet::status::ok) CHECK(error <= 256 * limits::epsilon() * size);

@@ -79,9 +79,13 @@ struct balanced_matrix {
       highest = most(highest, field - 1);
       const auto power =
           bit_cast<double>(std::uint64_t{field} << real_traits<double>::mantissa_bits);
-      row[k] = unbalanced(i, first + k) * power;
+      row[k] = convert<W>(original.get(i, first + k)) * power;
     }
-    if (PIVLET_UNLIKELY(highest >= 2 * bias)) {
+    bool was_flushed = false;
+    if (!reads_subnormals<double>()) {
+      for (int k = 0; k < count; ++k) was_flushed |= is_subnormal(original.get(i, first + k));
+    }
+    if (PIVLET_UNLIKELY(highest >= 2 * bias || was_flushed)) {
       for (int k = 0; k < count; ++k) row[k] = (*this)(i, first + k);
     }
   }

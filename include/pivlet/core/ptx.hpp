@@ -21,6 +21,13 @@ __device__ PIVLET_INLINE double approximate_reciprocal(double value) {
   return reciprocal;
 }
 
+/// A cast would flush a subnormal number under -ftz.
+__device__ PIVLET_INLINE double to_double(float value) {
+  double wide;
+  asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(value));
+  return wide;
+}
+
 __device__ PIVLET_INLINE float from_half(unsigned short bits) {
   float value;
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));

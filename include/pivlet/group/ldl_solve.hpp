@@ -62,7 +62,7 @@ class ldl_solver {
     }
     system.substitute_back(x);
     if constexpr (Checked) {
-      return system.check(x, a, b);
+      return both(system.check(x, a, b), !magnifies_flushing(damping));
     } else {
       return system.has_positive_pivots();
     }

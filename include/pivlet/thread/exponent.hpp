@@ -1,7 +1,9 @@
-// Exact scaling by powers of two, with exponents beyond the range of a double.
+// Exact scaling by powers of two, with exponents beyond the range of a double. Subnormal
+// arguments are read from their bits, since under fast math arithmetic takes them for zero.
 #pragma once
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/ptx.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/thread/complex.hpp"
 
@@ -11,6 +13,25 @@ namespace pivlet::PIVLET_DETAIL {
 inline constexpr int no_exponent = -(1 << 28);
 
 PIVLET_HOST_DEVICE inline bool is_no_exponent(std::int64_t sum) { return sum < no_exponent / 2; }
+
+/// Of either part, if it is complex. False for zero.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool is_subnormal(V value) {
+  if constexpr (is_complex<V>) {
+    return is_subnormal(value.re) || is_subnormal(value.im);
+  } else {
+    using bits = std::make_unsigned_t<typename real_traits<V>::bits>;
+    return static_cast<bits>(magnitude_bits(value) - 1) <
+           (bits{1} << real_traits<V>::mantissa_bits) - 1;
+  }
+}
+
+/// A subnormal number over the smallest one, which is a whole number.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE T in_smallest_steps(T subnormal) {
+  const auto steps = magnitude_bits(subnormal);
+  return static_cast<T>(bits_of(subnormal) < 0 ? -steps : steps);
+}
 
 /// floor(log2 |value|), for a finite value.
 PIVLET_HOST_DEVICE inline int exponent_of(double value) {
@@ -26,11 +47,15 @@ PIVLET_HOST_DEVICE inline int exponent_of(double value) {
 
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE inline double times_extreme_power(double value,
                                                                         int exponent) {
+  if (is_subnormal(value)) return std::ldexp(in_smallest_steps(value), exponent - 1074);
   return std::ldexp(value, exponent);
 }
 
 PIVLET_HOST_DEVICE inline double times_power_of_two(double value, int exponent) {
   using traits = real_traits<double>;
+#if !defined(__CUDA_ARCH__)  // A GPU never flushes a double.
+  if (PIVLET_UNLIKELY(is_subnormal(value))) return times_extreme_power(value, exponent);
+#endif
   if (PIVLET_UNLIKELY(exponent <= -traits::exponent_bias || exponent > traits::exponent_bias)) {
     return times_extreme_power(value, exponent);
   }
@@ -55,7 +80,19 @@ using widened = with_part<V, double>;
 
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE widened<V> widen(V value) {
-  return convert<widened<V>>(value);
+  if constexpr (is_complex<V>) {
+    return {widen(value.re), widen(value.im)};
+  } else if constexpr (std::is_same_v<V, float>) {
+#if defined(__CUDA_ARCH__)
+    return ptx::to_double(value);
+#else
+    if (PIVLET_UNLIKELY(is_subnormal(value)))
+      return opaque(double{in_smallest_steps(value)} * 0x1p-149);
+    return double{value};
+#endif
+  } else {
+    return value;
+  }
 }
 
 }  // namespace pivlet::PIVLET_DETAIL

@@ -8,6 +8,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
 #include "pivlet/core/tile.hpp"
+#include "pivlet/thread/acceptance.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/complex.hpp"
 
@@ -186,9 +187,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const term_sum
                                                                   const adjugate_sums<V>& sums,
                                                                   V determinant) {
   using T = scalar_of<V>;
-  // A determinant errs by at most 9 roundings of its terms, and a cofactor by 5. At this limit,
-  // they move no entry of the inverse by over 9% of the largest, and no zero can pass as nonzero.
-  const V cancellation_limit(T{1} / 1024 / real_traits<T>::unit_roundoff);
+  // A determinant errs by at most 9 roundings of its terms, and a cofactor by 5. The largest
+  // cofactor is at least 1/16 of their sum. At this limit, no zero can pass as nonzero either.
+  constexpr double share = 1.0 / 1024;
+  static_assert((9 + 5 * 16) * share < acceptance::largest_error);
+  const V cancellation_limit(static_cast<T>(share) / real_traits<T>::unit_roundoff);
   // When two singular values are small, cofactors cancel more than the conditioning excuses.
   const V excusable_cancellation(T{4});
 
@@ -204,9 +207,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const term_sum
   // A product that underflowed may then have been multiplied by two more entries.
   const V reach = terms.entries + V(T{1});
   const auto no_underflow = size > opaque(V(real_traits<T>::smallest_safe) * reach) * reach;
-  const V largest_result = opaque(sums.magnitudes) * shrink;
-  const auto no_overflow =
-      is_far_from_overflow(largest_result + terms.determinant + terms.cofactors + reach);
+  // A subnormal entry may have been read as zero. That is no worse than a rounding error while the
+  // result's magnitudes sum to under 1 / `smallest_safe`, which this factor makes the limit.
+  const V largest_result = opaque(opaque(sums.magnitudes) * shrink);
+  const auto no_overflow = is_far_from_overflow(
+      multiply_add(largest_result, V(T{0.25} / real_traits<T>::unit_roundoff), terms.determinant) +
+      terms.cofactors + reach);
   return both(both(keeps_digits, is_stable), both(no_underflow, no_overflow));
 }
 

@@ -1,10 +1,13 @@
 // The test that lets a positive definite solve be `ok` without recovery. It is a proof, from the
 // diagonal of the inverse: |inv(A)_ij| <= h_i h_j, where h_i^2 = inv(A)_ii. The thread-level and
 // the group-level solve gather the same evidence. docs/checks.md derives it.
+//
+// Rounding in the inverse of L moves h by a share of about the root of n u times the drift: 0.1%.
 #pragma once
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/scalar.hpp"
+#include "pivlet/thread/acceptance.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/certificate.hpp"
 
@@ -60,20 +63,21 @@ class definite_evidence {
   using traits = real_traits<T>;
 
   /// With the pivots above this and the diagonal below its reciprocal, an underflow in the factors
-  /// is far smaller than a rounding error.
-  static constexpr T smallest_pivot = 64 * traits::smallest_safe;
-  /// More than one sum can lose to underflow, even if it is flushed to zero.
+  /// is far smaller than a rounding error. So is a subnormal entry of A that is read as zero, even
+  /// when a whole row of them meets the largest entries of x.
+  static constexpr T smallest_pivot = 1024 * traits::smallest_safe;
+  /// More than one sum can lose to underflow, even if it or b is flushed to zero.
   static constexpr T lost_to_underflow = 128 * traits::smallest_normal;
   /// How far rounding in the factors may move any value of the quadratic form, relatively.
   static constexpr T largest_drift = T{1} / 4;
   /// Added to that, so that no matrix is taken for definite which the careful path would doubt.
   static constexpr T margin = 80 * traits::unit_roundoff;
-  /// With that drift, the true error is at most 1.6 times its computed bound, and so under 10%.
-  static constexpr T largest_error = T{1} / 20;
+  /// With that drift, the true error is at most 1.6 times its computed bound.
+  static constexpr T largest_error = static_cast<T>(acceptance::largest_error / 1.8);
 
  public:
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit definite_evidence(int order)
-      : order_(static_cast<T>(order)), rounding_((order_ + 4) * traits::unit_roundoff) {}
+      : order_(static_cast<T>(order)), rounding_(acceptance::elimination_error<T>(order - 1)) {}
 
   PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(const definite_row<V>& row) {
     is_in_range_ = both(
@@ -89,7 +93,7 @@ class definite_evidence {
 
     largest_reach_ = larger(largest_reach_, reach);
     largest_x_ = larger(largest_x_, magnitude(row.unknown));
-    is_b_zero_ = both(is_b_zero_, row.side == V(T{0}));
+    is_b_zero_ = both(is_b_zero_, is_zero(row.side));
   }
 
   /// Whether A is positive definite, and x as accurate as its condition allows. If `Members` share

@@ -104,7 +104,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE result<Output> run_symmetric_by_value(const set
       const T in_upper = a.elements[IsPacked ? packed_index(i, j, n, true) : j * n + i];
       whole(i, j) = whole(j, i) = options.is_upper() ? in_upper : in_lower;
     });
-    if (options.has(option::of_damping)) whole(i, i) = damped(whole(i, i), options.damping);
+    if (options.has(option::of_damping)) whole(i, i) = damped_exactly(whole(i, i), options.damping);
   });
   return run_tuned_by_value<Tuned, Output>(options.fill.re, whole, inputs...);
 }

@@ -35,8 +35,10 @@ struct tuned_solve_positive_definite {
       ((entry = damped(entry, damping)), ...);
       return entry;
     };
-    return thread::ldl_solver<V, decltype(A::rows), Checked>::run(a, b, x, damp,
-                                                                  host::row_requester(a));
+    mask_of<V> accepted = thread::ldl_solver<V, decltype(A::rows), Checked>::run(
+        a, b, x, damp, host::row_requester(a));
+    if constexpr (Checked) ((accepted = both(accepted, !magnifies_flushing(damping))), ...);
+    return accepted;
   }
 
   PIVLET_HOST_DEVICE static constexpr std::size_t careful_bytes(int order) {
