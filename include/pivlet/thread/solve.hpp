@@ -6,6 +6,7 @@
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/certificate.hpp"
 #include "pivlet/thread/elimination.hpp"
+#include "pivlet/thread/inverted_factors.hpp"
 
 namespace pivlet::PIVLET_DETAIL::thread {
 
@@ -49,7 +50,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
   V largest_b[std::size_t{RightSides}];
   V unit[std::size_t{RightSides}];
   for (int side = 0; side < RightSides; ++side) {
-    largest_b[side] = largest_in_column(b, side);
+    largest_b[side] = b(0, side);
+    PIVLET_UNROLL(Order)
+    for (int i = 0; i < n; ++i) largest_b[side] = larger_magnitude(largest_b[side], b(i, side));
     unit[side] = unit_for(largest_b[side]);
   }
   const auto lifted_b = [&](int i, int side) PIVLET_INLINE_LAMBDA {
@@ -58,38 +61,63 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> solve_checked(
 
   Elimination system(a);
   V row_scale[std::size_t{Order::capacity}];
-  system.for_each_row([&](int i) PIVLET_INLINE_LAMBDA {
-    V sum = magnitude(a(i, 0));
+  system.for_each_run([&](int first, auto count) PIVLET_INLINE_LAMBDA {
+    constexpr int length = decltype(count)::capacity;
+    V sums[std::size_t{length}];
+    for_each_of<length>([&](int r) PIVLET_INLINE_LAMBDA { sums[r] = magnitude(a(first + r, 0)); });
     PIVLET_UNROLL(Order)
-    for (int j = 1; j < n; ++j) sum = sum + magnitude(a(i, j));
-    row_scale[i] = row_scale_for(sum);
-    PIVLET_UNROLL(Order)
-    for (int j = 0; j < n; ++j) system.a(i, j) = a(i, j) * row_scale[i];
-    for (int side = 0; side < RightSides; ++side)
-      system.b(i, side) = lifted_b(i, side) * row_scale[i];
-    system.probe_entry(i) = V(T{0});
+    for (int j = 1; j < n; ++j) {
+      for_each_of<length>(
+          [&](int r) PIVLET_INLINE_LAMBDA { sums[r] = sums[r] + magnitude(a(first + r, j)); });
+    }
+    for_each_of<length>([&](int r) PIVLET_INLINE_LAMBDA {
+      const int i = first + r;
+      const V scale = row_scale[i] = row_scale_for(sums[r]);
+      PIVLET_UNROLL(Order)
+      for (int j = 0; j < n; ++j) system.a(i, j) = a(i, j) * scale;
+      for (int side = 0; side < RightSides; ++side) system.b(i, side) = lifted_b(i, side) * scale;
+      system.bound(i) = V(T{1});
+    });
   });
 
   system.triangulate();
-  system.substitute_back(x);
-  const factor_evidence<V> factors = system.substitute_probe();
+  const factor_evidence<V> factors = system.substitute_back(x);
 
-  mask_of<V> certified(true);
+  residual_evidence<V> rows[std::size_t{RightSides}];
+  V largest_x[std::size_t{RightSides}];
   for (int side = 0; side < RightSides; ++side) {
-    residual_evidence<V> rows(n);
-    system.for_each_row([&](int i) PIVLET_INLINE_LAMBDA {
-      row_residual<V> row{lifted_b(i, side)};
+    rows[side] = residual_evidence<V>(n);
+    system.for_each_run([&](int first, auto count) PIVLET_INLINE_LAMBDA {
+      constexpr int length = decltype(count)::capacity;
+      row_residual<V> sums[std::size_t{length}];
+      for_each_of<length>(
+          [&](int r) PIVLET_INLINE_LAMBDA { sums[r].residual = lifted_b(first + r, side); });
       PIVLET_UNROLL(Order)
-      for (int j = 0; j < n; ++j) row.subtract(a(i, j), x(j, side));
-      rows.add_row(row, row_scale[i]);
+      for (int j = 0; j < n; ++j) {
+        for_each_of<length>(
+            [&](int r) PIVLET_INLINE_LAMBDA { sums[r].subtract(a(first + r, j), x(j, side)); });
+      }
+      for_each_of<length>(
+          [&](int r) PIVLET_INLINE_LAMBDA { rows[side].add_row(sums[r], row_scale[first + r]); });
     });
-    certified =
-        both(certified, is_certified<Order::capacity>(factors, rows, largest_in_column(x, side),
-                                                      largest_b[side], unit[side]));
+    largest_x[side] = largest_in_column(x, side);
     PIVLET_UNROLL(Order)
     for (int i = 0; i < n; ++i) x(i, side) = opaque(x(i, side)) * unit[side];
   }
-  return certified;
+
+  const auto accept = [&](const factor_evidence<V>& evidence) PIVLET_INLINE_LAMBDA {
+    mask_of<V> certified(true);
+    for (int side = 0; side < RightSides; ++side) {
+      certified = both(certified, is_certified(evidence, rows[side], largest_x[side],
+                                               largest_b[side], unit[side]));
+    }
+    return certified;
+  };
+  const mask_of<V> accepted = accept(factors);
+  if constexpr (Elimination::keeps_lower) {
+    if (any(!accepted)) return accept_by_inverses<V>(system, accepted, accept);
+  }
+  return accepted;
 }
 
 }  // namespace pivlet::PIVLET_DETAIL::thread
