@@ -77,9 +77,19 @@ struct backend {
 
   bool is_gpu() const { return memory != &host_memory; }
   /// Null if there is none.
-  const entry_point* find(const form& wanted) const;
+  const entry_point* find(const form& wanted) const {
+    for (const entry_point& each : entry_points) {
+      if (each.types.op == wanted.op && each.types.options == wanted.options &&
+          each.types.is_packed == wanted.is_packed)
+        return &each;
+    }
+    return nullptr;
+  }
 };
 
-std::vector<backend>& linked_backends();
+inline std::vector<backend>& linked_backends() {
+  static std::vector<backend> linked;
+  return linked;
+}
 
 }  // namespace pivlet_test::cholesky

@@ -97,20 +97,6 @@ dense take(staged_operand& from, int index, const element_type& type) {
 
 }  // namespace
 
-const entry_point* backend::find(const form& wanted) const {
-  for (const entry_point& each : entry_points) {
-    if (each.types.op == wanted.op && each.types.options == wanted.options &&
-        each.types.is_packed == wanted.is_packed)
-      return &each;
-  }
-  return nullptr;
-}
-
-std::vector<backend>& linked_backends() {
-  static std::vector<backend> linked;
-  return linked;
-}
-
 std::vector<answer> run(const backend& where, const request& how, const std::vector<item>& items) {
   const element_type& type = *where.type;
   const element_type& real = type.real_type();

@@ -1,0 +1,33 @@
+// The backends of the other test folders behind one interface, without their checks for stray
+// writes, which cost more than a small solve.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "search/problem.hpp"
+
+namespace pivlet_test::search {
+
+using batch = std::vector<const linear_system*>;
+
+struct target {
+  std::string name;
+  const element_type& type;
+  bool is_gpu;
+  int smallest_order;
+  int largest_order;
+  std::function<std::vector<answer>(const request&, const batch&)> run;
+
+  bool takes(int n) const { return smallest_order <= n && n <= largest_order; }
+};
+
+/// Those linked into this program that can run `how`. Complex double has no wider reference, and
+/// is left out.
+std::vector<target> targets_for(const request& how);
+
+/// Whether this program was linked with -ffast-math, which takes subnormal numbers for zero.
+bool flushes_subnormals();
+
+}  // namespace pivlet_test::search
