@@ -12,10 +12,6 @@
 
 namespace pivlet::PIVLET_DETAIL::careful {
 
-/// The relative error that the careful path can certify. It is measured against the computed
-/// result, so it is under 10% of the true one.
-inline constexpr double largest_error = 0.09;
-
 /// Whether `entry(i, j)` is finite throughout. Also a `sync`.
 template <class Team, class Entry>
 PIVLET_HOST_DEVICE bool all_finite(const Team& team, int rows, int columns, Entry entry) {

@@ -1,5 +1,4 @@
-// The careful factorisation and determinant: both in double, of the balanced matrix, once that is
-// proven to be regular.
+// The careful proof that a matrix is regular, and then its determinant, from the balanced matrix.
 #pragma once
 
 #include "pivlet/careful/analyse.hpp"
@@ -7,11 +6,9 @@
 #include "pivlet/careful/error_bound.hpp"
 #include "pivlet/careful/workspace.hpp"
 #include "pivlet/core/config.hpp"
-#include "pivlet/core/signature.hpp"
 #include "pivlet/core/status.hpp"
 #include "pivlet/lu/determinant.hpp"
 #include "pivlet/lu/factor.hpp"
-#include "pivlet/lu/scaled_factors.hpp"
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/scratch.hpp"
 
@@ -81,35 +78,6 @@ class factoriser {
     product = unbalanced(lu::multiply_pivots(scope_, space_.tableau(), space_.weight()));
     product.multiply(correction.factor);
     return true;
-  }
-
-  /// Returns `ok` if the stored factors are faithful, and their entries did not grow.
-  PIVLET_HOST_DEVICE status store_factors(int factors_position, int pivots_position) const {
-    const int n = scope_.order();
-    const array_view<W> factors = space_.tableau();
-    const array_view<double> pivots = space_.weight();
-    factor_balanced({space_.row_exponents(), 1, 1});
-
-    bool is_representable = true;
-    bool is_faithful = true;
-    scope_.template write<form::square>(factors_position, true, [&](int i, int j) {
-      const int exponent = (j < i ? space_.row_exponents()[j] : -space_.column_exponents()[j]) -
-                           space_.row_exponents()[i];
-      const W balanced = factors(i, j);
-      const V rounded = rounded_to<S>(opaque(convert<V>(times_power_of_two(balanced, exponent))));
-      const double loss =
-          magnitude(opaque(times_power_of_two(widen(rounded), -exponent)) + -balanced);
-      // Every balanced row and column has an entry near 1; a pivot must keep its own digits.
-      const double size = i == j ? magnitude(balanced) : 1 + magnitude(balanced);
-      is_representable = is_representable && is_finite(rounded) && (i != j || !is_zero(rounded));
-      is_faithful = is_faithful && loss <= 4 * double{storage_traits<S>::unit_roundoff} * size &&
-                    magnitude(balanced) < 2 * lu::modest_growth(n);
-      return rounded;
-    });
-    scope_.template write<form::pivots>(pivots_position, true,
-                                        [&](int k, int /*j*/) { return pivots(k) + 1; });
-    if (!scope_.all(is_representable)) return status::singular;
-    return scope_.all(is_faithful) ? status::ok : status::ill_conditioned;
   }
 
  private:

@@ -11,12 +11,13 @@
 #include "pivlet/core/status.hpp"
 #include "pivlet/llt/factor.hpp"
 #include "pivlet/llt/scaled_factor.hpp"
+#include "pivlet/thread/acceptance.hpp"
 #include "pivlet/thread/accumulator.hpp"
 #include "pivlet/thread/hermitian.hpp"
 
 namespace pivlet::PIVLET_DETAIL::careful {
 
-/// In roundings. It is 12 times the bound above or more, which keeps a factor's or an inverse's
+/// In roundings. It is 12 times the bound above or more, which keeps a factor's
 /// error under 10%, and less than half of the 10,000 above which a matrix must be `ok`.
 PIVLET_HOST_DEVICE constexpr int definite_margin(int order) { return 320 + 8 * order; }
 
@@ -30,7 +31,9 @@ struct precise_factor {
   /// An entry of the matrix that it is the factor of.
   template <class S>
   PIVLET_HOST_DEVICE PIVLET_INLINE V scaled(const hermitian_matrix<S>& a, int i, int j) const {
-    return opaque(a.get(i, j) * opaque(scales[i] * scales[j]));
+    // In double, where fast math does not read a subnormal entry as zero.
+    const int exponent = exponent_of(double{scales[i]}) + exponent_of(double{scales[j]});
+    return opaque(convert<V>(times_power_of_two(widen(a.get(i, j)), exponent)));
   }
 
   /// The first `terms` of entry (i, j) of L L^H.
@@ -111,6 +114,36 @@ PIVLET_HOST_DEVICE status factor_in(const Scope& scope, int position,
       factor_precisely(scope.members(), scope.hermitian(position), as_precise(scope, found));
   if (has_result(verdict)) found.report_condition(scope, position);
   return verdict;
+}
+
+/// Whether each entry of the computed inverse `x` of the scaled matrix H errs by a small share of
+/// h_i h_j, where h_i^2 is its diagonal. The error is H^-1 (I - H X), and no entry of H^-1 exceeds
+/// the like product of its own diagonal's roots. So that share bounds the diagonal's error too, and
+/// serves as the drift. It overwrites the pivots. Also a `sync`.
+template <class Team, class S, class V>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE bool is_accurate_inverse(const Team team,
+                                                               const hermitian_matrix<S> a,
+                                                               const precise_factor<V> x) {
+  using R = real_for<S>;
+  const int n = a.stored.order;
+  R* const roots = x.pivots;
+  for (const int i : team.share(0, n)) roots[i] = square_root(real_part(x.entries(i, i)));
+  team.sync();
+  bool is_accurate = true;
+  for (const int j : team.share(0, n)) {
+    R error = 0;
+    PIVLET_ROLLED
+    for (int i = 0; i < n; ++i) {
+      precise_sum<V> residual(constant<V>(i == j ? 1 : 0));
+      PIVLET_ROLLED
+      for (int k = 0; k < n; ++k) residual.subtract(x.scaled(a, i, k), x.entries(k, j));
+      error = multiply_add(roots[i], magnitude(residual.value()), error);
+    }
+    error /= roots[j];
+    is_accurate =
+        is_accurate && acceptance::is_regular(error) && acceptance::is_accurate(error, error, R{1});
+  }
+  return team.largest(is_accurate ? 0 : 1) == 0;
 }
 
 /// Only the verdict, in `memory` that holds `workspace_size`.

@@ -11,6 +11,7 @@
 #include "pivlet/core/strided_matrix.hpp"
 #include "pivlet/lu/residual.hpp"
 #include "pivlet/scope/team_scope.hpp"
+#include "pivlet/thread/acceptance.hpp"
 #include "pivlet/thread/exponent.hpp"
 
 namespace pivlet::PIVLET_DETAIL::careful {
@@ -173,7 +174,7 @@ class solver {
       if (is_zero_result || !space_.is_given(i)) return true;
       const double error =
           times_power_of_two(bound, space_.column_exponents()[i] + unit) + rounding;
-      return is_finite(error) && error < largest_error && error < modest;
+      return is_finite(error) && error < acceptance::largest_error && error < modest;
     });
   }
 

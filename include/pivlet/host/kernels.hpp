@@ -95,7 +95,15 @@ class large_kernels {
   template <bool Largest>
   PIVLET_INLINE static bool find_terms(matrix t, int n, bool is_upper, const T* x, T* totals) {
     if (!runs_forwards(t)) return false;
-    triangle_terms<T, Largest>::find(t, n, is_upper, x, totals);
+    constexpr total_of kind = Largest ? total_of::largest : total_of::magnitudes;
+    triangle_terms<T, kind>::find(t, n, is_upper, x, totals);
+    return true;
+  }
+
+  PIVLET_INLINE static bool find_products(matrix t, int n, bool is_upper, const double* x,
+                                          double* totals) {
+    if (!runs_forwards(t)) return false;
+    triangle_terms<T, total_of::products>::find(t, n, is_upper, x, totals);
     return true;
   }
 

@@ -100,6 +100,7 @@ struct pack {
   using mask = pack_mask<T, Bytes>;
   using traits = real_traits<T>;
   using bits = typename mask::native;
+  using words = typename simd_register<std::make_unsigned_t<typename traits::bits>, Bytes>::type;
 
   native lanes;
 

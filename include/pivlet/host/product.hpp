@@ -75,7 +75,7 @@ class simd_product {
     P sums[std::size_t{Rows} * Packs];
     unrolled<Rows * Packs>([&](int p) PIVLET_INLINE_LAMBDA { sums[p] = load_row_pack(place(p)); });
 
-    const auto* const a = &update.a(i, 0);
+    const A a = update.a.from(i, 0);
     const V* const b = update.b.data + j;
     for (std::ptrdiff_t k = 0; k < update.depth; ++k) {
       P b_row[std::size_t{Packs}];
@@ -83,10 +83,8 @@ class simd_product {
         b_row[q] = in_register(load_row_pack(b + k * update.b.row_stride + q * width));
       });
       unrolled<Rows * Packs>([&](int p) PIVLET_INLINE_LAMBDA {
-        const std::ptrdiff_t row = p / Packs;
-        sums[p] = subtract_multiple(
-            detail::load(a + k * update.a.column_stride + row * update.a.row_stride),
-            b_row[p % Packs], sums[p]);
+        sums[p] =
+            subtract_multiple(a.get(p / Packs, static_cast<int>(k)), b_row[p % Packs], sums[p]);
       });
     }
 

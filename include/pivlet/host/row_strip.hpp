@@ -8,6 +8,7 @@
 #include "pivlet/core/tile.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/transpose.hpp"
+#include "pivlet/scope/kernels.hpp"
 
 #if PIVLET_SIMD_BYTES != 0
 
@@ -58,8 +59,7 @@ template <class Matrix>
 class row_strip {
   using T = decltype(std::declval<Matrix>().get(0, 0));
   using P = widest_pack<T>;
-  static constexpr bool is_plain =
-      std::is_same_v<const T&, const std::remove_reference_t<decltype(*Matrix::data)>&>;
+  static constexpr bool is_plain = std::is_same_v<T, entry_of<Matrix>>;
 
  public:
   static constexpr int lanes = lane_traits<P>::lanes;

@@ -86,33 +86,36 @@ class row_sums {
   }
 };
 
-/// For each row of a triangle without its diagonal, the sum of the magnitudes of its terms
-/// `t(i, j) x[j]`, or if `Largest` the largest. A NaN is passed on.
-template <class T, bool Largest>
+enum class total_of : std::uint8_t { magnitudes, largest, products };
+
+/// For each row of a triangle without its diagonal, a total of its terms `t(i, j) x[j]`. Signed
+/// products are summed in double. A NaN is passed on.
+template <class T, total_of Kind>
 class triangle_terms {
-  using P = widest_pack<T>;
-  static constexpr int lanes = lanes_of<T>;
+  using Sum = std::conditional_t<Kind == total_of::products, double, T>;
+  using P = widest_pack<Sum>;
+  static constexpr int lanes = lanes_of<Sum>;
 
  public:
   PIVLET_OUT_OF_LINE static void find(const strided_matrix<const T>& given, int n, bool is_upper,
-                                      const T* x, T* totals) {
+                                      const Sum* x, Sum* totals) {
     const strided_matrix<const T> t = given;
     if (t.column_stride == 1) {
       for (int i = 0; i < n; ++i) {
-        P total(T{0});
+        P total(Sum{0});
         for_each_part(
             is_upper ? i + 1 : 0, is_upper ? n : i, n, [&](int /*run*/, int j, auto keep) {
-              total = combine(total, keep(load_row_pack(&t(i) + j) * load_row_pack(x + j)));
+              total = combine(total, keep(load_as<Sum>(&t(i) + j) * load_row_pack(x + j)));
             });
         totals[i] = fold_lanes(total, [](P a, P b) { return combine(a, b); }).lanes[0];
       }
       return;
     }
     P of_run[std::size_t{largest_order / lanes}];
-    for (int i = 0; i < n; i += lanes) of_run[i / lanes] = P(T{0});
+    for (int i = 0; i < n; i += lanes) of_run[i / lanes] = P(Sum{0});
     for (int j = 0; j < n; ++j) {
       for_each_part(is_upper ? 0 : j + 1, is_upper ? j : n, n, [&](int run, int i, auto keep) {
-        of_run[run] = combine(of_run[run], keep(load_row_pack(&t(0, j) + i) * P(x[j])));
+        of_run[run] = combine(of_run[run], keep(load_as<Sum>(&t(0, j) + i) * P(x[j])));
       });
     }
     for (int run = (n - 1) / lanes; run >= 0; --run)
@@ -121,7 +124,8 @@ class triangle_terms {
 
  private:
   PIVLET_INLINE static P combine(P total, P term) {
-    return Largest ? larger_magnitude(total, term) : total + magnitude(opaque(term));
+    if constexpr (Kind == total_of::largest) return larger_magnitude(total, term);
+    return total + (Kind == total_of::products ? term : magnitude(opaque(term)));
   }
 
   /// Calls `visit(run, start, keep)` for the packs of a line of `n` entries that meet those from
@@ -132,10 +136,10 @@ class triangle_terms {
       const int start = least(index, n - lanes);
       visit(index / lanes, start, [&](P terms) PIVLET_INLINE_LAMBDA {
         if (first <= index && index + lanes <= last) return terms;
-        const P place = entry_indices<T>() + P(static_cast<T>(start));
-        const auto is_inside = both(P(static_cast<T>(most(first, index) - 1)) < place,
-                                    place < P(static_cast<T>(last)));
-        return select(is_inside, terms, P(T{0}));
+        const P place = entry_indices<Sum>() + constant<P>(start);
+        const auto is_inside =
+            both(constant<P>(most(first, index) - 1) < place, place < constant<P>(last));
+        return select(is_inside, terms, P(Sum{0}));
       });
     }
   }

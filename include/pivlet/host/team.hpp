@@ -43,9 +43,12 @@ struct team : solo_team {
   template <class A, class V>
   PIVLET_OUT_OF_LINE static void apply(const product_update<A, V>& update) {
     if (update.columns >= simd_product<A, V>::width) {
-      // One type of matrix, so that it is compiled once.
-      simd_product<strided_matrix<const entry_of<A>>, V>::run(
-          {read_only(update.a), update.b, update.c, update.rows, update.columns, update.depth});
+      if constexpr (std::is_void_v<entry_of<A>>) {
+        simd_product<A, V>::run(update);
+      } else {  // One type of matrix, so that it is compiled once.
+        simd_product<strided_matrix<const entry_of<A>>, V>::run(
+            {read_only(update.a), update.b, update.c, update.rows, update.columns, update.depth});
+      }
     } else if constexpr (has_strips<V>) {
       for (int j = 0; j < update.columns; ++j) apply_to_column(update, j);
     } else {

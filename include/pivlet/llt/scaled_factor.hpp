@@ -1,14 +1,18 @@
-// The factor of H = D A D, whose diagonal is between 1 and 4, and the test that H is positive
-// definite with room to spare. D holds powers of two, so it changes no digit of the factor; it
-// keeps the numbers in range, and makes one norm fit every row. docs/checks.md derives the test.
+// The factor of H = D A D, whose diagonal is between 1 and 4, and the evidence that H is
+// positive definite. D holds powers of two, so it changes no digit of the factor; it keeps the
+// numbers in range, and makes one norm fit every row. L L^H is definite, and under a drift of 1 no
+// matrix between it and H is singular, so H is definite too.
 #pragma once
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/llt/factor.hpp"
 #include "pivlet/lu/estimate.hpp"
+#include "pivlet/lu/inverse_bound.hpp"
+#include "pivlet/lu/seal.hpp"
 #include "pivlet/scope/products.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
+#include "pivlet/thread/acceptance.hpp"
 #include "pivlet/thread/hermitian.hpp"
 
 namespace pivlet::PIVLET_DETAIL::llt {
@@ -16,11 +20,16 @@ namespace pivlet::PIVLET_DETAIL::llt {
 /// Of `scaled_factor`, and then of a step that needs `afterwards`.
 template <class V>
 PIVLET_HOST_DEVICE constexpr scratch_size scaled_factor_scratch(scratch_shapes shapes,
-                                                                scratch_size afterwards = {}) {
+                                                                scratch_size afterwards = {},
+                                                                bool has_room = false) {
   using R = part_of<V>;
-  return shapes.square<V>() + shapes.column<R>() + shapes.column<V>() + shapes.column<R>() +
-         afterwards;
+  const scratch_size estimating = shapes.column<V>(2) + shapes.column<R>();
+  return (has_room ? shapes.square<V>() : lu::with_inverse<V>(shapes, 1)) + shapes.column<R>() +
+         afterwards + (estimating | lu::inverse_bound_scratch<V>(shapes, shapes.column<R>(2)));
 }
+
+/// What a factor is for: a log-determinant adds up the errors of all the small eigenvalues.
+enum class purpose : std::uint8_t { solving, keeping, determinant };
 
 template <class Scope>
 class scaled_factor {
@@ -32,7 +41,11 @@ class scaled_factor {
  public:
   square_of<Scope, V> entries;
   column_of<Scope, R> scales;
-  R norm;  // Of H: its largest sum of magnitudes along a row.
+  R largest_scale;
+  R inverse_size;  // Of H: a bound, or above `largest_proven_order` perhaps an estimate.
+  R drift;
+  lu::sealed_solves<R> proven;
+  bool has_inverted = false;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit scaled_factor(Scope& scope)
       : entries(scope.template square<V>()), scales(scope.template column<R>()) {}
@@ -42,12 +55,12 @@ class scaled_factor {
     const int n = scope.order();
     scope.for_each(0, n,
                    [&](int i) PIVLET_INLINE_LAMBDA { scales(i) = scale_for(real_part(a(i, i))); });
-    scope.sync();
+    largest_scale = largest_entry(scope, scales.view());
     scope.for_each_entry(n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
       entries(i, j) = opaque(a(i, j) * scale_of(i, j));
     });
     scope.sync();
-    norm = norm_of(scope, entries.view());
+    if (n > acceptance::largest_proven_order) norm_ = norm_of(scope, entries.view());
     return factor(scope, entries.view());
   }
 
@@ -61,25 +74,54 @@ class scaled_factor {
     return opaque(scales(i) * scales(j));
   }
 
-  /// The norm of H^-1: up to order 6 in a lane a proven bound, and otherwise an estimate.
-  PIVLET_HOST_DEVICE PIVLET_INLINE R inverse_size(const Scope& scope) {
-    // The bound loosens exponentially with the order.
-    constexpr int largest_bounded_order = 6;
-    if constexpr (!Scope::is_team) {
-      if (scope.order() <= largest_bounded_order) return bound_inverse(scope);
+  /// Whether the operand at `position`, once factored, is certified to be positive definite.
+  /// `room` is a square that it may use, or null.
+  template <purpose Purpose>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_definite(const Scope& scope,
+                                                    [[maybe_unused]] int position,
+                                                    array_view<V> room = {}) {
+    const auto system = system_of(entries.view());
+    const auto use = [&]([[maybe_unused]] Scope rest, [[maybe_unused]] array_view<V> x,
+                         lu::inverse_bound<R> /*bound*/,
+                         [[maybe_unused]] mask is_dense) PIVLET_INLINE_LAMBDA {
+      has_inverted = true;
+      if constexpr (Purpose == purpose::keeping && lu::has_seals<Scope>) {
+        if (!lu::can_be_sealed(scope.order())) return;
+        proven.plain = both(is_dense, lu::proves_transposed_solves(rest, system, x, scales.view()));
+        proven.transposed = proven.plain;
+      }
+    };
+    const auto bound = lu::bound_inverse<false>(
+        scope, system, lu::extra_errors<R>{root_error, uncertainty(scope)}, room, use);
+    inverse_size = bound.size;
+    drift = bound.drift;
+    mask certified = acceptance::is_regular(drift);
+    if constexpr (Purpose == purpose::determinant) {
+      // No entry of L exceeds 2.
+      certified = both(certified, acceptance::is_accurate(bound.determinant_error * constant<R>(2),
+                                                          drift, constant<R>(1)));
     }
-    return estimate_inverse(scope, 2, nullptr);
+    if constexpr (Scope::is_team) {
+      if (scope.order() > acceptance::largest_proven_order &&
+          !(certified && acceptance::leaves_room(drift)))
+        return seems_definite(scope, position, Purpose == purpose::determinant);
+    }
+    return certified;
   }
 
-  /// Whether the smallest eigenvalue is far above what the rounding errors can have moved it by:
-  /// n + 1 roundings of each entry. A result that adds up more errors gives an `extra_norm`.
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask has_room(const Scope& scope, R size_of_inverse,
-                                                 T extra_norm = 0) const {
-    // The constant keeps out matrices that are definite only through the input's own errors.
-    const R roundings =
-        multiply_add(constant<R>(8 * (scope.order() + 1)), norm + R(extra_norm), constant<R>(1024));
-    return is_smaller(size_of_inverse * roundings, R(1 / real_traits<T>::unit_roundoff));
+  /// How much a row of H may be off, where fast math reads subnormal entries as zero.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R flushed(const Scope& scope) const {
+    const R each = opaque(largest_scale * R(+real_traits<T>::smallest_normal)) * largest_scale;
+    return opaque(each) * constant<R>(scope.order());
   }
+
+  /// The same, with a margin that keeps out what is definite only through the input's own errors.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R uncertainty(const Scope& scope) const {
+    return flushed(scope) + R(acceptance::roundings<R>(512));
+  }
+
+  /// A square root errs by more than a division does.
+  static constexpr T root_error = acceptance::roundings<R>(4);
 
   /// That of the operand at `position` when it is scaled to a unit diagonal, if the options ask.
   PIVLET_HOST_DEVICE PIVLET_INLINE void report_condition([[maybe_unused]] const Scope& scope,
@@ -91,48 +133,51 @@ class scaled_factor {
   }
 
  private:
-  /// A triangle's inverse is, entry by entry, at most that of the triangle with the same
-  /// magnitudes and negative entries off the diagonal.
-  PIVLET_HOST_DEVICE PIVLET_INLINE R bound_inverse(const Scope& scope) {
+  /// The factor is taken to be that of a matrix within n + 1 roundings of H's norm, and the
+  /// smallest eigenvalue must be far above that. Inverse iteration finds its vector, and a residual
+  /// backs it.
+  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE bool seems_definite(Scope scope, int position,
+                                                            bool adds_up_errors) {
     const int n = scope.order();
-    auto z = scope.template column<R>();
-    const auto solve_row = [&](int i, int first, int last, R sum) PIVLET_INLINE_LAMBDA {
-      scope.repeat(first, last, [&](int k) PIVLET_INLINE_LAMBDA {
-        sum = multiply_add(magnitude(entries(i, k)), z(k), sum);
-      });
-      z(i) = sum * reciprocal_of_normal(real_part(entries(i, i)));
-    };
-    scope.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA { solve_row(i, 0, i, constant<R>(1)); });
-    scope.repeat(0, n, [&](int done) PIVLET_INLINE_LAMBDA {
-      solve_row(n - 1 - done, n - done, n, z(n - 1 - done));
-    });
-    return largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return z(i); });
+    const array_view<V> p = scope.template column<V>();
+    const array_view<V> z = scope.template column<V>();
+    inverse_size = estimate_inverse(scope, 2, nullptr, p, z);
+    const R norm = norm_ + (adds_up_errors ? static_cast<R>(n) / 2 : 0);
+    drift =
+        inverse_size * multiply_add(acceptance::roundings<R>(4 * n + 4), norm, uncertainty(scope));
+    if (!acceptance::is_regular(drift)) return false;
+
+    const auto a = scope.hermitian(position);
+    return acceptance::seems_regular(largest_over_rows(scope, [&](int i) {
+      V residual = p(i);
+      PIVLET_ROLLED
+      for (int j = 0; j < n; ++j)
+        residual = multiply_subtract(opaque(a.get(i, j) * scale_of(i, j)), z(j), residual);
+      return magnitude(residual);
+    }));
   }
 
   /// By inverse iteration, from a right-hand side that is chosen to grow. Each solve multiplies the
   /// share of a direction that the last one nearly missed. With `roots`, it is of H scaled by their
-  /// reciprocals.
-  PIVLET_HOST_DEVICE PIVLET_INLINE R estimate_inverse(Scope scope, int solves, const R* roots) {
-    auto z = scope.template column<V>();
-    const auto weigh = [&](int i, V entry) PIVLET_INLINE_LAMBDA {
-      return roots == nullptr ? entry : entry * roots[i];
-    };
-    lu::clear(scope, z.view());
-    R estimate = constant<R>(0);
+  /// reciprocals. It leaves the last solve's right-hand side in `p`, and its solution in `z`.
+  PIVLET_HOST_DEVICE R estimate_inverse(const Scope& scope, int solves, const R* roots,
+                                        array_view<V> p, array_view<V> z) {
+    const auto weigh = [&](int i, V entry) { return roots == nullptr ? entry : entry * roots[i]; };
+    fill(scope, z, 0);
+    R estimate = 0;
+    R shrink = 0;
     PIVLET_ROLLED
     for (int round = 0; round < solves; ++round) {
-      system_of(entries.view()).solve(scope, z.view(), 1, lu::sources<R>{round == 0, roots});
-      const R size = largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
+      scope.for_each(0, scope.order(), [&](int i) { z(i) = p(i) = weigh(i, z(i) * shrink); });
+      system_of(entries).solve(scope, z, 1, lu::sources<R>{round == 0, roots});
+      const R size = largest_over_rows(scope, [&](int i) {
         z(i) = weigh(i, z(i));
         return magnitude(z(i));
       });
       // The first right-hand side's entries are up to 1.5.
       estimate = larger_magnitude(estimate, round == 0 ? size * constant<R>(1 / 1.5) : size);
-      const R shrink = reciprocal_of_normal(size);
-      scope.for_each(0, scope.order(),
-                     [&](int i) PIVLET_INLINE_LAMBDA { z(i) = weigh(i, z(i) * shrink); });
+      shrink = reciprocal_of_normal(size);
     }
-    scope.sync();
     return estimate;
   }
 
@@ -149,8 +194,12 @@ class scaled_factor {
       for (int j = 0; j < scope.order(); ++j) sum += scaled(i, j) / roots(j);
       return sum / roots(i);
     });
-    return double{size} * double{self.estimate_inverse(scope, 4, roots.data)};
+    const array_view<V> p = scope.template column<V>();
+    const array_view<V> z = scope.template column<V>();
+    return double{size} * double{self.estimate_inverse(scope, 4, roots.data, p, z)};
   }
+
+  R norm_ = constant<R>(0);  // Of H, for an estimate: its largest sum of magnitudes along a row.
 };
 
 }  // namespace pivlet::PIVLET_DETAIL::llt

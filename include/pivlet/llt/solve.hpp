@@ -31,7 +31,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto substitute_unchecked(Scope scope, array_vi
 template <class V>
 PIVLET_HOST_DEVICE constexpr scratch_size checked_solve_scratch(scratch_shapes shapes) {
   return scaled_factor_scratch<V>(
-      shapes, shapes.square<V>() + shapes.block<V>() + shapes.per_side<part_of<V>>());
+      shapes, shapes.square<V>() + shapes.block<V>() + shapes.per_side<part_of<V>>(), true);
 }
 
 /// The solve is stable for D^-1 x. That says too little of x itself where D spans a wide range, so
@@ -58,10 +58,11 @@ class checked_solver {
     const mask are_positive = factor_.compute(scope_, a_.view());
     if (!any(are_positive)) return are_positive;
     factor_.report_condition(scope_, position);
-    inverse_size_ = factor_.inverse_size(scope_);
-    smallest_root_ = reciprocal_of_power(
-        largest_over_rows(scope_, [&](int i) PIVLET_INLINE_LAMBDA { return factor_.scales(i); }));
-    return both(are_positive, factor_.has_room(scope_, inverse_size_));
+    const mask is_definite =
+        factor_.template is_definite<purpose::solving>(scope_, position, a_.view());
+    // The computed inverse took the matrix's place, which spares a third square.
+    if (factor_.has_inverted) scope_.read_hermitian(position, a_);
+    return both(are_positive, is_definite);
   }
 
   /// The arguments are those of `lu::solve_sides`.
@@ -90,18 +91,25 @@ class checked_solver {
     scope_.sync();
     const mask is_in_range = measure_solutions(b, width);
 
-    const R stable_error(lu::stable_backward_error(scope_));
+    const R stable_error(acceptance::stable_backward_error<R>(n));
     const R noise(lu::residual_noise(scope_));
-    const R amplification = inverse_size_ * constant<R>(32);
+    // Fast math reads subnormal entries of A and b as zero.
+    const R flushed = opaque(factor_.largest_scale * R(+real_traits<T>::smallest_normal));
+    const R flushed_per_unit = factor_.flushed(scope_);
     mask is_accurate(true);
     lu::find_residuals<true>(
         scope_, a_.view(), factor_.scales.view(), x_.view(), width, scaled_side,
         [&](int /*i*/, int side, V residual, R weight) PIVLET_INLINE_LAMBDA {
           const R size = magnitude(residual);
-          const R moved = amplification * multiply_add(noise, weight, size);
-          is_accurate =
-              both(is_accurate, !either(is_smaller(stable_error * (weight + units_(side)), size),
-                                        is_smaller(units_(side), moved)));
+          const R unit = units_(side);
+          const R bound =
+              multiply_add(noise, weight, size) + multiply_add(flushed_per_unit, unit, flushed);
+          // A unit comes from a magnitude, which may exceed the modulus.
+          const mask is_small =
+              acceptance::is_accurate(factor_.inverse_size * bound, factor_.drift,
+                                      unit * constant<R>(is_complex<V> ? 0.7 : 1));
+          const mask is_stable = !is_smaller(stable_error * (weight + unit), size);
+          is_accurate = both(is_accurate, both(either(is_small, is_zero(unit)), is_stable));
         });
     const mask certified = both(is_in_range, scope_.all(is_accurate));
     if constexpr (Scope::is_team) {
@@ -124,11 +132,11 @@ class checked_solver {
           scope_, n, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, side)); });
       const R b_size = largest_in_turn(
           scope_, n, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, side)); });
-      const R unit = opaque(size * smallest_root_);
+      const R unit = opaque(size * reciprocal_of_power(factor_.largest_scale));
       units_(side) = unit;
       const mask fits = both(both(is_smaller(lowest, size), is_smaller(size, highest)),
                              both(is_smaller(underflow, unit), is_far_from_overflow(unit)));
-      is_in_range = both(is_in_range, either(fits, is_zero(b_size)));
+      is_in_range = both(is_in_range, either(fits, both(is_zero(b_size), is_zero(size))));
     });
     return scope_.all(is_in_range);
   }
@@ -147,8 +155,6 @@ class checked_solver {
   scaled_factor<Scope> factor_;
   block_of<Scope, V> x_;
   per_side_of<Scope, R> units_;
-  R inverse_size_ = constant<R>(0);
-  R smallest_root_ = constant<R>(0);  // Of a diagonal entry, as a power of two.
 };
 
 }  // namespace pivlet::PIVLET_DETAIL::llt

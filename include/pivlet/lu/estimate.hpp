@@ -13,13 +13,8 @@
 
 namespace pivlet::PIVLET_DETAIL::lu {
 
-template <class Scope, class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE void clear(const Scope& scope, array_view<V> x) {
-  scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA { x(i) = constant<V>(0); });
-}
-
-/// They get irregular magnitudes. After an overflow they mean nothing, so it is passed on, and
-/// spoils the estimate.
+/// Replaces each entry by its sign times an irregular weight. Overflowed entries are kept, so that
+/// the estimate fails.
 template <class Scope, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void keep_signs(const Scope& scope, array_view<V> x) {
   scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
@@ -34,7 +29,7 @@ template <class Scope, class System, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void find_worst_signs(const Scope& scope, const System& system,
                                                        array_view<V> signs,
                                                        const part_of<V>* sizes) {
-  clear(scope, signs);
+  fill(scope, signs, 0);
   system.solve_transposed(scope, signs, {true, sizes});
   keep_signs(scope, signs);
 }
@@ -48,8 +43,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void find_worst_signs(const Scope& scope,
   if constexpr (has_kernels<Scope, V>) {
     if (rider != nullptr) {
       const array_view<V> plain_signs{rider, 1, 1};
-      clear(scope, signs);
-      clear(scope, plain_signs);
+      fill(scope, signs, 0);
+      fill(scope, plain_signs, 0);
       kernels_of<Scope, V>::probe_pair(system, scope.order(), signs.data, sizes, rider);
       keep_signs(scope, signs);
       return keep_signs(scope, plain_signs);

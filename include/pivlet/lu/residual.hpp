@@ -7,6 +7,7 @@
 #include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/solo_team.hpp"
+#include "pivlet/thread/acceptance.hpp"
 #include "pivlet/thread/accumulator.hpp"
 #include "pivlet/thread/exponent.hpp"
 
@@ -18,35 +19,16 @@ template <class Scope>
 PIVLET_HOST_DEVICE PIVLET_INLINE bool sums_precisely([[maybe_unused]] const Scope& scope) {
   if constexpr (Scope::is_team) {
     return scope.options().has(option::refine) ||
-           (std::is_same_v<typename Scope::real, float> && scope.order() > 32);
+           (std::is_same_v<typename Scope::real, float> &&
+            scope.order() > acceptance::largest_proven_order);
   } else {
     return false;
   }
 }
 
-/// Bounds the rounding error of a row's residual, and one rounding of its terms, over their sum
-/// of magnitudes. `V` is a real or complex scalar, or a pack.
-template <class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE auto residual_noise_at(int order, bool is_precise) {
-  using T = scalar_of<part_of<V>>;
-  const int roundings = is_precise ? 2 : (order + 2) * (is_complex<V> ? 2 : 1);
-  return static_cast<T>(roundings) * real_traits<T>::unit_roundoff;
-}
-
 template <class Scope>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto residual_noise(const Scope& scope) {
-  return residual_noise_at<typename Scope::value>(scope.order(), sums_precisely(scope));
-}
-
-/// A stable elimination leaves each row a backward error well below this.
-template <class T>
-PIVLET_HOST_DEVICE PIVLET_INLINE T stable_backward_error_at(int order) {
-  return static_cast<T>(2 * order + 4) * real_traits<T>::unit_roundoff;
-}
-
-template <class Scope>
-PIVLET_HOST_DEVICE PIVLET_INLINE auto stable_backward_error(const Scope& scope) {
-  return stable_backward_error_at<scalar_of<typename Scope::real>>(scope.order());
+  return acceptance::residual_noise<typename Scope::value>(scope.order(), sums_precisely(scope));
 }
 
 /// Some rows of the residuals of `Count` right-hand sides, whose sums do not wait for each other.

@@ -1,15 +1,19 @@
 // The factors of a matrix whose rows were scaled first, so that their units do not choose the
-// pivots, and the test that the matrix is far from singular. docs/checks.md derives it.
+// pivots, and the evidence that the matrix is regular.
 #pragma once
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/lu/estimate.hpp"
 #include "pivlet/lu/factor.hpp"
+#include "pivlet/lu/growth.hpp"
+#include "pivlet/lu/inverse_bound.hpp"
 #include "pivlet/lu/residual.hpp"
+#include "pivlet/lu/seal.hpp"
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/scratch.hpp"
+#include "pivlet/thread/acceptance.hpp"
 
 namespace pivlet::PIVLET_DETAIL::lu {
 
@@ -17,16 +21,18 @@ namespace pivlet::PIVLET_DETAIL::lu {
 /// good for any use; and a determinant adds up the errors of all its pivots.
 enum class purpose : std::uint8_t { solving, keeping, determinant };
 
-/// Partial pivoting seldom grows a column by more than the order, and then only by design.
-PIVLET_HOST_DEVICE constexpr int modest_growth(int order) { return 4 * order + 4; }
-
-/// Of `scaled_factors`, and then of a step that needs `afterwards`.
-template <class V, class F>
+/// Of `scaled_factors`, and then of a step that needs `afterwards`. `has_room` says that the caller
+/// gives it a square for the inverse.
+template <class V, class F, purpose Purpose>
 PIVLET_HOST_DEVICE constexpr scratch_size scaled_factors_scratch(scratch_shapes shapes,
-                                                                 scratch_size afterwards = {}) {
+                                                                 scratch_size afterwards = {},
+                                                                 bool has_room = false) {
   const scratch_size probing = shapes.column<F>(3) + shapes.column<part_of<V>>();
-  const scratch_size own = shapes.panel<F>() | probing;
-  return shapes.square<F>() + shapes.column<part_of<V>>(2) + shapes.column<part_of<F>>() +
+  const scratch_size testing =
+      Purpose == purpose::solving ? scratch_size{} : growth_scratch<V>(shapes);
+  const scratch_size own = shapes.panel<F>() | probing | inverse_bound_scratch<F>(shapes, testing);
+  return (has_room ? shapes.square<F>() : with_inverse<F>(shapes, 1)) +
+         shapes.column<part_of<V>>(2) + shapes.column<part_of<F>>() +
          (shapes.is_padded ? own + afterwards : own | afterwards);  // Riders need both at once.
 }
 
@@ -52,7 +58,11 @@ class scaled_factors {
   column_of<Scope, part_of<F>> column_sizes;  // Each column's largest magnitude, once scaled.
   R largest_scale;
   R largest_row_sum;
-  R inverse_size;  // An estimate of the norm of the scaled matrix's inverse.
+  R inverse_size;  // Of the scaled matrix: a bound if `is_bounded`, and otherwise an estimate.
+  R drift;
+  bool is_bounded = true;
+  R input_error;  // The share of x by which flushing subnormal entries of A can move it.
+  sealed_solves<R> proven;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit scaled_factors(Scope& scope)
       : lu(scope.template square<F>()),
@@ -64,28 +74,91 @@ class scaled_factors {
     return {lu.view(), pivots.view()};
   }
 
-  /// Returns whether `a` is finite and certified to be regular. `storage_error` is the relative
-  /// error that the factors are yet to suffer.
+  /// Returns whether `a` is finite, and is certified to be regular and fit for the purpose.
   template <class A>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Scope& scope, A a, T storage_error = 0) {
-    return compute(scope, a, storage_error, []() PIVLET_INLINE_LAMBDA { return riders<F>{}; });
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Scope& scope, A a) {
+    return compute(scope, a, {}, []() PIVLET_INLINE_LAMBDA { return riders<F>{}; });
   }
 
-  /// `board()` gives the `riders`, once the rows' scales are known.
+  /// `room` is a square that it may use, or null. If it comes to an estimate, `board()` gives the
+  /// `riders`.
   template <class A, class Board>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Scope& scope, A a, T storage_error,
-                                                Board board) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Scope& scope, A a, array_view<F> room,
+                                                [[maybe_unused]] Board board) {
     scale_rows(scope, a);
     const mask is_in_range = is_far_from_overflow(largest_row_sum);
     if (!any(is_in_range)) return is_in_range;
     factor(scope, lu.view(), pivots.view());
-    mask certified = both(is_in_range, is_regular(scope, a, storage_error, board()));
+    mask certified = both(is_in_range, is_proven(scope, a, room));
+    if constexpr (Scope::is_team) {
+      const bool is_large = scope.order() > acceptance::largest_proven_order;
+      is_bounded = !is_large || (certified && acceptance::leaves_room(drift));
+      if (!is_bounded) {
+        certified = seems_regular(scope, a, board());
+      } else if (certified && scope.options().wants_condition()) {
+        seems_regular(scope, a, {});  // For its report.
+      }
+      if constexpr (Purpose != purpose::solving) {
+        Scope for_test = scope;
+        if (is_large && certified) certified = test_of_growth(for_test, a).passes_by_estimate();
+      }
+    }
+    input_error = inverse_size * flushed_along_row(scope);
     if constexpr (Purpose != purpose::solving)
       certified = both(certified, has_modest_growth(scope));
     return certified;
   }
 
  private:
+  using RF = part_of<F>;
+
+  PIVLET_HOST_DEVICE static constexpr scalar_of<RF> storage_error() {
+    return Purpose == purpose::keeping ? acceptance::storage_error<typename Scope::stored>() : 0;
+  }
+
+  /// Fast math reads a subnormal entry as zero, which matters in a row that is tiny throughout.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R flushed_along_row(const Scope& scope) const {
+    return largest_scale * R(static_cast<T>(scope.order()) * real_traits<T>::smallest_normal);
+  }
+
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE auto test_of_growth(Scope& scope, A a) {
+    return growth_test<Purpose == purpose::keeping, Scope, A>(scope, a, system(), row_scales.view(),
+                                                              largest_scale);
+  }
+
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_proven(const Scope& scope, A a, array_view<F> room) {
+    const auto both_triangles = system().both_triangles();
+    mask is_fit(true);
+    const auto use = [&]([[maybe_unused]] Scope rest, [[maybe_unused]] array_view<F> x,
+                         [[maybe_unused]] inverse_bound<RF> bound,
+                         [[maybe_unused]] mask is_dense) PIVLET_INLINE_LAMBDA {
+      if constexpr (Purpose != purpose::solving) {
+        auto growth = test_of_growth(rest, a);
+        is_fit = growth.passes(x);
+        if constexpr (Purpose == purpose::keeping && has_seals<Scope>) {
+          if (!can_be_sealed(scope.order()) || !any(is_dense)) return;
+          proven = {both(is_dense, proves_solves(rest, both_triangles, x, bound)),
+                    proves_transposed_solves(rest, both_triangles, x, growth.units())};
+        }
+      }
+    };
+    const RF lost =
+        convert<RF>(flushed_along_row(scope)) + RF(+real_traits<scalar_of<RF>>::smallest_safe);
+    const inverse_bound<RF> bound = bound_inverse<Purpose != purpose::solving>(
+        scope, both_triangles, extra_errors<RF>{storage_error(), lost}, room, use);
+    inverse_size = convert<R>(bound.size);
+    drift = convert<R>(bound.drift);
+    if constexpr (Purpose == purpose::determinant) {
+      // Complex pivots are chosen by |re| + |im|, so a multiplier's modulus can reach the root
+      // of 2.
+      const R error = bound.determinant_error * constant<R>(is_complex<V> ? 1.42 : 1);
+      is_fit = both(is_fit, acceptance::is_accurate(error, drift, constant<R>(1)));
+    }
+    return both(is_fit, acceptance::is_regular(drift));
+  }
+
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE void scale_rows(const Scope& scope, A a) {
     const int n = scope.order();
@@ -118,11 +191,11 @@ class scaled_factors {
     scope.sync();
   }
 
-  /// If y^T A = 0, then y^T (p - A z) = y^T p for any z. So when p has the signs of y, no solve can
-  /// leave a residual much smaller than p. The same ratio is what each round of refinement gains.
+  /// By `acceptance::seems_regular`. The same ratio is what each round of refinement gains. This
+  /// and the rest of the estimate are for teams only.
   template <class A>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_regular(Scope scope, A a, T storage_error,
-                                                   riders<F> along) {
+  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE bool seems_regular(Scope scope, A a, riders<F> along) {
+    R size = 0;
     auto p = scope.template column<F>();
     auto z = scope.template column<F>();
     auto residuals = scope.template column<F>();
@@ -135,54 +208,54 @@ class scaled_factors {
 
     // The argument holds for any z. Refining it once admits large float matrices on which
     // refinement gains only a factor of 4.
-    constexpr int most_rounds = Scope::is_team && Purpose == purpose::solving ? 2 : 1;
+    constexpr int most_rounds = Purpose == purpose::solving ? 2 : 1;
     mask certified(false);
     PIVLET_ROLLED
     for (int round = 0; round < most_rounds && !any(certified); ++round) {
       system().solve(scope, residuals.view(), 1, round == 0 ? along.side : nullptr);
-      inverse_size = convert<R>(largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
+      size = convert<R>(largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
         z(i) = z(i) + residuals(i);
         return magnitude(z(i));
       }));
-      certified = has_small_residual(scope, a, storage_error, p.view(), z.view(), residuals.view(),
-                                     weights.view());
+      certified = has_small_residual(scope, a, size, p, z, residuals, weights);
     }
-    if constexpr (Scope::is_team) {
-      if (certified && scope.options().wants_condition()) report_condition(scope, z, weights, p);
-    }
+    if (!is_bounded) inverse_size = size;
+    if ((certified || is_bounded) && scope.options().wants_condition())
+      report_condition(scope, z, weights, p);
     return certified;
   }
 
   /// Leaves p - A z in `residuals`, and |A| |z| in `weights`.
   template <class A>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask has_small_residual(const Scope& scope, A a, T storage_error,
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask has_small_residual(const Scope& scope, A a, R size_of_z,
                                                            array_view<F> p, array_view<F> z,
                                                            array_view<F> residuals,
                                                            array_view<R> weights) {
     // Kept factors leave half of the error that is allowed to the solves with them.
-    constexpr T largest_ratio = Purpose == purpose::keeping ? T{1} / 32 : T{1} / 16;
-    const R noise(residual_noise(scope) + storage_error);
-    const R floor = inverse_size * R(T{real_traits<scalar_of<part_of<F>>>::smallest_safe});
+    constexpr T margin = Purpose == purpose::keeping ? 2 : 1;
+    const R noise = residual_noise(scope) + T{storage_error()};
+    const R floor = size_of_z * (T{real_traits<RF>::smallest_safe} + flushed_along_row(scope));
     mask is_small(true);
     find_residuals<false>(
         scope, a, row_scales.view(), z, 1,
         [&](int i, int /*side*/) PIVLET_INLINE_LAMBDA { return convert<V>(p(i)); },
         [&](int i, int /*side*/, V residual, R weight) PIVLET_INLINE_LAMBDA {
           const R size = magnitude(residual);
-          is_small = both(is_small,
-                          is_smaller(multiply_add(noise, weight, size) + floor, R(largest_ratio)));
+          is_small =
+              both(is_small,
+                   acceptance::seems_regular(margin * (multiply_add(noise, weight, size) + floor)));
           if constexpr (Purpose != purpose::solving) {
-            const R allowed = R(stable_backward_error(scope)) * (weight + constant<R>(1));
+            const R allowed = acceptance::stable_backward_error<R>(scope.order()) * (weight + 1);
             is_small = both(is_small, is_smaller(size, allowed));
           }
           residuals(i) = convert<F>(residual);
           weights(i) = weight;
         },
-        harmless_weight(scope, noise));
+        harmless_weight(scope, noise, size_of_z));
     is_small = scope.all(is_small);
     if constexpr (Purpose == purpose::determinant) {
-      is_small = both(
-          is_small, is_smaller(determinant_error(scope, z, residuals, weights), R(largest_ratio)));
+      is_small = both(is_small, acceptance::seems_accurate(
+                                    determinant_error(scope, z, residuals, weights), R{0}));
     }
     return is_small;
   }
@@ -190,9 +263,10 @@ class scaled_factors {
   /// A scaled row sums to under 2, so this is twice the most that |A| |z| can be. It is 0 if it
   /// would tighten the test by more than 1/16, or if the weights have another use.
   PIVLET_HOST_DEVICE PIVLET_INLINE T harmless_weight([[maybe_unused]] const Scope& scope,
-                                                     [[maybe_unused]] R noise) const {
+                                                     [[maybe_unused]] R noise,
+                                                     [[maybe_unused]] R size_of_z) const {
     if constexpr (has_kernels<Scope, V> && Purpose == purpose::solving) {
-      const T bound = 4 * inverse_size;
+      const T bound = 4 * size_of_z;
       if (!scope.options().wants_condition() && is_smaller(noise * bound, T{1} / 256)) return bound;
     }
     return 0;

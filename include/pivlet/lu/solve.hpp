@@ -9,6 +9,7 @@
 #include "pivlet/lu/sides.hpp"
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/scope.hpp"
+#include "pivlet/thread/acceptance.hpp"
 
 namespace pivlet::PIVLET_DETAIL::lu {
 
@@ -37,15 +38,17 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto solve_unchecked(Scope scope, int matrix, i
 }
 
 template <class V, class F>
-PIVLET_HOST_DEVICE constexpr scratch_size checked_solve_scratch(scratch_shapes shapes) {
+PIVLET_HOST_DEVICE constexpr scratch_size checked_solve_scratch(scratch_shapes shapes,
+                                                                bool has_room = false) {
   using R = part_of<V>;
-  return scaled_factors_scratch<V, F>(shapes, shapes.block<V>() + shapes.block<F>() +
-                                                  shapes.column<F>(2) + shapes.column<R>() +
-                                                  shapes.per_side<R>());
+  return scaled_factors_scratch<V, F, purpose::solving>(
+      shapes,
+      shapes.block<V>() + shapes.block<F>() + shapes.column<F>(2) + shapes.column<R>() +
+          shapes.per_side<R>(),
+      has_room);
 }
 
-/// Solves a group of right-hand sides, and refines them until the correction certifies them. The
-/// correction is the error itself, but for the rounding in the residual, whose effect is estimated.
+/// Solves a group of right-hand sides, and refines them until their residuals certify them.
 template <class Scope, class F, class A, bool IsInverse>
 class refining_solver {
   using S = typename Scope::stored;
@@ -55,7 +58,7 @@ class refining_solver {
   using mask = typename Scope::mask;
   using factors = scaled_factors<Scope, F, purpose::solving>;
   static constexpr bool is_mixed = !std::is_same_v<F, V>;
-  static constexpr T roundoff = real_traits<T>::unit_roundoff;
+  static constexpr T refined_error = acceptance::roundings<R>(8);
 
  public:
   PIVLET_HOST_DEVICE PIVLET_INLINE refining_solver(Scope& scope, A a, factors& factored)
@@ -69,15 +72,12 @@ class refining_solver {
         weights_(scope.template column<R>()),
         shrinks_(scope.template per_side<R>()) {}
 
-  /// Where `takes_riders`, this replaces `find_signs` and the first solve.
+  /// Where `takes_riders`, the factors' estimate finds the signs and the first solution.
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE riders<F> board(B b) {
     take_sides(b, 1);
+    has_signs_ = has_first_solution_ = true;
     return {&signs_(0), &corrections_(0, 0)};
-  }
-
-  PIVLET_HOST_DEVICE PIVLET_INLINE void find_signs() {
-    find_worst_signs(scope_, factors_.system(), signs_.view(), nullptr);
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE V solution(int i, int side) const { return x_(i, side); }
@@ -89,7 +89,7 @@ class refining_solver {
     const int most_rounds = is_mixed || refines() ? 16 : 4;
     // An inverse's columns must share their errors, or X A is far from I. Half-refined ones do not.
     const bool corrects = !IsInverse || refines();
-    if (!takes_riders<F>(scope_)) {
+    if (!has_first_solution_) {
       take_sides(b, width);
       factors_.system().solve(scope_, corrections_.view(), width);
     }
@@ -98,11 +98,15 @@ class refining_solver {
     mask pending = wanted;
     PIVLET_ROLLED
     for (int round = 0; round < most_rounds && any(pending); ++round) {
-      const verdict found = find_corrections(b, width);
+      const verdict found = judge(b, width);
       certified = either(certified, both(pending, found.is_certified));
       if (!corrects) break;
-      correct(width, pending);
       pending = both(both(pending, found.has_hope), !certified);
+      if (!found.has_corrections) {
+        if (!any(pending)) break;
+        factors_.system().solve(scope_, corrections_.view(), width);
+      }
+      correct(width, either(pending, mask(found.has_corrections && can_trust_corrections())));
     }
     if constexpr (Scope::is_team) {
       if (certified) report(b, width);
@@ -114,7 +118,13 @@ class refining_solver {
   struct verdict {
     mask has_hope;
     mask is_certified;
+    bool has_corrections = false;  // Or only the residuals. The verdict then covers their sum.
   };
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool can_trust_corrections() const {
+    return any(acceptance::can_trust_corrections(
+        factors_.inverse_size, T{real_traits<scalar_of<part_of<F>>>::unit_roundoff}));
+  }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE bool refines() const {
     return Scope::is_team && scope_.options().has(option::refine);
@@ -157,8 +167,10 @@ class refining_solver {
   /// Sets each solution's shrink to the reciprocal of its largest magnitude; or to 0 if the output
   /// cannot hold that well, or if underflow could have cost it a digit.
   PIVLET_HOST_DEVICE PIVLET_INLINE void measure_solutions(int width) {
+    // Fast math also reads a subnormal entry of b as zero.
     const R underflow =
-        factors_.inverse_size * R(static_cast<T>(scope_.order()) * real_traits<T>::smallest_safe);
+        factors_.inverse_size * opaque((factors_.largest_scale + constant<R>(scope_.order())) *
+                                       R(+real_traits<T>::smallest_safe));
     const R lowest = larger_magnitude(underflow, R(2 * storage_traits<S>::smallest_normal));
     const R highest(least(storage_traits<S>::largest / 2, real_traits<T>::largest / 16));
     scope_.for_each(0, width, [&](int side) PIVLET_INLINE_LAMBDA {
@@ -174,9 +186,11 @@ class refining_solver {
   }
 
   template <class B>
-  PIVLET_HOST_DEVICE PIVLET_INLINE verdict find_corrections(B b, int width) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge(B b, int width) {
     measure_solutions(width);
-    const R stable_error(stable_backward_error(scope_));
+    const R stable_error(acceptance::stable_backward_error<R>(scope_.order()));
+    const R noise(residual_noise(scope_));
+    running_largest<R> largest_residual;
     const R harmless = reciprocal_of_power(unit_of(factors_.inverse_size));
     mask is_in_range(true);
     mask is_stable(true);
@@ -186,11 +200,11 @@ class refining_solver {
         [&](int i, int side, V residual, R weight) PIVLET_INLINE_LAMBDA {
           corrections_(i, side) = convert<F>(residual * shrink_of(side));
           weights_(i) = larger_magnitude(weights_(i), weight * shrinks_(side));
+          largest_residual.add(multiply_add(noise, weight, magnitude(residual)) * shrinks_(side));
           is_in_range =
               both(is_in_range, either(!is_zero(shrinks_(side)), is_zero(b.get(i, side))));
-          // The correction can lose a small row's residual beside a large row's, so each row is
-          // tested too. An inverse must be accurate in every scaling, and gets no allowance for its
-          // norm.
+          // A residual beyond a stable one is harmless if its effect on x is that small too. An
+          // inverse must be accurate in every scaling, and gets no such allowance.
           const R allowed = IsInverse
                                 ? stable_error * weight * constant<R>(2)
                                 : stable_error * multiply_add(weight, shrinks_(side), harmless);
@@ -198,32 +212,66 @@ class refining_solver {
           is_stable = both(is_stable, !is_smaller(allowed, size));
         });
 
-    // Both are relative to each solution's largest entry, the error to within a factor of 2.
+    is_in_range = scope_.all(is_in_range);
+    is_stable = both(is_in_range, scope_.all(is_stable));
+
+    // Errors are relative to each solution's largest magnitude, which may exceed its modulus.
+    const R size = constant<R>(is_complex<V> ? 0.7 : 1);
+    const R error = multiply_add(factors_.inverse_size, scope_.largest_of(largest_residual.value()),
+                                 factors_.input_error);
+    const mask is_accurate = acceptance::is_accurate(error, factors_.drift, size);
+    if constexpr (Scope::is_team) {
+      if (scope_.order() > acceptance::largest_proven_order &&
+          !(factors_.is_bounded && is_accurate))
+        return judge_by_estimate(width, is_in_range, is_stable);
+      if (is_mixed || refines()) {
+        factors_.system().solve(scope_, corrections_.view(), width);
+        const R correction = largest_correction(width);
+        return {is_in_range,
+                is_stable && acceptance::is_accurate(error + correction, factors_.drift, size) &&
+                    (!refines() || is_smaller(correction, refined_error)),
+                true};
+      }
+    }
+    return {is_in_range, both(is_stable, is_accurate)};
+  }
+
+  // The rest is for teams only.
+
+  /// Over its solution's largest entry, or up to twice that.
+  PIVLET_HOST_DEVICE R largest_correction(int width) const {
+    return 2 * convert<R>(largest_over_rows(scope_, [&](int i) {
+             return largest_in_turn(scope_, width,
+                                    [&](int side) { return magnitude(corrections_(i, side)); });
+           }));
+  }
+
+  /// || |A^-1| |A| |x| || / ||x||. A `rider` is solved for in the same pass.
+  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE R estimate_sensitivity(F* rider) {
+    if (!has_signs_) find_worst_signs(scope_, factors_.system(), signs_, nullptr);
+    has_signs_ = true;
+    return estimate_amplified(scope_, factors_.system(), signs_, weights_, probe_, rider);
+  }
+
+  PIVLET_HOST_DEVICE verdict judge_by_estimate(int width, bool is_in_range, bool is_stable) {
     F* const rider = takes_riders<F>(scope_) ? &corrections_(0, 0) : nullptr;
     if (rider == nullptr) factors_.system().solve(scope_, corrections_.view(), width);
-    const R sensitivity = estimate_amplified(scope_, factors_.system(), signs_.view(),
-                                             weights_.view(), probe_.view(), rider);
-    const R error =
-        constant<R>(2) * convert<R>(largest_over_rows(scope_, [&](int i) PIVLET_INLINE_LAMBDA {
-          return largest_in_turn(scope_, width, [&](int side) PIVLET_INLINE_LAMBDA {
-            return magnitude(corrections_(i, side));
-          });
-        }));
-
-    constexpr T largest_error = T{1} / 16;
-    const R unseen_error = R(residual_noise(scope_)) * sensitivity;
-    const mask has_hope = both(scope_.all(is_in_range), is_smaller(unseen_error, R(largest_error)));
-    const R allowed =
-        refines() ? R(8 * roundoff) : stable_error * larger_magnitude(sensitivity, constant<R>(1));
-    mask is_accurate =
-        both(is_smaller(error, allowed), is_smaller(error + unseen_error, R(largest_error)));
-    is_accurate = both(is_accurate, scope_.all(is_stable));
-    return {has_hope, both(has_hope, is_accurate)};
+    const R sensitivity = estimate_sensitivity(rider);
+    const R correction = largest_correction(width);
+    const R unseen = multiply_add(residual_noise(scope_), sensitivity, factors_.input_error);
+    const R allowed = refines() ? refined_error
+                                : acceptance::stable_backward_error<R>(scope_.order()) *
+                                      larger_magnitude(sensitivity, R{1});
+    return {is_in_range && acceptance::seems_accurate(R{0}, unseen),
+            is_stable && is_smaller(correction, allowed) &&
+                acceptance::seems_accurate(correction, unseen),
+            true};
   }
 
   template <class B>
   PIVLET_HOST_DEVICE void report(B b, int width) {
     if (scope_.options().wants_condition()) {
+      estimate_sensitivity(nullptr);
       scope_.found().add_condition(sharpen_estimate(scope_, factors_.system(), weights_, probe_));
     }
     for (int side = 0; side < width && scope_.options().has(option::backward_error); ++side) {
@@ -242,21 +290,22 @@ class refining_solver {
   column_of<Scope, F> probe_;
   column_of<Scope, R> weights_;  // |A| |x| over the largest |x|, for the worst right-hand side.
   per_side_of<Scope, R> shrinks_;
+  bool has_signs_ = false;
+  bool has_first_solution_ = false;
 };
 
-/// Factors `a` in the type `F`, and solves the right-hand sides from `first` on.
+/// Factors `a` in the type `F`, and solves the right-hand sides from `first` on. Until the first
+/// is stored, it may use the square `room`.
 template <class F, class Sides, class Scope, class A, class Target>
-PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Scope scope, A a,
-                                                                             Target target,
-                                                                             int first = 0,
-                                                                             Sides sides = {}) {
+PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(
+    Scope scope, A a, Target target, int first = 0, Sides sides = {}, array_view<F> room = {}) {
   using R = typename Scope::real;
   scaled_factors<Scope, F, purpose::solving> factors(scope);
   const Scope before_solver = scope;  // Without riders, the two use the same memory in turn.
   refining_solver<Scope, F, A, Sides::is_identity> solver(scope, a, factors);
   const bool has_riders = takes_riders<F>(scope);
   auto usable =
-      factors.compute(has_riders ? scope : before_solver, a, 0, [&]() PIVLET_INLINE_LAMBDA {
+      factors.compute(has_riders ? scope : before_solver, a, room, [&]() PIVLET_INLINE_LAMBDA {
         if constexpr (has_kernels<Scope, F>) {
           if (has_riders) return solver.board(sides.read(scope, 0).view());
         }
@@ -271,14 +320,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(Sco
   }
 
   if constexpr (Scope::is_team) {
-    // All the digits need corrections in which no row's residual can hide behind another's.
+    // Both options rest on more solves than the first, in which no row may hide behind another.
     constexpr auto roundoff = static_cast<R>(real_traits<part_of<F>>::unit_roundoff);
-    if (scope.options().has(option::refine) &&
-        !is_smaller(factors.inverse_size * roundoff, R{0.25}))
-      usable = false;
+    if (scope.options().has(option::refine) || scope.options().wants_condition())
+      usable = usable && acceptance::can_trust_corrections(factors.inverse_size, roundoff);
   }
-
-  if (!has_riders) solver.find_signs();
   return solve_sides<Sides>(
       scope, first, usable, target,
       [&](auto b, int width, auto wanted)

@@ -5,6 +5,7 @@
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/layout.hpp"
 #include "pivlet/lu/factor.hpp"
+#include "pivlet/lu/mapped_matrix.hpp"
 #include "pivlet/scope/kernels.hpp"
 #include "pivlet/scope/scope.hpp"
 #include "pivlet/scope/solo_team.hpp"
@@ -58,7 +59,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void solve_rows_in_front(const Scope& scope, Ma
                                                           sources<R> source, int first, int last) {
   if (scope.rank() >= Scope::front_size) return;
   const int i = least(first + scope.rank(), last - 1);
-  const divisor<V> pivot(is_unit ? constant<V>(1) : t.get(i, i));
+  const divisor<V> pivot(is_unit ? constant<V>(1) : diagonal_of(t, i));
   const R size = source.size(i);
   const auto finished = [&](V sum) {
     if (source.are_added) sum = sum + direction(sum) * size;
@@ -66,11 +67,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void solve_rows_in_front(const Scope& scope, Ma
   };
   const bool has_row = first + scope.rank() < last;
   V sum = has_row ? x(i) : constant<V>(0);
-  const auto* entry = &t(i, first);
+  const Matrix row = t.from(i, first);
   PIVLET_ROLLED
-  for (int k = 0; first + k + 1 < last; ++k, entry += t.column_stride) {
+  for (int k = 0; first + k + 1 < last; ++k) {
     const bool is_below = first + k < i;
-    const V coefficient = is_below ? load(entry) : constant<V>(0);
+    const V coefficient = is_below ? row.get(0, k) : constant<V>(0);
     const V solved = scope.from_front(k, finished(sum));
     if (is_below) sum = multiply_subtract(coefficient, solved, sum);
   }
@@ -100,7 +101,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Scope& scope, Mat
           x(i, side) = sum;
         });
         if (is_unit) return;
-        const divisor<V> pivot(t.get(i, i));
+        const divisor<V> pivot(diagonal_of(t, i));
         scope.for_each(0, Scope::is_team ? width : 1, [&](int side) PIVLET_INLINE_LAMBDA {
           x(i, side) = pivot.divide(x(i, side));
         });
@@ -114,6 +115,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Scope& scope, Mat
       if constexpr (Scope::is_parallel) {
         uses_front = width == 1 && scope.has_front();
         if (uses_front) rows_between_syncs = Scope::front_size;
+        // A right-hand side for each row keeps a tile's members busy without any `sync`.
+        if (width == n) rows_between_syncs = Scope::front_size;
       }
       for (int first = 0; first < n; first += rows_between_syncs) {
         const int last = least(first + rows_between_syncs, n);
@@ -208,6 +211,10 @@ struct factored_matrix {
   array_view<V> lu;
   array_view<R> pivots;
 
+  PIVLET_HOST_DEVICE PIVLET_INLINE triangles<array_view<V>> both_triangles() const {
+    return {lu, stage::unit, stage::stored};
+  }
+
   /// Only where `takes_riders`, a second column can ride along with a single one.
   template <class Scope>
   PIVLET_HOST_DEVICE PIVLET_INLINE void solve(const Scope& scope, array_view<V> x, int width,
@@ -217,14 +224,13 @@ struct factored_matrix {
         return kernels_of<Scope, V>::solve_pair(*this, scope.order(), x.data, rider);
     }
     permute(scope, pivots, false, x, width);
-    triangles<array_view<V>>{lu, stage::unit, stage::stored}.solve(scope, x, width);
+    both_triangles().solve(scope, x, width);
   }
 
   template <class Scope>
   PIVLET_HOST_DEVICE PIVLET_INLINE void solve_transposed(const Scope& scope, array_view<V> x,
                                                          sources<part_of<V>> source = {}) const {
-    triangles<array_view<V>>{lu.transposed(), stage::stored, stage::unit}.solve(scope, x, 1,
-                                                                                source);
+    both_triangles().solve_transposed(scope, x, source);
     permute(scope, pivots, true, x, 1);
   }
 };

@@ -1,11 +1,12 @@
 // The Cholesky factorisation, as the drivers see it.
 #pragma once
 
-#include "pivlet/careful/factor_underflow.hpp"
+#include "pivlet/careful/factor_error.hpp"
 #include "pivlet/careful/positive_definite.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/llt/scaled_factor.hpp"
+#include "pivlet/lu/seal.hpp"
 #include "pivlet/operations/defaults.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
@@ -33,10 +34,12 @@ struct cholesky_operation : positive_definite_defaults {
       llt::scaled_factor<Scope> found(scope);
       auto certified = found.compute(scope, a);
       if (!any(certified)) return {certified};
-      certified = both(certified, found.has_room(scope, found.inverse_size(scope)));
-      certified = both(certified, can_ignore_underflow(scope, found));
+      certified = both(certified, found.template is_definite<llt::purpose::keeping>(scope, a));
+      const auto reach = found.inverse_size * reach_of_underflow(scope, found);
+      certified = both(certified, can_ignore_underflow<Scope>(reach));
       found.report_condition(scope, a);
       unscale(scope, found);
+      lu::seal_if_proven(scope, found.entries.view(), found.proven, reach, true);
       if constexpr (is_narrow<typename Scope::stored>)
         certified = both(certified, is_in_range(scope, found.entries.view()));
       store(scope, certified, found.entries.view());
@@ -51,8 +54,10 @@ struct cholesky_operation : positive_definite_defaults {
     status verdict = careful::factor_in(scope, a, found);
     if (!has_result(verdict)) return verdict;
     unscale(scope, found);
-    if (verdict == status::ok && !can_ignore_underflow(scope, found) &&
-        !careful::survives_underflow(scope.members(), scope.hermitian(a), found.entries))
+    // The inverse of a matrix that was proven definite is under 1 / u.
+    const auto reach = reach_of_underflow(scope, found) / real_traits<real_for<S>>::unit_roundoff;
+    if (verdict == status::ok && !can_ignore_underflow<Scope>(reach) &&
+        !survives_underflow(scope, found))
       verdict = status::ill_conditioned;
     store(scope, true, found.entries);
     const int n = scope.order();
@@ -66,18 +71,57 @@ struct cholesky_operation : positive_definite_defaults {
   }
 
  private:
-  /// An underflow in row i of L, or of the scaled factor, is magnified by that row's scale, and in
-  /// a solve by the ratio of the largest scale to the smallest.
+  /// The most by which a solve magnifies an absolute error in each entry of A or L, over the size
+  /// of the scaled inverse: by those rows' scales, and then by the ratio of the largest to the
+  /// smallest.
   template <class Scope, class R = typename Scope::real>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static typename Scope::mask can_ignore_underflow(
-      const Scope& scope, llt::scaled_factor<Scope>& found) {
-    using traits = storage_traits<typename Scope::stored>;
-    const R largest_scale =
-        largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return found.scales(i); });
+  PIVLET_HOST_DEVICE PIVLET_INLINE static R reach_of_underflow(const Scope& scope,
+                                                               llt::scaled_factor<Scope>& found) {
+    const R largest_scale = largest_entry(scope, found.scales.view());
     const R largest_root = largest_over_rows(
         scope, [&](int i) PIVLET_INLINE_LAMBDA { return reciprocal_of_power(found.scales(i)); });
-    return is_smaller(opaque(largest_scale * largest_root) * larger(largest_scale, constant<R>(1)),
-                      R(traits::unit_roundoff / traits::underflow_error));
+    const R scale = larger(largest_scale, constant<R>(1));
+    const int n = scope.order();
+    return opaque(opaque(opaque(largest_scale * largest_root) * scale) * scale) *
+           constant<R>(4 * n * n);
+  }
+
+  template <class Scope, class R>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static mask_of<R> can_ignore_underflow(R reach) {
+    using traits = storage_traits<typename Scope::stored>;
+    return is_smaller(reach, R(traits::unit_roundoff / traits::underflow_error));
+  }
+
+  /// Of the unscaled factor. An error is harmless if it is far under a rounding of the scaled
+  /// matrix, after the ratio of the scales has magnified it.
+  template <class Scope>
+  PIVLET_HOST_DEVICE static bool survives_underflow(const Scope& scope,
+                                                    const llt::scaled_factor<Scope>& found) {
+    using S = typename Scope::stored;
+    const int n = scope.order();
+    const auto exponent = [scales = found.scales](int i) {
+      return careful::factor_peak + exponent_of(double{scales(i)});
+    };
+    int lowest = -no_exponent;
+    int highest = no_exponent;
+    PIVLET_ROLLED
+    for (int i = 0; i < n; ++i) {
+      lowest = least(lowest, exponent(i));
+      highest = most(highest, exponent(i));
+    }
+    const double harmless =
+        times_power_of_two(double{storage_traits<S>::unit_roundoff} / (16 * n * n),
+                           2 * careful::factor_peak - (highest - lowest));
+    const auto lower = [=, l = found.entries](int i, int k) {
+      return times_power_of_two(widen(rounded_to<S>(l(i, k))), exponent(i));
+    };
+    return careful::survives_underflow<S>(
+        scope.members(), n,
+        [=, matrix = scope.hermitian(a)](int i, int j) {
+          return times_power_of_two(widen(matrix.get(i, j)), exponent(i) + exponent(j));
+        },
+        lower, [=](int k, int j) { return conjugate(lower(j, k)); },
+        [=](int /*i*/, int /*j*/) { return harmless; });
   }
 
   /// Row i of L has the size of the root of its diagonal entry.

@@ -4,8 +4,7 @@
 #include "pivlet/careful/substitute.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
-#include "pivlet/llt/solve.hpp"
-#include "pivlet/lu/given_factors.hpp"
+#include "pivlet/lu/given_check.hpp"
 #include "pivlet/operations/defaults.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
@@ -20,41 +19,28 @@ struct cholesky_solve_operation : operation_defaults {
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
-    if (Mode == mode::unchecked) return shapes.square<V>() + shapes.block<V>();
-    return shapes.square<widened<V>>() + lu::given_factors_scratch<widened<V>, true>(shapes);
+    return shapes.square<V>() + (Mode == mode::unchecked
+                                     ? lu::substitution_scratch<V>(shapes)
+                                     : careful::factored_solve_scratch<V>(shapes));
   }
 
   template <mode Mode, class Scope>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Scope::real> attempt(Scope scope) {
     auto entries = scope.template square<typename Scope::value>();
     scope.read_hermitian(factor, entries);
-    const auto usable = lu::has_nonzero_diagonal(scope, entries.view());
-    if constexpr (Mode == mode::unchecked) {
-      return llt::substitute_unchecked<b>(scope, entries.view(), usable, x);
-    } else {
-      auto solver = solver_for(scope, entries.view());
-      return lu::substitute_sides<true, b>(scope, solver, usable, x,
-                                           lu::sensitivity_limit<typename Scope::stored>());
-    }
+    lu::substitution<Scope, decltype(entries.view()), false> solver(
+        scope, entries.view(), lu::stage::stored, lu::stage::stored);
+    return lu::substitute_sides<Mode != mode::unchecked, b>(scope, solver,
+                                                            solver.has_usable_diagonal(), x);
   }
 
-  /// In double, where no scaling of a float matrix can make the estimate overflow.
   template <class Scope>
-  PIVLET_HOST_DEVICE static status recover(const Scope& scope, int finished_sides) {
-    careful::widened_scope<Scope> wide{scope};
-    const auto entries = wide.template square<widened<typename Scope::value>>();
-    wide.read_hermitian(factor, entries);
-    auto solver = solver_for(wide, entries);
-    return careful::substitute_regardless<b>(
-        scope, solver, entries, x, finished_sides,
-        double{lu::sensitivity_limit<typename Scope::stored>()});
-  }
-
- private:
-  template <class Scope, class Matrix>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static lu::substitution<Scope, Matrix, true, false> solver_for(
-      Scope& scope, Matrix entries) {
-    return {scope, entries, lu::stage::stored, lu::stage::stored};
+  PIVLET_HOST_DEVICE static status recover(Scope scope, int finished_sides) {
+    const auto entries = scope.template square<typename Scope::value>();
+    scope.read_hermitian(factor, entries);
+    return careful::solve_with_factors<b, false>(scope, entries, lu::stage::stored, x,
+                                                 finished_sides,
+                                                 [](auto& /*solver*/) { return true; });
   }
 };
 

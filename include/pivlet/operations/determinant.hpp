@@ -21,7 +21,8 @@ struct pivot_product_operation : operation_defaults {
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
     if (Mode == mode::unchecked) return lu::plain_factors_scratch<V>(shapes);
-    return lu::scaled_factors_scratch<V, V>(shapes) | careful::factor_scratch<V>(shapes);
+    return lu::scaled_factors_scratch<V, V, lu::purpose::determinant>(shapes) |
+           careful::factor_scratch<V>(shapes);
   }
 
   template <mode Mode, class Scope>
@@ -54,7 +55,7 @@ struct pivot_product_operation : operation_defaults {
     const status of_matrix =
         factoriser.judge(double{real_traits<typename Scope::real>::unit_roundoff});
     if (!has_result(of_matrix)) return of_matrix;
-    bool is_accurate = is_smaller(factoriser.determinant_error(), +careful::largest_error);
+    bool is_accurate = is_smaller(factoriser.determinant_error(), +acceptance::largest_error);
     auto product = factoriser.determinant();
     // In float, the bound is that of the input's rounding, which nothing can mend.
     if constexpr (std::is_same_v<typename Scope::real, double>) {

@@ -4,14 +4,14 @@
 #include "pivlet/careful/solve.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
+#include "pivlet/lu/inverse.hpp"
 #include "pivlet/lu/solve.hpp"
 #include "pivlet/operations/defaults.hpp"
 #include "pivlet/tuned/inverse.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
 
-/// Columns are stored as they are done, and the output may be the input, so the checks work from
-/// a copy.
+/// The output may be the input, so nothing is stored until the checks are done.
 struct inverse_operation : operation_defaults {
   enum { a, inverses };
   using roles = role_list<input<form::square>, output<form::square, a>>;
@@ -27,8 +27,8 @@ struct inverse_operation : operation_defaults {
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
     if (Mode == mode::unchecked) return lu::unchecked_solve_scratch<V>(shapes);
-    return shapes.square<S>() +
-           (lu::checked_solve_scratch<V, V>(shapes) | careful::workspace_size<V>(shapes.order));
+    return (shapes.square<V>() + lu::checked_solve_scratch<V, V>(shapes, true)) |
+           (shapes.square<S>() + careful::workspace_size<V>(shapes.order));
   }
 
   template <mode Mode, class Scope>
@@ -36,14 +36,12 @@ struct inverse_operation : operation_defaults {
     if constexpr (Mode == mode::unchecked) {
       return lu::solve_unchecked<lu::identity_sides>(scope, a, inverses);
     } else {
-      auto copy = scope.copy_square(a);
-      const auto tried = lu::solve_checked<typename Scope::value, lu::identity_sides>(
-          scope, copy.view(), inverses);
-      // The recovery starts afresh, so put back what the finished columns may have overwritten.
+      auto x = scope.template square<typename Scope::value>();
+      auto matrix = scope.read_square(a);
+      const auto accepted = lu::invert_by_factors(scope, matrix.view(), x.view(), false);
       scope.template write<form::square>(
-          inverses, both(!tried.accepted, !is_zero(tried.finished_sides)),
-          [&](int i, int j) PIVLET_INLINE_LAMBDA { return copy.view().get(i, j); });
-      return {tried.accepted};
+          inverses, accepted, [&](int i, int j) PIVLET_INLINE_LAMBDA { return x(i, j); });
+      return {accepted};
     }
   }
 

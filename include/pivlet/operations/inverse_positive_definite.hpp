@@ -1,6 +1,10 @@
 // The positive definite inverse, as the drivers see it. Entry (i, j) errs in proportion to the root
-// of entries (i, i) and (j, j), in any scaling, so it needs no residual; and its own norm is the
-// one that the check asks for.
+// of entries (i, i) and (j, j), in any scaling, so it needs no residual.
+//
+// The recurrence leaves the upper triangle of L^H X an error F, of at most `elimination_error`
+// times |L^H| |X|. So the Hermitian L^H X L - I has the upper triangle of F L, and a Frobenius norm
+// of at most root 2 times that error, times the norm of |L| |L^H|, times the Frobenius norm of X.
+// The factor's own error adds as much again, without the root 2.
 #pragma once
 
 #include "pivlet/careful/positive_definite.hpp"
@@ -18,7 +22,7 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
-    return llt::scaled_factor_scratch<computed_as<S>>(shapes);
+    return llt::scaled_factor_scratch<computed_as<S>>(shapes, {}, true);
   }
 
   template <mode Mode, class Scope>
@@ -36,8 +40,7 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
       accepted = found.compute(scope, a);
       if (!any(accepted)) return {accepted};
       found.report_condition(scope, a);
-      invert(scope, found);
-      accepted = both(accepted, found.has_room(scope, norm_of(scope, found.entries.view())));
+      accepted = both(accepted, invert_checked(scope, found));
       const R size = unscale(scope, found);
       const R lowest(traits::underflow_error / traits::unit_roundoff);
       accepted =
@@ -51,9 +54,13 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   PIVLET_HOST_DEVICE static status recover(Scope scope, int /*finished_sides*/) {
     using V = typename Scope::value;
     llt::scaled_factor<Scope> found(scope);
-    const status verdict = careful::factor_in(scope, a, found);
+    status verdict = careful::factor_in(scope, a, found);
     if (!has_result(verdict) || scope.order() == 0) return verdict;
     invert(scope, found);
+    if (verdict == status::ok && scope.order() <= acceptance::largest_proven_order &&
+        !careful::is_accurate_inverse(scope.members(), scope.hermitian(a),
+                                      careful::as_precise(scope, found)))
+      verdict = status::ill_conditioned;
     const auto flushed = largest_flushed(scope, found);
     const auto size = unscale(scope, found);
     store(scope, true, found);
@@ -67,6 +74,40 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
                                                       llt::scaled_factor<Scope>& found) {
     auto spare = scope.template column<typename Scope::value>();
     llt::invert(scope, found.entries.view(), spare.view());
+  }
+
+  template <class Scope, class R = typename Scope::real>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static mask_of<R> invert_checked(
+      Scope scope, llt::scaled_factor<Scope>& found) {
+    const int n = scope.order();
+    if constexpr (Scope::is_team) {
+      if (n > acceptance::largest_proven_order) {
+        const bool is_definite = found.template is_definite<llt::purpose::solving>(scope, a);
+        invert(scope, found);
+        return is_definite;
+      }
+    }
+    auto terms = scope.template column<R>();
+    auto halfway = scope.template column<R>();
+    fill(scope, terms.view(), 1);
+    lu::multiply_magnitudes(scope, llt::system_of(found.entries.view()), terms.view(),
+                            halfway.view(), terms.view());
+    const R per_size =
+        largest_entry(scope, terms.view()) *
+        R(5 * (acceptance::elimination_error<typename Scope::value>(n) + found.root_error) / 2);
+    invert(scope, found);
+    combine_along_rows(
+        scope, found.entries.view(),
+        [](auto sum, auto size) PIVLET_INLINE_LAMBDA { return multiply_add(size, size, sum); },
+        [&](int i, R sum) PIVLET_INLINE_LAMBDA { terms(i) = sum; });
+    scope.sync();
+    R squares = constant<R>(0);
+    scope.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA { squares = squares + terms(i); });
+    const R size = opaque(square_root(squares));
+    const R drift = size * (per_size + found.uncertainty(scope));
+    return both(
+        acceptance::is_regular(drift),
+        acceptance::is_accurate(size * (per_size + found.flushed(scope)), drift, constant<R>(1)));
   }
 
   /// The largest part of an entry that `unscale` will turn into zero, over the unit roundoff. Under

@@ -5,7 +5,7 @@
 #include "pivlet/careful/wide_number.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
-#include "pivlet/lu/transposed_inverse.hpp"
+#include "pivlet/lu/inverse.hpp"
 #include "pivlet/operations/defaults.hpp"
 #include "pivlet/operations/gradient_solve.hpp"
 #include "pivlet/scope/products.hpp"
@@ -22,7 +22,8 @@ struct inverse_vjp_operation : gradient_defaults {
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     return shapes.square<S>() +
-           (lu::checked_solve_scratch<S, S>(shapes) | gradient_solve_scratch<S>(shapes.order) |
+           (lu::checked_solve_scratch<S, S>(shapes, true) |
+            gradient_solve_scratch<S>(shapes.order) |
             (shapes.square<S>() + shapes.square<S>() + shapes.column<careful::wide_number>()));
   }
 

@@ -34,9 +34,7 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
       llt::scaled_factor<Scope> found(scope);
       auto certified = found.compute(scope, a);
       if (!any(certified)) return {certified};
-      // The errors of all the small eigenvalues add up.
-      const auto of_others = static_cast<scalar_of<typename Scope::real>>(scope.order()) / 2;
-      certified = both(certified, found.has_room(scope, found.inverse_size(scope), of_others));
+      certified = both(certified, found.template is_definite<llt::purpose::determinant>(scope, a));
       found.report_condition(scope, a);
       store_unscaled(scope, certified, found);
       return {certified};

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "pivlet/careful/factor.hpp"
+#include "pivlet/careful/kept_factors.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
 #include "pivlet/lu/factor.hpp"
 #include "pivlet/lu/scaled_factors.hpp"
+#include "pivlet/lu/seal.hpp"
 #include "pivlet/operations/defaults.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
@@ -21,7 +23,8 @@ struct lu_factor_operation : operation_defaults {
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
     if (Mode == mode::unchecked) return lu::plain_factors_scratch<V>(shapes);
-    return lu::scaled_factors_scratch<V, V>(shapes) | careful::factor_scratch<V>(shapes);
+    return lu::scaled_factors_scratch<V, V, lu::purpose::keeping>(shapes) |
+           careful::kept_factors_scratch<V>(shapes);
   }
 
   template <mode Mode, class Scope>
@@ -29,24 +32,26 @@ struct lu_factor_operation : operation_defaults {
     if constexpr (Mode == mode::unchecked) {
       lu::plain_factors<Scope> found(scope);
       const auto usable = found.compute(scope, a);
-      store(scope, typename Scope::mask(true), found.pivots,
-            [&](int i, int j) PIVLET_INLINE_LAMBDA { return found.lu(i, j); });
+      store(scope, typename Scope::mask(true), found);
       return {usable};
     } else {
-      using S = typename Scope::stored;
+      using R = typename Scope::real;
       lu::scaled_factors<Scope, typename Scope::value, lu::purpose::keeping> found(scope);
       auto matrix = scope.read_square(a);
-      auto certified = found.compute(scope, matrix.view(),
-                                     is_narrow<S> ? 2 * storage_traits<S>::unit_roundoff : 0);
+      auto certified = found.compute(scope, matrix.view());
       if (!any(certified)) return {certified};
-      certified = both(certified, survives_unscaling(scope, found));
+      const R reach = reach_of_underflow(scope, found);
+      certified = both(certified, survives_unscaling(scope, found, reach));
 
       // With D holding the rows' scales in their new order, the factors are D^-1 L D and D^-1 U.
       lu::permute(scope, found.pivots.view(), false, found.row_scales.view(), 1);
-      store(scope, certified, found.pivots, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-        const auto unscale = reciprocal_of_power(found.row_scales(i));
-        return found.lu(i, j) * (j < i ? opaque(unscale * found.row_scales(j)) : unscale);
+      scope.for_each_entry(scope.order(), scope.order(), [&](int i, int j) PIVLET_INLINE_LAMBDA {
+        const R unscale = reciprocal_of_power(found.row_scales(i));
+        found.lu(i, j) = found.lu(i, j) * (j < i ? opaque(unscale * found.row_scales(j)) : unscale);
       });
+      scope.sync();
+      lu::seal_if_proven(scope, found.lu.view(), found.proven, reach, false);
+      store(scope, certified, found);
       return {certified};
     }
   }
@@ -56,35 +61,40 @@ struct lu_factor_operation : operation_defaults {
     const careful::factoriser<Scope> factoriser(scope);
     const status of_matrix =
         factoriser.judge(double{storage_traits<typename Scope::stored>::unit_roundoff});
-    return has_result(of_matrix) ? most(of_matrix, factoriser.store_factors(factors, pivots))
-                                 : of_matrix;
+    if (!has_result(of_matrix)) return of_matrix;
+    return most(of_matrix, careful::kept_factors<Scope>(scope).store(factors, pivots));
   }
 
  private:
-  template <class Scope, class Pivots, class Entry>
+  template <class Scope, class Factors>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Scope& scope,
-                                                     typename Scope::mask wanted, Pivots& rows,
-                                                     Entry entry) {
-    scope.template write<form::square>(factors, wanted, entry);
+                                                     typename Scope::mask wanted, Factors& found) {
+    scope.template write<form::square>(
+        factors, wanted, [&](int i, int j) PIVLET_INLINE_LAMBDA { return found.lu(i, j); });
     scope.template write<form::pivots>(pivots, wanted, [&](int k, int /*j*/) PIVLET_INLINE_LAMBDA {
-      return rows(k) + constant<typename Scope::real>(1);
+      return found.pivots(k) + constant<typename Scope::real>(1);
     });
   }
 
-  /// Whether no entry overflows, and no underflow costs more than a rounding of the smallest pivot.
-  template <class Scope, class Factors>
+  /// The most by which a solve, transposed or not, magnifies an absolute error in each stored
+  /// entry. One in L is first multiplied by a ratio of the rows' scales, and one in U by a scale.
+  template <class Scope, class Factors, class R = typename Scope::real>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static R reach_of_underflow(const Scope& scope, Factors& found) {
+    const int n = scope.order();
+    const R ratio = opaque(found.largest_scale * found.largest_row_sum) + constant<R>(1);
+    const R in_matrix =
+        opaque(multiply_add(ratio, constant<R>(2 * lu::modest_growth(n)), found.largest_scale));
+    return opaque(opaque(found.inverse_size * ratio) * in_matrix) * constant<R>(n * n * n);
+  }
+
+  /// Whether no entry overflows, and no underflow can cost a solve more than a rounding.
+  template <class Scope, class Factors, class R>
   PIVLET_HOST_DEVICE PIVLET_INLINE static typename Scope::mask survives_unscaling(
-      const Scope& scope, Factors& found) {
-    using R = typename Scope::real;
+      const Scope& scope, Factors& found, R reach) {
     using traits = storage_traits<typename Scope::stored>;
-    const R one = constant<R>(1);
-    const R spread = opaque(found.largest_scale * larger(found.largest_row_sum, one));
-    const R smallest_pivot_reciprocal = largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
-      return reciprocal_of_power(unit_of(found.lu(i, i)));
-    });
+    const R spread = opaque(found.largest_scale * larger(found.largest_row_sum, constant<R>(1)));
     const R growth = constant<R>(4 * lu::modest_growth(scope.order()));
-    return both(is_smaller(opaque(spread * larger(smallest_pivot_reciprocal, one)),
-                           R(traits::unit_roundoff / traits::underflow_error)),
+    return both(is_smaller(reach, R(traits::unit_roundoff / traits::underflow_error)),
                 is_smaller(larger(spread, found.largest_row_sum) * growth, R(+traits::largest)));
   }
 };

@@ -4,7 +4,7 @@
 #include "pivlet/careful/substitute.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
-#include "pivlet/lu/given_factors.hpp"
+#include "pivlet/lu/given_check.hpp"
 #include "pivlet/operations/defaults.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
@@ -18,34 +18,31 @@ struct lu_solve_operation : operation_defaults {
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
-    return lu::given_factors_scratch<computed_as<S>, Mode != mode::unchecked>(shapes);
+    using V = computed_as<S>;
+    if (Mode == mode::unchecked) return lu::substitution_scratch<V>(shapes);
+    return careful::factored_solve_scratch<V>(shapes);
   }
 
   template <mode Mode, class Scope>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Scope::real> attempt(Scope scope) {
-    using S = typename Scope::stored;
-    constexpr bool checked = Mode != mode::unchecked;
     auto entries = read_factors(scope);
-    auto solver = solver_for<checked>(scope, entries.view());
+    auto solver = solver_for(scope, entries.view());
     const auto are_valid = solver.read_pivots(pivots);
-    return lu::substitute_sides<checked, b>(scope, solver,
-                                            both(are_valid, solver.has_usable_diagonal()), x,
-                                            lu::sensitivity_limit<S>());
+    return lu::substitute_sides<Mode != mode::unchecked, b>(
+        scope, solver, both(are_valid, solver.has_usable_diagonal()), x);
   }
 
   template <class Scope>
   PIVLET_HOST_DEVICE static status unchecked_failure(Scope scope) {
-    auto solver = solver_for<false>(scope, read_factors(scope));
+    auto solver = solver_for(scope, read_factors(scope));
     return solver.read_pivots(pivots) ? status::singular : status::invalid_argument;
   }
 
   template <class Scope>
-  PIVLET_HOST_DEVICE static status recover(Scope scope, int finished_sides) {
-    auto solver = solver_for<true>(scope, read_factors(scope));
-    return solver.read_pivots(pivots)
-               ? careful::substitute_regardless<b>(scope, solver, scope.read_square(factors), x,
-                                                   finished_sides)
-               : status::invalid_argument;
+  PIVLET_HOST_DEVICE static status recover(const Scope& scope, int finished_sides) {
+    return careful::solve_with_factors<b, true>(
+        scope, read_factors(scope), lu::stage::unit, x, finished_sides,
+        [](auto& solver) { return solver.read_pivots(pivots); });
   }
 
  private:
@@ -54,8 +51,8 @@ struct lu_solve_operation : operation_defaults {
     return scope.read_square(factors, scope.options().transposed != transposition::none);
   }
 
-  template <bool Checked, class Scope, class Matrix>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static lu::substitution<Scope, Matrix, Checked, true> solver_for(
+  template <class Scope, class Matrix>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static lu::substitution<Scope, Matrix, true> solver_for(
       Scope& scope, Matrix entries) {
     return {scope, entries, lu::stage::unit, lu::stage::stored};
   }

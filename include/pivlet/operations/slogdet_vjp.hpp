@@ -4,7 +4,7 @@
 #include "pivlet/careful/solve.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
-#include "pivlet/lu/transposed_inverse.hpp"
+#include "pivlet/lu/inverse.hpp"
 #include "pivlet/operations/defaults.hpp"
 #include "pivlet/scope/products.hpp"
 
@@ -18,8 +18,8 @@ struct slogdet_vjp_operation : gradient_defaults {
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
-    return shapes.square<S>() +
-           (lu::checked_solve_scratch<S, S>(shapes) | careful::workspace_size<S>(shapes.order));
+    return shapes.square<S>() + (lu::checked_solve_scratch<S, S>(shapes, true) |
+                                 careful::workspace_size<S>(shapes.order));
   }
 
   template <mode Mode, class Scope>

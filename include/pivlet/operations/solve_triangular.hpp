@@ -4,7 +4,7 @@
 #include "pivlet/careful/solve.hpp"
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/signature.hpp"
-#include "pivlet/lu/given_factors.hpp"
+#include "pivlet/lu/given_check.hpp"
 #include "pivlet/operations/defaults.hpp"
 
 namespace pivlet::PIVLET_DETAIL {
@@ -34,25 +34,23 @@ struct solve_triangular_operation : operation_defaults {
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
-    if (Mode == mode::unchecked) return lu::given_factors_scratch<V, false>(shapes);
-    return lu::given_factors_scratch<V, true>(shapes) | careful::workspace_size<V>(shapes.order);
+    if (Mode == mode::unchecked) return lu::substitution_scratch<V>(shapes);
+    return (lu::substitution_check_scratch<V>(shapes) + lu::with_inverse<V>(shapes, 0)) |
+           careful::workspace_size<V>(shapes.order);
   }
 
   template <mode Mode, class Scope>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Scope::real> attempt(Scope scope) {
-    using T = scalar_of<typename Scope::real>;
-    constexpr bool checked = Mode != mode::unchecked;
     const auto& chosen = scope.options();
     const bool is_lower = chosen.stored_triangle == triangle::lower;
     const lu::stage kind =
         chosen.stored_diagonal == diagonal::unit ? lu::stage::unit : lu::stage::stored;
     auto entries = scope.read_square(a, chosen.transposed != transposition::none);
-    lu::substitution<Scope, decltype(entries.view()), checked, false> solver(
+    lu::substitution<Scope, decltype(entries.view()), false> solver(
         scope, entries.view(), is_lower ? kind : lu::stage::absent,
         is_lower ? lu::stage::absent : kind);
-    // Substitution errs by at most n + 2 roundings of each entry.
-    const T limit = 1 / (16 * static_cast<T>(scope.order() + 2) * real_traits<T>::unit_roundoff);
-    return lu::substitute_sides<checked, b>(scope, solver, solver.has_usable_diagonal(), x, limit);
+    return lu::substitute_sides<Mode != mode::unchecked, b>(scope, solver,
+                                                            solver.has_usable_diagonal(), x);
   }
 
   template <class Scope>

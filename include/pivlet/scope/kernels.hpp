@@ -25,9 +25,18 @@ PIVLET_HOST_DEVICE constexpr bool is_padded(int order) {
   return has_kernels<Team, float> && order > largest_compact_order;
 }
 
-/// The type of a matrix's elements in memory.
 template <class Matrix>
-using entry_of = std::remove_const_t<std::remove_pointer_t<decltype(Matrix::data)>>;
+struct memory_of {
+  using entry = void;
+};
+template <class T, class Stride>
+struct memory_of<strided_matrix<T, Stride>> {
+  using entry = std::remove_const_t<T>;
+};
+
+/// The type of a matrix's elements in memory, or void if they are computed as they are read.
+template <class Matrix>
+using entry_of = typename memory_of<Matrix>::entry;
 
 /// The one type of matrix that kernels read.
 template <class Matrix>

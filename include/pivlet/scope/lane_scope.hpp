@@ -89,9 +89,6 @@ class lane_scope {
     access_.template load<S>(*this, position, 0, transposed, values);
     return values;
   }
-  PIVLET_HOST_DEVICE PIVLET_INLINE auto copy_square(int position) const {
-    return read_square(position);
-  }
   PIVLET_HOST_DEVICE PIVLET_INLINE damping_terms<R> damping() const { return access_.damping(); }
   PIVLET_HOST_DEVICE PIVLET_INLINE void read_hermitian(int position,
                                                        tile<value, Order, Order>& values) const {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/strided_matrix.hpp"
 #include "pivlet/thread/accumulator.hpp"
 #include "pivlet/thread/complex.hpp"
 
@@ -126,7 +127,18 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_over_rows(const Scope& scope, Meas
   return scope.largest_of(largest.value());
 }
 
-/// The same, found by one member alone.
+template <class Scope, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE R largest_entry(const Scope& scope, array_view<R> column) {
+  return largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return column(i); });
+}
+
+template <class Scope, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE void fill(const Scope& scope, array_view<V> column, int number) {
+  scope.for_each(0, scope.order(),
+                 [&](int i) PIVLET_INLINE_LAMBDA { column(i) = constant<V>(number); });
+}
+
+/// The largest of `count` measures, found by one member alone.
 template <class Scope, class Measure>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_in_turn(const Scope& scope, int count,
                                                       Measure measure) {

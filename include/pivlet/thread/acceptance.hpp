@@ -35,6 +35,9 @@ inline constexpr double largest_estimated_error = 1.0 / 16;
 /// Any value under 1 proves regularity. This one at most doubles the bounds on the errors.
 inline constexpr double largest_drift = 0.5;
 
+/// Under this drift the first bound is close enough for most right-hand sides.
+inline constexpr double comfortable_drift = 1.0 / 16;
+
 /// The relative error of `count` real or complex operations in a row, on scalars or packs `V`.
 template <class V>
 PIVLET_HOST_DEVICE constexpr auto roundings(int count) {
@@ -48,6 +51,29 @@ PIVLET_HOST_DEVICE constexpr auto roundings(int count) {
 template <class V>
 PIVLET_HOST_DEVICE constexpr auto elimination_error(int step) {
   return roundings<V>(step + 5);
+}
+
+/// A solve with the factors has a residual of at most this times |L| |U| |x|. Term m of a row meets
+/// about m roundings in the elimination, m going forward and n - m going back; the rest are those
+/// of products, divisions, roots and lu/seal.hpp. Larger orders may sum in any order.
+template <class V>
+PIVLET_HOST_DEVICE constexpr auto solve_error(int order) {
+  return roundings<V>((order > largest_proven_order ? 3 : 2) * order + 20);
+}
+
+/// What an estimate takes in its place, times the root of a row's sum of squared terms. That covers
+/// four roundings of each of n terms that point one way, or of n^2 independent ones many times
+/// over.
+template <class V>
+PIVLET_HOST_DEVICE auto independent_error(int order) {
+  return roundings<V>(4) * square_root(static_cast<part_of<V>>(order));
+}
+
+/// What storing both factors as `S` adds to that.
+template <class S>
+PIVLET_HOST_DEVICE constexpr real_for<S> storage_error() {
+  constexpr real_for<S> roundoff = storage_traits<S>::unit_roundoff;
+  return is_narrow<S> ? roundoff * (2 + roundoff) : 0;
 }
 
 /// Bounds the rounding error of a row of b - A x, and one rounding of A, over that row of |A| |x|.
@@ -67,6 +93,11 @@ PIVLET_HOST_DEVICE constexpr auto stable_backward_error(int order) {
 template <class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_regular(R drift) {
   return is_smaller(drift, constant<R>(largest_drift));
+}
+
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> leaves_room(R drift) {
+  return is_smaller(drift, constant<R>(comfortable_drift));
 }
 
 /// For a regular matrix. `error` is |z| |r|, with the rounding in r, and `size` is that of x.

@@ -1,4 +1,4 @@
-// The transpose of a matrix's inverse, as an array of the scope's: the start of two gradients.
+// A matrix's inverse, or its transpose, as an array of the scope's.
 #pragma once
 
 #include "pivlet/core/config.hpp"
@@ -30,9 +30,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_by_cofactors(array_view<V> a,
   return certified;
 }
 
+/// Into a square of the scope's. It takes `checked_solve_scratch`, with that square as its room.
 template <class Scope, class A, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Scope::mask invert_by_factors(const Scope& scope, A a,
-                                                                        array_view<V> inverse) {
+                                                                        array_view<V> square,
+                                                                        bool transposes) {
+  const array_view<V> inverse = transposes ? square.transposed() : square;
   const auto keep = [&](auto accepted, auto solution, int first) PIVLET_INLINE_LAMBDA {
     scope.for_each_entry(scope.order(), scope.sides_from(first),
                          [&](int i, int side) PIVLET_INLINE_LAMBDA {
@@ -41,11 +44,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Scope::mask invert_by_factors(const Sc
     scope.sync();
     return accepted;
   };
-  return solve_checked<V, identity_sides>(scope, a, keep).accepted;
+  return solve_checked<V, identity_sides>(scope, a, keep, 0, {}, square).accepted;
 }
 
 /// Of the operand at `position`, by the methods and the checks of `inverse`. Returns whether it is
-/// certified. It takes `checked_solve_scratch`, in an operation that `solves_identity`.
+/// certified. The operation must be one that `solves_identity`.
 template <class Scope, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Scope::mask find_transposed_inverse(
     const Scope& scope, int position, array_view<V> transposed_inverse) {
@@ -56,7 +59,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Scope::mask find_transposed_inverse(
     if constexpr (2 <= n && n <= 4) {
       return invert_by_cofactors<n>(a.view(), inverse);
     } else {
-      return invert_by_factors(scope, a.view(), inverse);
+      return invert_by_factors(scope, a.view(), transposed_inverse, true);
     }
   } else {
     if constexpr (!Scope::is_team) {
@@ -64,7 +67,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Scope::mask find_transposed_inverse(
       if (scope.order() == 3) return invert_by_cofactors<3>(a.view(), inverse);
       if (scope.order() == 4) return invert_by_cofactors<4>(a.view(), inverse);
     }
-    return invert_by_factors(scope, a.view(), inverse);
+    return invert_by_factors(scope, a.view(), transposed_inverse, true);
   }
 }
 

@@ -1,0 +1,131 @@
+// What a team can learn of a solve with given triangles in O(n^2) operations, short of a bound: its
+// residual, and an estimate of its sensitivity to the triangles' entries.
+#pragma once
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/lu/estimate.hpp"
+#include "pivlet/lu/magnitudes.hpp"
+#include "pivlet/scope/kernels.hpp"
+#include "pivlet/scope/scratch.hpp"
+#include "pivlet/thread/acceptance.hpp"
+#include "pivlet/thread/accumulator.hpp"
+#include "pivlet/thread/exponent.hpp"
+
+namespace pivlet::PIVLET_DETAIL::lu {
+
+/// `product` = -T v for one triangle, as a `Sum` of doubles. `start(i)` is added.
+template <triangle Part, class Sum, class Scope, class Matrix, class W, class Start>
+PIVLET_HOST_DEVICE PIVLET_INLINE void subtract_triangle(const Scope& scope, Matrix t, stage kind,
+                                                        array_view<W> v, array_view<W> product,
+                                                        Start start) {
+  constexpr bool is_upper = Part == triangle::upper;
+  const int n = scope.order();
+  scope.sync();
+  bool has_products = false;
+  if constexpr (has_kernels<Scope, entry_of<Matrix>> && std::is_same_v<Sum, plain_sum<W>>) {
+    has_products = kind != stage::absent && is_padded<Scope>(n) &&
+                   kernels_of<Scope, entry_of<Matrix>>::find_products(read_only(t), n, is_upper,
+                                                                      v.data, product.data);
+  }
+  scope.for_each(0, n, [&](int i) {
+    Sum sum(start(i));
+    sum.subtract(kind == stage::stored ? widen(t.get(i, i)) : constant<W>(1), v(i));
+    if (has_products) {
+      sum.subtract(product(i), constant<W>(1));
+    } else if (kind != stage::absent) {
+      PIVLET_ROLLED
+      for (int j = is_upper ? i + 1 : 0; j < (is_upper ? n : i); ++j)
+        sum.subtract(widen(t.get(i, j)), v(j));
+    }
+    product(i) = sum.value();
+  });
+  scope.sync();
+}
+
+/// b - L (U x) for one right-hand side of a `substitution`. It takes two more columns.
+template <class Sum, class Scope, class Solver, class B, class W>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE void find_factored_residual(Scope scope, Solver solver, B b,
+                                                                  int side,
+                                                                  array_view<W> residual) {
+  const array_view<W> whole = scope.template column<W>();
+  const array_view<W> halfway = scope.template column<W>();
+  const auto system = solver.system;
+  scope.sync();
+  scope.for_each(0, scope.order(), [&](int i) { whole(i) = -widen(solver.x(i, side)); });
+  subtract_triangle<triangle::upper, Sum>(scope, system.entries, system.upper, whole, halfway,
+                                          [](int /*i*/) { return constant<W>(0); });
+  solver.load(b.from(0, side), 1, whole);
+  subtract_triangle<triangle::lower, Sum>(scope, system.entries, system.lower, halfway, residual,
+                                          whole);
+}
+
+/// How the terms |t_ij| v_j of a row add up to its weight.
+enum class weighing : std::uint8_t {
+  /// Their sum. All the roundings may point one way.
+  worst,
+  /// The root of their sum times their largest, which is at least the root of their sum of squares.
+  independent,
+  /// Their sum in the first triangle and their largest in the second, which resembles |A| v.
+  like_matrix,
+};
+
+template <class V>
+PIVLET_HOST_DEVICE constexpr scratch_size given_estimate_scratch(scratch_shapes shapes) {
+  return (shapes.column<V>(2) + shapes.column<part_of<V>>(3)) | shapes.column<widened<V>>(4);
+}
+
+/// The largest entry of |M^-1| w, where w holds the rows' weights for `unknowns`, plus `floor`. It
+/// is Hager's method, as in LAPACK's xLACN2, and stops early at a value under `harmless`.
+template <class Scope, class Matrix, class R>
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE R estimate_substitution(Scope scope,
+                                                              const triangles<Matrix> system,
+                                                              const array_view<R> unknowns, R floor,
+                                                              weighing how, R harmless) {
+  using V = typename Scope::value;
+  const int n = scope.order();
+  const array_view<V> signs = scope.template column<V>();
+  const array_view<V> probe = scope.template column<V>();
+  const array_view<R> halfway = scope.template column<R>();
+  const array_view<R> weights = scope.template column<R>();
+  const array_view<R> largest = scope.template column<R>();
+  const auto weigh = [&](auto part, stage kind, array_view<R> v, array_view<R> totals, R least) {
+    constexpr triangle side = decltype(part)::value;
+    const bool by_largest = how == weighing::like_matrix && side == triangle::lower;
+    add_up_terms<side>(scope, system.entries, kind, v, totals);
+    if (by_largest || how == weighing::independent)
+      add_up_terms<side, true>(scope, system.entries, kind, v, largest);
+    scope.for_each(0, n, [&](int i) {
+      if (how == weighing::independent)
+        totals(i) = square_root(totals(i)) * square_root(largest(i));
+      totals(i) = (by_largest ? largest(i) : totals(i)) + least;
+    });
+  };
+
+  find_worst_signs(scope, system, signs, nullptr);
+  R estimate = 0;
+  constexpr int most_rounds = 3;
+  PIVLET_ROLLED
+  for (int round = 0; round < most_rounds; ++round) {
+    weigh(std::integral_constant<triangle, triangle::upper>{}, system.upper, unknowns, halfway, 0);
+    weigh(std::integral_constant<triangle, triangle::lower>{}, system.lower, halfway, weights,
+          floor);
+    estimate = larger_magnitude(estimate, estimate_amplified(scope, system, signs, weights, probe));
+    // Where the probe's own terms cancel, their rounding can swallow a row's weight. That takes an
+    // entry far above the solution's, so such entries get a share in the weights of another round.
+    bool is_settled = true;
+    scope.for_each(0, n, [&](int j) {
+      const R share = magnitude(probe(j)) * acceptance::roundings<R>(8);
+      is_settled = is_settled && !(unknowns(j) < share);
+      unknowns(j) = larger(unknowns(j), share + share);
+    });
+    is_settled = scope.all(is_settled);
+    estimate =
+        larger_magnitude(estimate, static_cast<R>(sharpen_estimate(scope, system, weights, probe)));
+    if (is_settled && (round > 0 || is_smaller(estimate, harmless))) break;
+    scope.for_each(0, n, [&](int i) { signs(i) = probe(i); });
+    keep_signs(scope, signs);
+  }
+  return estimate;
+}
+
+}  // namespace pivlet::PIVLET_DETAIL::lu

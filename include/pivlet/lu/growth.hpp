@@ -1,0 +1,143 @@
+// Whether an elimination's entries grew, in the measures that its later uses are sensitive to.
+//
+// A solve with the factors errs in proportion to |A^-1| |L| |U| |x|, where the problem itself is
+// only as sensitive as |A^-1| |A| |x|. The two can be far apart although no entry grew large: if
+// an unknown's column is tiny, a pivot that mixes other rows into its equation spoils it. With y
+// the column sums of |A^-1|, they are close for every x if y^T |L| |U| is close to y^T |A|. For
+// the transpose, and for the determinant, it is the row sums z, and |L| |U| z beside |A| z.
+#pragma once
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/lu/estimate.hpp"
+#include "pivlet/lu/magnitudes.hpp"
+#include "pivlet/lu/residual.hpp"
+#include "pivlet/scope/kernels.hpp"
+#include "pivlet/scope/scope.hpp"
+#include "pivlet/scope/scratch.hpp"
+
+namespace pivlet::PIVLET_DETAIL::lu {
+
+/// Partial pivoting seldom grows a column by more than the order, and then only by design.
+PIVLET_HOST_DEVICE constexpr int modest_growth(int order) { return 4 * order + 4; }
+
+template <class V>
+PIVLET_HOST_DEVICE constexpr scratch_size growth_scratch(scratch_shapes shapes) {
+  return shapes.column<part_of<V>>(5) + shapes.column<V>(2);
+}
+
+/// `A` is the caller's matrix, and the factors are of its scaled rows. `ForSolves` tests both
+/// measures, in the caller's units.
+template <bool ForSolves, class Scope, class A>
+class growth_test {
+  using V = typename Scope::value;
+  using R = typename Scope::real;
+  using mask = typename Scope::mask;
+
+ public:
+  PIVLET_HOST_DEVICE PIVLET_INLINE growth_test(Scope& scope, A a, factored_matrix<V, R> factors,
+                                               array_view<R> row_scales, R largest_scale)
+      : scope_(scope),
+        a_(a),
+        factors_(factors),
+        row_scales_(row_scales),
+        units_(scope.template column<R>()),
+        y_(scope.template column<R>()),
+        z_(scope.template column<R>()),
+        of_factors_(scope.template column<R>()),
+        of_matrix_(scope.template column<R>()) {
+    scope_.for_each(0, scope_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      units_(i) = ForSolves ? row_scales(i) * reciprocal_of_power(largest_scale) : constant<R>(1);
+    });
+    if constexpr (ForSolves) permute(scope_, factors_.pivots, false, units_.view(), 1);
+  }
+
+  /// The rows' scales in the factors' order, over the largest.
+  PIVLET_HOST_DEVICE PIVLET_INLINE array_view<R> units() { return units_.view(); }
+
+  /// From the factors' computed inverse.
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(array_view<V> x) {
+    multiply_magnitudes(scope_, x, units_.view(), z_.view());
+    if constexpr (ForSolves) {
+      fill(scope_, of_matrix_.view(), 1);
+      multiply_magnitudes(scope_, x.transposed(), of_matrix_.view(), y_.view());
+    }
+    return compare();
+  }
+
+  /// From two solves, whose right-hand sides are chosen to grow. For teams only.
+  PIVLET_HOST_DEVICE bool passes_by_estimate() {
+    const int n = scope_.order();
+    Scope scope = scope_;
+    const array_view<V> p = scope.template column<V>();
+    const array_view<V> z = scope.template column<V>();
+    fill(scope, p, 0);
+    factors_.both_triangles().solve_transposed(scope, p, {true, nullptr});
+    scope.for_each(0, n, [&](int i) { y_(i) = magnitude(p(i)); });
+    keep_signs(scope, p);
+    scope.for_each(0, n, [&](int i) { z(i) = p(i) = p(i) * units_(i); });
+    factors_.both_triangles().solve(scope, z, 1);
+    scope.for_each(0, n, [&](int i) { z_(i) = magnitude(z(i)); });
+    if (!compare()) return false;
+    if constexpr (ForSolves && std::is_same_v<R, float>) {
+      // A later solve allows for roundings that mostly cancel. In a long sum of like terms they
+      // can all point one way, and the careful path then factors in double.
+      constexpr R piled_up = acceptance::roundings<V>(6);
+      permute(scope, factors_.pivots, true, p, 1);
+      permute(scope, factors_.pivots, true, of_factors_, 1);
+      bool is_small = true;
+      find_residuals<false>(
+          scope, a_, row_scales_, z, 1, [&](int i, int /*side*/) { return p(i); },
+          [&](int i, int /*side*/, V residual, R /*weight*/) {
+            is_small = is_small && !is_smaller(piled_up * of_factors_(i), magnitude(residual));
+          },
+          1);
+      return scope.all(is_small);
+    }
+    return true;
+  }
+
+ private:
+  /// Leaves |L| |U| z in `of_factors_`.
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask compare() {
+    const int n = scope_.order();
+    const auto system = factors_.both_triangles();
+    mask is_modest(true);
+    if constexpr (ForSolves) {
+      multiply_magnitudes(scope_, system.transposed(), y_.view(), of_matrix_.view(),
+                          of_factors_.view());
+      permute(scope_, factors_.pivots, true, y_.view(), 1);
+      scope_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { y_(i) = y_(i) * row_scales_(i); });
+      multiply_magnitudes(scope_, a_.transposed(), y_.view(), of_matrix_.view());
+      is_modest = are_close();
+    }
+    multiply_magnitudes(scope_, system, z_.view(), of_matrix_.view(), of_factors_.view());
+    multiply_magnitudes(scope_, a_, z_.view(), of_matrix_.view());
+    scope_.for_each(
+        0, n, [&](int i) PIVLET_INLINE_LAMBDA { of_matrix_(i) = of_matrix_(i) * row_scales_(i); });
+    permute(scope_, factors_.pivots, false, of_matrix_.view(), 1);
+    return both(is_modest, are_close());
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask are_close() {
+    const R limit = constant<R>(modest_growth(scope_.order()));
+    mask is_close(true);
+    scope_.for_each(0, scope_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      const R allowed = opaque(limit * of_matrix_(i));
+      is_close =
+          both(is_close, both(is_far_from_overflow(allowed), !is_smaller(allowed, of_factors_(i))));
+    });
+    return scope_.all(is_close);
+  }
+
+  const Scope& scope_;
+  A a_;
+  factored_matrix<V, R> factors_;
+  array_view<R> row_scales_;
+  column_of<Scope, R> units_;
+  column_of<Scope, R> y_;
+  column_of<Scope, R> z_;
+  column_of<Scope, R> of_factors_;
+  column_of<Scope, R> of_matrix_;
+};
+
+}  // namespace pivlet::PIVLET_DETAIL::lu

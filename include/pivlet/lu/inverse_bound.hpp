@@ -1,0 +1,97 @@
+// Gathers the evidence of thread/acceptance.hpp from a factorisation of a well scaled matrix: LU's
+// or Cholesky's, in any scope.
+#pragma once
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/lu/magnitudes.hpp"
+#include "pivlet/scope/scope.hpp"
+#include "pivlet/scope/scratch.hpp"
+#include "pivlet/thread/acceptance.hpp"
+
+namespace pivlet::PIVLET_DETAIL::lu {
+
+template <class R>
+struct inverse_bound {
+  R size;  // The largest entry of z.
+  R drift;
+  /// |M^-1| |E| is at most z times the columns' largest entries of |E|, which has rank one. So if
+  /// no entry of L exceeds 1, its trace bounds the determinant's error in the way that this does
+  /// x's.
+  R determinant_error;
+};
+
+/// Of `bound_inverse`, with a `use` that needs `afterwards`.
+template <class V>
+PIVLET_HOST_DEVICE constexpr scratch_size inverse_bound_scratch(scratch_shapes shapes,
+                                                                scratch_size afterwards = {}) {
+  return shapes.column<part_of<V>>(3) + afterwards;
+}
+
+/// With the matrices of scratch memory that are there already, room for the computed inverse.
+template <class V>
+PIVLET_HOST_DEVICE constexpr scratch_size with_inverse(scratch_shapes shapes, std::size_t squares) {
+  const scratch_shapes proven{least(shapes.order, acceptance::largest_proven_order), shapes.sides};
+  return {0, most(squares * shapes.square<V>().wide, (squares + 1) * proven.square<V>().wide)};
+}
+
+/// What the factors have suffered, or are yet to, besides the elimination's roundings.
+template <class R>
+struct extra_errors {
+  scalar_of<R> relative;
+  R absolute;  // Along a row of the matrix.
+};
+
+/// Tries the factors' magnitudes. Up to `largest_proven_order`, if they leave little room or
+/// `AlwaysInverts`, it then computes the inverse X, in `room` unless that is null, and calls
+/// `use(scope, X, bound, is_dense)`. `is_dense` says that the magnitudes were not enough. Code that
+/// is unrolled has small orders, where they nearly always are.
+template <bool AlwaysInverts, class Scope, class V, class R, class Use>
+PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> bound_inverse(Scope scope,
+                                                                triangles<array_view<V>> system,
+                                                                extra_errors<R> extra,
+                                                                array_view<V> room, Use use) {
+  const int n = scope.order();
+  auto z = scope.template column<R>();
+  auto growth = scope.template column<R>();
+  auto terms = scope.template column<R>();
+  const auto measure = [&](scalar_of<R> error) PIVLET_INLINE_LAMBDA {
+    multiply_magnitudes(scope, system, z.view(), growth.view(), terms.view());
+    const R size = largest_entry(scope, z.view());
+    const R lost = size * extra.absolute;
+    R trace = lost * constant<R>(n);
+    scope.repeat(0, n, [&](int m) PIVLET_INLINE_LAMBDA {
+      trace = multiply_add(R(acceptance::elimination_error<V>(m)), growth(m), trace);
+    });
+    return inverse_bound<R>{
+        size, multiply_add(R(error + extra.relative), largest_entry(scope, terms.view()), lost),
+        trace};
+  };
+
+  inverse_bound<R> bound{constant<R>(0), constant<R>(1), constant<R>(1)};
+  if constexpr (Scope::is_team) {
+    if (n > acceptance::largest_proven_order && is_beyond_magnitudes(scope, system)) return bound;
+  }
+  if (!AlwaysInverts || n > largest_unrolled_order) {
+    fill(scope, z.view(), 1);
+    substitute_magnitudes(scope, system, z.view());
+    bound = measure(acceptance::elimination_error<V>(n));
+  }
+  if constexpr (AlwaysInverts || !Scope::is_unrolled) {
+    const mask_of<R> is_dense = !acceptance::leaves_room(bound.drift);
+    if (n > acceptance::largest_proven_order || !(AlwaysInverts || any(is_dense))) return bound;
+    auto own_room = scope.template square<V>();
+    const array_view<V> x = room.data != nullptr ? room : own_room.view();
+    invert(scope, system, x);
+    fill(scope, terms.view(), 1);
+    multiply_magnitudes(scope, x, terms.view(), z.view());
+    const inverse_bound<R> closer = measure(acceptance::solve_error<V>(n));
+    // A lane's verdict may not depend on whether its neighbours asked for the inverse.
+    const mask_of<R> is_taken = either(is_dense, mask_of<R>(AlwaysInverts));
+    bound = {select(is_taken, closer.size, bound.size), select(is_taken, closer.drift, bound.drift),
+             select(is_taken, closer.determinant_error, bound.determinant_error)};
+    use(scope, x, bound, is_dense);
+  }
+  return bound;
+}
+
+}  // namespace pivlet::PIVLET_DETAIL::lu

@@ -1,0 +1,186 @@
+// How a factorisation hands its proof to later solves, which see nothing but the factors.
+//
+// For dense factors, the only close bound on a solve's error takes O(n^3) operations. The
+// factorisation has the inverse at hand, so it proves one bound for every right-hand side. It then
+// seals the factors: it writes a checksum of them in the last bits of 28 entries of L. A solve that
+// finds the seal needs no proof of its own. Any other factors, or altered ones, get their own.
+#pragma once
+
+#include "pivlet/core/config.hpp"
+#include "pivlet/lu/inverse_bound.hpp"
+#include "pivlet/lu/magnitudes.hpp"
+#include "pivlet/scope/scope.hpp"
+#include "pivlet/thread/acceptance.hpp"
+
+namespace pivlet::PIVLET_DETAIL::lu {
+
+/// The solves that are proven for every right-hand side.
+template <class R>
+struct sealed_solves {
+  mask_of<R> plain{false};
+  mask_of<R> transposed{false};  // It counts only beside `plain`.
+};
+
+/// The bits go below the diagonal of a corner this large. Up to this order there is no seal.
+inline constexpr int seal_corner = 8;
+static_assert(seal_corner <= largest_unrolled_order);
+
+// Underflow may be magnified this much in a sealed solve, which takes no x smaller than this. Their
+// ratio times the smallest normal float is 2^-16.
+inline constexpr double largest_sealed_reach = 0x1p50;
+inline constexpr double smallest_sealed_solution = 0x1p-60;
+
+/// Narrow factors have no bit to spare.
+template <class Scope>
+inline constexpr bool has_seals = !Scope::is_unrolled && !is_narrow<typename Scope::stored>;
+
+PIVLET_HOST_DEVICE constexpr bool can_be_sealed(int order) {
+  return order > seal_corner && order <= acceptance::largest_proven_order;
+}
+
+/// Whether a solve with the factors is accurate for every right-hand side. `x` is their computed
+/// inverse. Its residual R, in A X = I + R, gives |A^-1| w <= |X| w + |A^-1| |R| w.
+template <class Scope, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> proves_solves(Scope scope,
+                                                          triangles<array_view<V>> system,
+                                                          array_view<V> x, inverse_bound<R> bound) {
+  auto terms = scope.template column<R>();
+  auto moved = scope.template column<R>();
+  fill(scope, terms.view(), 1);
+  multiply_magnitudes(scope, system, terms.view(), moved.view(), terms.view());
+  multiply_magnitudes(scope, x, terms.view(), moved.view());
+  const R error = multiply_add(bound.drift * bound.size, largest_entry(scope, terms.view()),
+                               largest_entry(scope, moved.view()) * (constant<R>(1) - bound.drift));
+  return acceptance::is_accurate(error * R(acceptance::solve_error<V>(scope.order())), bound.drift,
+                                 constant<R>(1));
+}
+
+/// The same for solves with the transpose, whose unknowns are multiplied by `scales` afterwards.
+/// There the residual is on the left, so the error d obeys |d| <= K (|x| + |d|), for one matrix K.
+template <class Scope, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> proves_transposed_solves(
+    Scope scope, triangles<array_view<V>> system, array_view<V> x, array_view<R> scales) {
+  auto terms = scope.template column<R>();
+  auto moved = scope.template column<R>();
+  scope.for_each(0, scope.order(),
+                 [&](int i) PIVLET_INLINE_LAMBDA { terms(i) = reciprocal_of_power(scales(i)); });
+  multiply_magnitudes(scope, system.transposed(), terms.view(), moved.view(), terms.view());
+  multiply_magnitudes(scope, x.transposed(), terms.view(), moved.view());
+  const R error =
+      R(acceptance::solve_error<V>(scope.order())) *
+      largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA { return moved(i) * scales(i); });
+  return both(acceptance::is_regular(error), acceptance::is_accurate(error, error, constant<R>(1)));
+}
+
+/// The bits of a scalar or of a pack, as unsigned integers.
+template <class R, class = void>
+struct words_of {
+  using type = std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>;
+};
+template <class R>
+struct words_of<R, std::void_t<typename R::words>> {
+  using type = typename R::words;
+};
+
+/// Stored factors must keep their seal, so the checksum is part of their format. It is the same on
+/// every route, and it takes one column of scratch memory.
+template <class Scope>
+class seal {
+  using V = typename Scope::value;
+  using R = typename Scope::real;
+  using words = typename words_of<R>::type;
+  static constexpr unsigned every_bit = (1U << seal_corner * (seal_corner - 1) / 2) - 1;
+
+ public:
+  /// Where `proven`, and where no bit would land on a zero. `is_hermitian` copies the bits to the
+  /// upper triangle.
+  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE static void write(const Scope scope,
+                                                          const array_view<V> factors,
+                                                          const sealed_solves<R>& proven,
+                                                          bool is_hermitian) {
+    mask_of<R> is_sealed = proven.plain;
+    for_each_bit([&](int i, int k, unsigned /*bit*/) {
+      is_sealed = both(is_sealed, is_usable_divisor(real_part(factors(i, k))));
+    });
+    const words sum = checksum(scope, factors);
+    const auto code = bit_cast<words>(
+        select(proven.transposed, bit_cast<R>(sum), bit_cast<R>(words(sum ^ every_bit))));
+    scope.for_each(0, 1, [&](int /*leader*/) {
+      for_each_bit([&](int i, int k, unsigned bit) {
+        R& part = *reinterpret_cast<R*>(&factors(i, k));
+        const words marked = bit_cast<words>(part) >> 1U << 1U | (code >> bit & 1U);
+        part = select(is_sealed, bit_cast<R>(marked), part);
+        if (is_hermitian) factors(k, i) = conjugate(factors(i, k));
+      });
+    });
+    scope.sync();
+  }
+
+  template <class Matrix>
+  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE static mask_of<R> is_found(const Scope scope,
+                                                                   const Matrix factors,
+                                                                   bool for_transpose) {
+    words difference = checksum(scope, factors);
+    for_each_bit([&](int i, int k, unsigned bit) {
+      difference ^= (bit_cast<words>(real_part(factors.get(i, k))) & 1U) << bit;
+    });
+    const mask_of<R> for_both = is_zero(bit_cast<R>(difference));
+    return for_transpose ? for_both
+                         : either(for_both, is_zero(bit_cast<R>(words(difference ^ every_bit))));
+  }
+
+ private:
+  template <class Visit>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void for_each_bit(Visit visit) {
+    unsigned bit = 0;
+    PIVLET_ROLLED
+    for (int i = 1; i < seal_corner; ++i) {
+      PIVLET_ROLLED
+      for (int k = 0; k < i; ++k) visit(i, k, bit++);
+    }
+  }
+
+  /// Each step can be undone, so no change of one entry is lost.
+  PIVLET_HOST_DEVICE PIVLET_INLINE static words mix(words sum, words next) {
+    sum += next;
+    sum ^= sum >> 15U;
+    return sum + (sum << 7U);
+  }
+
+  /// Of all but the entries' last bits.
+  template <class Matrix>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static words checksum(Scope scope, Matrix factors) {
+    auto of_row = scope.template column<R>();
+    scope.sync();
+    scope.for_each(0, scope.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      words sum{};
+      scope.repeat(0, scope.order(), [&](int j) PIVLET_INLINE_LAMBDA {
+        const V entry = factors.get(i, j);
+        sum = mix(sum, bit_cast<words>(real_part(entry)) | 1U);
+        if constexpr (is_complex<V>) sum = mix(sum, bit_cast<words>(entry.im));
+      });
+      of_row(i) = bit_cast<R>(sum);
+    });
+    scope.sync();
+    words sum{};
+    scope.repeat(0, scope.order(),
+                 [&](int i) PIVLET_INLINE_LAMBDA { sum = mix(sum, bit_cast<words>(of_row(i))); });
+    scope.sync();
+    return (sum ^ sum >> (4 * sizeof(scalar_of<R>))) & every_bit;
+  }
+};
+
+/// `reach` is the most by which a solve with the factors magnifies an underflow.
+template <class Scope, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE void seal_if_proven([[maybe_unused]] const Scope& scope,
+                                                     [[maybe_unused]] array_view<V> factors,
+                                                     [[maybe_unused]] sealed_solves<R> proven,
+                                                     [[maybe_unused]] R reach,
+                                                     [[maybe_unused]] bool is_hermitian) {
+  if constexpr (has_seals<Scope>) {
+    proven.plain = both(proven.plain, is_smaller(reach, constant<R>(largest_sealed_reach)));
+    if (any(proven.plain)) seal<Scope>::write(scope, factors, proven, is_hermitian);
+  }
+}
+
+}  // namespace pivlet::PIVLET_DETAIL::lu
