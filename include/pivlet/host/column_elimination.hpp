@@ -29,7 +29,7 @@ class column_elimination : public thread::elimination<V, Order, RightSides, Chec
   /// A loop costs nothing once the rows are in memory, and keeps the routine short enough for the
   /// processor's cache of decoded instructions.
   template <class Visit>
-  PIVLET_INLINE void for_each_run(Visit visit) const {
+  PIVLET_INLINE void for_each_run(Visit visit) {
     if constexpr (is_in_memory) {
       const int rows = bounded_extent<n>::of(n);
       PIVLET_ROLLED_ON_HOST

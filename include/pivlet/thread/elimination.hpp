@@ -44,7 +44,7 @@ class elimination {
   /// of rows, where `count` is a `fixed_extent`. A loop over several rows keeps their sums in
   /// flight.
   template <class Visit>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_run(Visit visit) const {
+  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_run(Visit visit) {
     const int n = order_;
     int first = 0;
     if constexpr (!Order::is_fixed) {
