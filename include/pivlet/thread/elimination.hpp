@@ -103,7 +103,7 @@ class elimination {
     return evidence;
   }
 
-  /// Leaves L below the diagonal, by making the exchanges that the multipliers were spared.
+  /// Leaves L below the diagonal, by making the exchanges that were put off. Call it only once.
   PIVLET_HOST_DEVICE void complete_lower() {
     const int n = order_;
     for (int k = 1; k < n; ++k) {

@@ -22,7 +22,7 @@ class triangle_inverse {
   static constexpr index step = IsUpper ? -1 : 1;
 
  public:
-  /// L's weights are all ones.
+  /// For L, `weights` is not read: they are all ones.
   PIVLET_HOST_DEVICE PIVLET_INLINE static void multiply(Factors& factors, const V* weights,
                                                         V* product) {
     const int n = factors.order();
@@ -30,8 +30,11 @@ class triangle_inverse {
     for (int i = 0; i < n; ++i) product[i] = V(T{0});
     for (int rows = n; rows > 0; rows -= rows < strip ? 1 : strip) {
       const int k = IsUpper ? rows - 1 : n - rows;
-      const auto add = rows < strip ? add_columns<1> : add_columns<strip>;
-      add(&factors.a(k, k), rows, weights + k, product + k, inverse);
+      if (rows < strip) {
+        add_columns<1>(&factors.a(k, k), rows, weights + k, product + k, inverse);
+      } else {
+        add_columns<strip>(&factors.a(k, k), rows, weights + k, product + k, inverse);
+      }
     }
   }
 
@@ -130,9 +133,8 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE mask_of<V> accept_by_inverses(Factors& fac
     return !any(!accepted);
   };
 
-  for (int both_inverses = n > largest_order_to_invert_upper_first; both_inverses < 2;
-       ++both_inverses) {
-    if (both_inverses) {
+  for (int inverses = n <= largest_order_to_invert_upper_first ? 1 : 2; inverses <= 2; ++inverses) {
+    if (inverses == 2) {
       factors.complete_lower();
       triangle_inverse<V, Factors, false>::multiply(factors, f, f);
     } else {
