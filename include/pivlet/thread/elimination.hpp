@@ -44,7 +44,7 @@ class elimination {
   /// of rows, where `count` is a `fixed_extent`. A loop over several rows keeps their sums in
   /// flight.
   template <class Visit>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_run(Visit visit) const {
+  PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_run(Visit visit) {
     const int n = order_;
     int first = 0;
     if constexpr (!Order::is_fixed) {
@@ -103,7 +103,7 @@ class elimination {
     return evidence;
   }
 
-  /// Leaves L below the diagonal, by making the exchanges that the multipliers were spared.
+  /// Leaves L below the diagonal, by making the exchanges that were put off. Call it only once.
   PIVLET_HOST_DEVICE void complete_lower() {
     const int n = order_;
     for (int k = 1; k < n; ++k) {
