@@ -16,6 +16,7 @@ CASE = Case("float", "solve", "checked", 16)
 COST = Cost(
     instructions=400,
     doubles=0,
+    nops=0,
     ptx_instructions=500,
     local_accesses=0,
     wavefronts=100 / 3,
@@ -24,6 +25,7 @@ COST = Cost(
     traffic=1.01,
     registers=100,
     spill_bytes=100,
+    stack_bytes=1024,
     shared_bytes=1024,
     threads=64,
     resident_warps=16,
@@ -81,6 +83,19 @@ class Targets(unittest.TestCase):
                 costs = {static: COST, case: replace(COST, instructions=400 * limit * factor)}
                 self.assertEqual(targets.misses(case, costs), expected)
 
+    def test_local_memory_on_the_usual_path_and_a_deep_stack_break_the_limits(self):
+        def broken(case, **change):
+            return list(targets.broken_limits({120: {case: replace(COST, **change)}}))
+
+        doubtful = replace(CASE, data="doubtful")
+        self.assertEqual(broken(CASE), [])
+        self.assertEqual(broken(doubtful, local_accesses=3), [])
+        [message] = broken(CASE, local_accesses=0.01)
+        self.assertIn(f"sm_120 {CASE}: 0.01 local accesses", message)
+        for case in (CASE, doubtful):
+            [message] = broken(case, stack_bytes=1032)
+            self.assertIn("a stack of 1032 bytes", message)
+
     def test_misses_are_marked_in_both_reports(self):
         results = {90: {CASE: replace(COST, instructions=451, resident_warps=11)}}
         self.assertTrue(tables.full_report(results).endswith(" instructions warps\n"))
@@ -91,6 +106,8 @@ class Targets(unittest.TestCase):
             (90, 256, 32, 0, 64),
             (89, 256, 32, 0, 48),
             (89, 32, 32, 0, 24),
+            (120, 32, 32, 0, 24),
+            (120, 64, 32, 24 * 1024, 8),
             (90, 64, 168, 0, 12),
             (90, 64, 169, 0, 8),
             (80, 128, 32, 40 * 1024, 16),

@@ -24,14 +24,18 @@ class KnownKernel(unittest.TestCase):
             flags = ("-arch=compute_80", "-cudart=shared", "--no-compress", "--no-device-link")
             run("nvcc", *flags, "--keep", source, "-o", "known", folder=folder)
             _, launches = profile_program(folder / "known", 80, folder)
-            for architecture in (80, 90):
+            for architecture, most_warps in ((80, 64), (90, 64), (120, 48)):
                 with self.subTest(architecture):
-                    symbols = {launches[0].symbol}
+                    symbols = {launch.symbol for launch in launches}
                     kernels = AssembledKernels(folder / "known_kernel.ptx", architecture, symbols)
                     case = Case("float", "solve", "checked", 1)
-                    self.check(kernels.cost(case.bytes_to_move, 1, launches, has_listing=True))
+                    first = kernels.cost(case.bytes_to_move, 1, launches[:1], has_listing=True)
+                    self.check(first, most_warps)
+                    both = kernels.cost(case.bytes_to_move, 1, launches, has_listing=False)
+                    self.assertEqual(both.threads, 64)  # The first kernel is the busiest.
+                    self.assertEqual((both.stack_bytes, both.local_accesses), (2048, 2))
 
-    def check(self, cost):
+    def check(self, cost, most_warps):
         histogram = cost.listing.partition("by opcode:\n")[2].splitlines()
         executed = {opcode: float(count) for count, _, opcode in map(str.split, histogram)}
         self.assertAlmostEqual(executed["FFMA"], WARPS * ROUNDS * STEPS, places=1)
@@ -42,8 +46,9 @@ class KnownKernel(unittest.TestCase):
         # Each warp's store and load hit every other bank twice.
         self.assertEqual(cost.conflicts, WARPS * 2)
         self.assertEqual(cost.wavefronts, WARPS * 4 + cost.shuffles)
-        self.assertEqual((cost.threads, cost.shared_bytes, cost.resident_warps), (64, 512, 64))
-        self.assertEqual((cost.local_accesses, cost.misfit), (0, 0))
+        self.assertEqual((cost.threads, cost.shared_bytes), (64, 512))
+        self.assertEqual(cost.resident_warps, most_warps)
+        self.assertEqual((cost.local_accesses, cost.stack_bytes, cost.misfit), (0, 0, 0))
         # The loop is unrolled at least four times, so it adds less than its arithmetic.
         self.assertLess(cost.instructions, 2 * executed["FFMA"])
 

@@ -10,9 +10,9 @@ takes minutes; for one kernel, try:
     scripts/cost-report --arch 90 --type float --mode checked --operation solve --orders 16
 
 It needs nvcc. PIVLET_BUILD_DIR names the build folder that holds the simulator. It exits with 1 if
---check finds a regression or --geometry a kernel over its floor,
-and with 2 if it cannot count or a result is wrong. With --self-test as
-its first argument, it runs its own tests.
+--check finds a regression, local memory on a usual path or a stack over 1 KiB, or if --geometry
+finds a kernel over its floor or those limits. It exits with 2 if it cannot count or a result is
+wrong. With --self-test as its first argument, it runs its own tests.
 """
 
 import argparse
@@ -23,8 +23,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import baseline, cases, geometry, tables
-from .architectures import ARCHITECTURES
+from . import baseline, cases, geometry, tables, targets
+from .architectures import ARCHITECTURES, REFERENCE_ARCHITECTURE, USUAL_ARCHITECTURES
 from .cases import Case
 from .commands import ReportError
 from .measure import Costs, Settings, measure
@@ -74,7 +74,7 @@ def parse_options() -> argparse.Namespace:
     add("--listing", action="store_true", help="also print the machine code, with its counts")
     add("--markdown", action="store_true", help="print the short tables of docs/performance.md")
     add("--geometry", action="store_true", help="count the geometry kernels, on sm_90 or --arch")
-    add("--check", action="store_true", help="fail on a count 5%% worse than the baseline's")
+    add("--check", action="store_true", help="fail on a regression, local memory or a deep stack")
     add("--update", action="store_true", help="rewrite the baseline")
     add = parser.add_argument
     add("--keep", type=Path, metavar="DIR", help="leave the PTX and the cubins there")
@@ -116,7 +116,7 @@ def choose_cases(options: argparse.Namespace) -> list[Case]:
 def count(chosen: Sequence[Case], options: argparse.Namespace) -> dict[int, Costs]:
     if not chosen:
         raise ReportError("these options leave nothing to count")
-    architectures = sorted(set(options.arch or ARCHITECTURES))
+    architectures = sorted(set(options.arch or USUAL_ARCHITECTURES))
     settings = Settings(options.count, options.data, options.listing)
     with TemporaryDirectory() as folder:
         try:
@@ -134,7 +134,11 @@ def check(options: argparse.Namespace) -> int:
     if compiler != recorded.compiler:
         print(f"cost check skipped: it needs nvcc {recorded.compiler}, and this one is {compiler}")
         return 0
-    counted = baseline.from_costs(compiler, count(choose_cases(options), options))
+    results = count(choose_cases(options), options)
+    if broken := list(targets.broken_limits(results)):
+        print(*broken, "cost check failed; no baseline excuses these", sep="\n")
+        return 1
+    counted = baseline.from_costs(compiler, results)
     if found := list(baseline.regressions(recorded, counted)):
         print(*found, "cost check failed; if that is meant, run with --update", sep="\n")
         return 1
@@ -145,12 +149,12 @@ def check(options: argparse.Namespace) -> int:
 
 def count_geometry(options: argparse.Namespace) -> int:
     print(tables.LEGEND, "share: of the floor, in instructions or in wavefronts.", sep="")
-    worst = 0.0
-    for architecture in options.arch or [max(ARCHITECTURES)]:
+    has_miss = False
+    for architecture in options.arch or [REFERENCE_ARCHITECTURE]:
         kernels = geometry.measure(architecture)
         print(f"\nsm_{architecture}\n{geometry.report(kernels)}", end="")
-        worst = max(worst, *(kernel.share_of_floor for kernel in kernels))
-    return 1 if worst > 1 else 0
+        has_miss |= any(kernel.misses for kernel in kernels)
+    return 1 if has_miss else 0
 
 
 def main() -> int:

@@ -104,6 +104,8 @@ def guarded() -> list[Case]:
         Case("float", "cholesky", "checked", 16),
         Case("double", "cholesky", "unchecked", 16),
         *(Case("float", "solve", "unchecked", order) for order in GUARDED_LARGE_ORDERS),
+        # Its second kernel, the teams', has the deepest stack.
+        Case("float", "solve", "checked", 64, data="doubtful"),
     ]
 
 

@@ -30,6 +30,15 @@ class Kernel:
             self.cost.wavefronts / self.floor(targets.WAVEFRONT_RATE),
         )
 
+    @property
+    def misses(self) -> list[str]:
+        is_missed = {
+            "floor": self.share_of_floor > 1,
+            "local": self.cost.local_accesses > 0,
+            "stack": self.cost.stack_bytes > targets.MOST_STACK_BYTES,
+        }
+        return [name for name, missed in is_missed.items() if missed]
+
 
 def measure(architecture: int) -> list[Kernel]:
     """Counts the calls that the tests make, so that no function is left out."""
@@ -75,7 +84,7 @@ def report(kernels: Sequence[Kernel]) -> str:
                 figure(cost.conflicts),
                 f"{cost.traffic:.3f}",
                 *map(figure, (cost.local_accesses, cost.registers, cost.resident_warps)),
-                "floor" if kernel.share_of_floor > 1 else "",
+                " ".join(kernel.misses),
             ]
         )
     return aligned(rows, labels=1)

@@ -27,6 +27,7 @@ class Cost:
 
     instructions: float
     doubles: float
+    nops: float
     ptx_instructions: float
     local_accesses: float
     wavefronts: float  # With the shuffles.
@@ -35,6 +36,7 @@ class Cost:
     traffic: float  # The bytes of the global sectors, over the bytes that the job must move.
     registers: int
     spill_bytes: int
+    stack_bytes: int  # The most of any kernel, since the driver must provide it even for an idle one.
     shared_bytes: int
     threads: int
     resident_warps: int
@@ -95,6 +97,7 @@ class AssembledKernels:
         return Cost(
             instructions=sum(executed.values()) / count,
             doubles=sum(n for name, n in executed.items() if is_double(name)) / count,
+            nops=per_matrix("NOP"),
             ptx_instructions=sum(launch.ptx_instructions for launch in launches) / count,
             local_accesses=per_matrix("LDL", "STL"),
             wavefronts=sum(launch.wavefronts for launch in launches) / count + per_matrix("SHFL"),
@@ -103,6 +106,7 @@ class AssembledKernels:
             traffic=sectors * SECTOR_BYTES / (count * bytes_to_move),
             registers=used.registers,
             spill_bytes=used.spill_bytes,
+            stack_bytes=max(self.resources[launch.symbol].stack_bytes for launch in launches),
             shared_bytes=shared_bytes,
             threads=busiest.threads,
             resident_warps=resident_warps,
@@ -134,7 +138,7 @@ def measure(
 ) -> dict[int, Costs]:
     prepare_simulator()
     program = compile_program(cases, architectures, folder, jobs)
-    # Three architectures in turn on two cores would leave one idle for half of the time.
+    # All at once, since an odd number in turn would leave a core idle at the end.
     with ProcessPoolExecutor(len(architectures) if jobs > 1 else 1) as workers:
         costs = workers.map(partial(measure_on, program, cases, settings), architectures)
         return dict(zip(architectures, costs, strict=True))

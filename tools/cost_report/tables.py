@@ -4,16 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from . import targets
+from .architectures import REFERENCE_ARCHITECTURE
 from .cases import Case
 from .measure import Costs
 
 LEGEND = """\
 These are counts from a model, not timings. All but the resources are for one matrix.
 instr: machine instructions that warps issue. fp64: those that use the double-precision units.
+nop: those that only wait; sm_120 has up to four after each fp64 instruction.
 PTX: what the simulator executed. floor, w.floor: the instructions and the wavefronts that fit into
 an H100's time to move the bytes. local: accesses to local memory. waves: shared-memory wavefronts,
 with the shuffles (shfl) and the bank conflicts (confl). sectors: over the bytes that must move.
-spill: bytes, rare paths included. shared, block: bytes and threads of a block. warps: resident.
+spill: bytes, rare paths included. stack: bytes, the most of a call's kernels.
+shared, block: bytes and threads of a block. warps: resident.
 ratio: of instr to the next of 4, 8, 16 and 32, or to a static order, or to clean data; for a
 Cholesky solve, to the LU solve.
 """
@@ -53,6 +56,7 @@ def full_row(case: Case, costs: Costs) -> dict[str, str]:
         "floor": figure(round(targets.floor(case))),
         "MAGMA": figure(targets.magma(case)),
         "fp64": figure(cost.doubles),
+        "nop": figure(cost.nops),
         "PTX": figure(cost.ptx_instructions),
         "waves": figure(cost.wavefronts),
         "w.floor": figure(round(targets.floor(case, targets.WAVEFRONT_RATE))),
@@ -62,6 +66,7 @@ def full_row(case: Case, costs: Costs) -> dict[str, str]:
         "local": figure(cost.local_accesses),
         "regs": str(cost.registers),
         "spill": str(cost.spill_bytes),
+        "stack": str(cost.stack_bytes),
         "shared": str(cost.shared_bytes),
         "block": str(cost.threads),
         "warps": str(cost.resident_warps),
@@ -164,11 +169,11 @@ def ratio_table(results: Mapping[int, Costs]) -> str:
 
 
 def markdown_report(results: Mapping[int, Costs]) -> str:
-    newest = max(results)
+    detailed = REFERENCE_ARCHITECTURE if REFERENCE_ARCHITECTURE in results else max(results)
     return (
         "Warp instructions a matrix, row-major / column-major. Misses are bold.\n\n"
         f"{instruction_table(results)}\n"
-        f"On sm_{newest}, row-major. The wavefronts include shuffles, and the sectors are over the "
+        f"On sm_{detailed}, row-major. The wavefronts include shuffles, and the sectors are over the "
         "bytes that must move.\n\n"
-        f"{resource_table(results[newest])}\n{ratio_table(results)}"
+        f"{resource_table(results[detailed])}\n{ratio_table(results)}"
     )

@@ -1,5 +1,6 @@
 """The figures that the costs are held against."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from .cases import MAIN_ORDERS, REAL_DATA, Case
@@ -33,6 +34,8 @@ INSTRUCTION_TARGETS: dict[tuple[str, str, int], tuple[int, int | None]] = {
 MOST_CHOLESKY_OVER_LU = 0.7
 FEWEST_RESIDENT_WARPS = 12
 MOST_TRAFFIC = 1.03
+# The driver's default. For a deeper stack, a launch waits for the device and allocates memory.
+MOST_STACK_BYTES = 1024
 MOST_MISFIT = 0.02  # Beyond this, read the listing before trusting the count.
 
 
@@ -83,6 +86,8 @@ def ratio(case: Case, costs: Costs) -> Ratio | None:
 def misses(case: Case, costs: Costs) -> list[str]:
     cost, most, tied = costs[case], target(case), ratio(case, costs)
     found = [tied.kind] if tied and tied.value > tied.limit else []
+    if cost.stack_bytes > MOST_STACK_BYTES:
+        found.append("stack")
     if case.data == "clean":
         is_missed = {
             "instructions": most is not None and cost.instructions > most,
@@ -93,3 +98,14 @@ def misses(case: Case, costs: Costs) -> list[str]:
         }
         found += [name for name, missed in is_missed.items() if missed]
     return found
+
+
+def broken_limits(results: Mapping[int, Costs]) -> Iterator[str]:
+    """The misses that fail the check whatever the baseline says."""
+    for architecture, costs in results.items():
+        for case, cost in costs.items():
+            missed, name = misses(case, costs), f"sm_{architecture} {case}"
+            if "local" in missed:
+                yield f"{name}: {cost.local_accesses:g} local accesses a matrix on the usual path"
+            if "stack" in missed:
+                yield f"{name}: a stack of {cost.stack_bytes} bytes, over {MOST_STACK_BYTES}"

@@ -23,6 +23,7 @@ class Resources:
     registers: int
     shared_bytes: int
     spill_bytes: int  # Stored by the kernel and by all that it can call, rare paths included.
+    stack_bytes: int  # For each thread, at the deepest call.
 
 
 def nvcc_version() -> str:
@@ -91,12 +92,13 @@ def read_resources(ptxas_log: str) -> dict[str, Resources]:
     for section in ptxas_log.split("Compiling entry function '")[1:]:
         registers = re.search(r"Used (\d+) registers", section)
         shared = re.search(r"(\d+) bytes smem", section)
-        if not registers:
+        if not registers or "bytes stack frame" not in section:
             raise ReportError(f"cannot read what ptxas printed:\n{section}")
         resources[section.partition("'")[0]] = Resources(
             registers=int(registers[1]),
             shared_bytes=int(shared[1]) if shared else 0,
             spill_bytes=sum(map(int, re.findall(r"(\d+) bytes spill stores", section))),
+            stack_bytes=max(map(int, re.findall(r"(\d+) bytes (?:cumulative )?stack", section))),
         )
     return resources
 
@@ -108,7 +110,8 @@ def assemble(
     cubin = ptx.with_suffix(".cubin")
     options = (f"-arch=sm_{architecture}", "-lineinfo", "-v", "--entry", ",".join(sorted(symbols)))
     log = run(find_tool("ptxas"), *options, ptx, "-o", cubin).stderr
-    listing = run(
-        find_tool("nvdisasm"), "--print-code", "--print-line-info-ptx", "--no-dataflow", cubin
-    )
-    return listing.stdout, read_resources(log)
+    disassemble = (find_tool("nvdisasm"), "--print-code", "--print-line-info-ptx", cubin)
+    listing = run(*disassemble, "--no-dataflow").stdout
+    if " BRX" in listing:  # Only the slower analysis names the targets of a jump table.
+        listing = run(*disassemble).stdout
+    return listing, read_resources(log)
