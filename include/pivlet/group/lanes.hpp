@@ -42,7 +42,7 @@ struct lanes {
       return bit_cast<float>(largest(static_cast<unsigned>(magnitude_bits(value))));
     } else {
       const auto high = static_cast<unsigned>(magnitude_bits(value) >> 32);
-      const unsigned found = largest(most(high, value != 0 ? 1U : 0U));
+      const unsigned found = largest(RoundsUp ? high : most(high, value != 0 ? 1U : 0U));
       return __hiloint2double(static_cast<int>(found), RoundsUp ? -1 : 0);
     }
   }

@@ -70,7 +70,10 @@ class ldl_solver {
 
  private:
   __device__ PIVLET_INLINE ldl_solver(storage& shared, int order)
-      : shared_(shared), factor_(shared.factor.of_own_group()), padding_(capacity - order) {}
+      : shared_(shared),
+        factor_(shared.factor.of_own_group()),
+        group_tails_(shared.tails.of_own_group()),
+        padding_(capacity - order) {}
 
   /// A branch that is never taken, as a grid has one row. The compiler would merge equal tests.
   __device__ PIVLET_INLINE static void end_block(int k) {
@@ -109,7 +112,7 @@ class ldl_solver {
 
   __device__ PIVLET_INLINE void eliminate(int k) {
     const int owner = k % Kernel::lanes;
-    row_tail& shared_tail = shared_.tails.of_row(owner * lane_rows + k / Kernel::lanes);
+    row_tail& shared_tail = group_tails_.of_row(owner * lane_rows + k / Kernel::lanes);
     ptx::store_if(rank_.is(owner), &shared_tail, tails_[k / Kernel::lanes].values);
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) {
@@ -196,6 +199,7 @@ class ldl_solver {
 
   storage& shared_;
   typename columns::triangle factor_;
+  typename row_items<row_tail, Kernel>::column group_tails_;
   int padding_;
   rank_tests<Kernel::lanes> rank_;
 

@@ -14,13 +14,17 @@ template <unsigned Rows>
 struct pivot_keys {
   static_assert((Rows & (Rows - 1)) == 0 && Rows <= 128);
 
-  static constexpr unsigned closed_tag = 0;
-
   __device__ PIVLET_INLINE static unsigned open_tag(int row) {
     return open_flag | (Rows - 1 - static_cast<unsigned>(row));
   }
 
-  /// Unlike `closed_tag`, this keeps the keys of closed rows distinct too.
+  /// The tag of a row that was closed at that step.
+  __device__ PIVLET_INLINE static unsigned closed_tag(int step) {
+    return static_cast<unsigned>(step);
+  }
+  __device__ PIVLET_INLINE static int step_of(unsigned tag) { return static_cast<int>(tag); }
+
+  /// Unlike `closed_tag`, this keeps the row's index.
   __device__ PIVLET_INLINE static unsigned closed(unsigned tag) { return tag & ~open_flag; }
   __device__ PIVLET_INLINE static bool is_open(unsigned tag) { return tag >= open_flag; }
 

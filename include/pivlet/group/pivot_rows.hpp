@@ -15,17 +15,28 @@ namespace pivlet::PIVLET_DETAIL::group {
 template <class Item, class Kernel>
 class row_items {
   static constexpr unsigned per_round = 128 / sizeof(Item);
+  static constexpr unsigned pitch = warp_size + (warp_size - 1) / per_round;
+  static constexpr unsigned lane_rows = Kernel::rows_per_lane;
 
  public:
-  __device__ PIVLET_INLINE Item& of_row(int row) {
+  /// One group's.
+  struct column {
+    Item* first;
+
+    __device__ PIVLET_INLINE Item& of_row(int row) const {
+      const auto index = static_cast<unsigned>(row);
+      return first[index % lane_rows * pitch + place(index / lane_rows)];
+    }
+  };
+
+  __device__ PIVLET_INLINE column of_own_group() {
     const auto first_lane = static_cast<unsigned>(lane_in_warp()) / Kernel::lanes * Kernel::lanes;
-    Item* own_group = items_[row % Kernel::rows_per_lane] + place(first_lane);
-    return own_group[place(static_cast<unsigned>(row / Kernel::rows_per_lane))];
+    return {ptx::computed_once(items_ + place(first_lane))};
   }
 
   /// This lane's row `r`.
   __device__ PIVLET_INLINE Item& own(int r) {
-    return items_[r][place(static_cast<unsigned>(lane_in_warp()))];
+    return items_[static_cast<unsigned>(r) * pitch + place(static_cast<unsigned>(lane_in_warp()))];
   }
 
  private:
@@ -33,7 +44,7 @@ class row_items {
     return lane + lane / per_round;
   }
 
-  Item items_[std::size_t{Kernel::rows_per_lane}][warp_size + (warp_size - 1) / per_round];
+  Item items_[lane_rows * pitch];
 };
 
 /// Each group's upper triangle, in 16-byte pieces. A band is one piece of every row that reaches
