@@ -2,9 +2,11 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <simulator/probe.hpp>
 #include <string>
 #include <vector>
@@ -53,6 +55,21 @@ bool fits(int n) {
   const backend<T> where = batch_backends<T>().front();
   const staged_call<T> staged(where, make_problem<T>(shape::solve(n), 1), strided());
   return !where.run(staged.arguments);
+}
+
+/// The identity, with `corner` and `b` in its first rows.
+problem<float> in_identity(int n, const std::vector<std::vector<float>>& corner,
+                           std::vector<float> b) {
+  problem<float> batch{shape::solve(n), {}};
+  sample<float>& system = batch.samples.emplace_back();
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < n; ++j) system.a.push_back(i == j ? 1 : 0);
+  }
+  for (std::size_t i = 0; i < corner.size(); ++i)
+    std::copy(corner[i].begin(), corner[i].end(), &system.a[i * n]);
+  b.resize(n);
+  system.b = b;
+  return batch;
 }
 
 TEST_CASE_TEMPLATE("a block certifies a regular system of any order by itself", T, float, double) {
@@ -119,6 +136,23 @@ TEST_CASE_TEMPLATE("a block's corrections mend an elimination that grew", T, flo
   CHECK_FALSE(found.needed_teams());
 }
 
+TEST_CASE("a correction does not spoil a solution beside a tiny column") {
+  const counted<float> found =
+      run_counted(in_identity(54, {{2, 0, 0}, {5, 1e-12F, 0}, {9, -4e-12F, -6}}, {0, 0, 1}));
+  CHECK(found.results[0].status == pivlet::status::ok);
+  CHECK(std::abs(found.results[0].values[1]) < 1e-6F);
+  CHECK(found.results[0].values[2] == doctest::Approx(-1.0 / 6));
+}
+
+TEST_CASE("a block certifies nothing that depends on a subnormal entry" *
+          doctest::skip(!simulator::is_active())) {
+  // Fast math reads such an entry as zero.
+  constexpr float tiny = std::numeric_limits<float>::min();
+  CHECK(run_counted(in_identity(40, {{tiny, tiny / 2}}, {0, 1})).needed_teams());
+  CHECK(run_counted(in_identity(40, {{tiny}}, {tiny / 2, 1})).needed_teams());
+  CHECK(run_counted(in_identity(40, {{tiny, tiny / 2}, {2, 1}}, {})).needed_teams());
+}
+
 TEST_CASE_TEMPLATE("teams find what a block left in doubt, however x is stored", T, float, double) {
   const std::vector<kind> kinds{kind::regular,  kind::rank_deficient, kind::badly_scaled,
                                 kind::nan_in_a, kind::regular,        kind::nan_in_b,
@@ -180,14 +214,20 @@ TEST_CASE("few Gaussian systems need the teams" * doctest::skip(!simulator::is_a
 
 TEST_CASE("the check's share of the instructions stays small" *
           doctest::skip(!simulator::is_active())) {
-  // PTX has more address arithmetic than the machine code, whose ratios are under 2.
+  // PTX has more address arithmetic than the machine code, whose ratios are about 2 at most.
   for (const int n : {64, 128}) {
     if (!fits<float>(n)) continue;
-    const problem<float> batch = make_problem<float>(shape::solve(n), 2);
+    problem<float> batch = make_problem<float>(shape::solve(n), 2);
     setup unchecked = strided();
     unchecked.checked = false;
     const std::uint64_t plain = run_counted(batch, unchecked).kernels.instructions();
     CHECK(10 * run_counted(batch).kernels.instructions() < (n == 64 ? 27U : 19U) * plain);
+
+    // The cheap bound settles these.
+    for (sample<float>& system : batch.samples) {
+      for (int i = 0; i < n; ++i) system.a[i * n + i] += static_cast<float>(4 * n);
+    }
+    CHECK(10 * run_counted(batch).kernels.instructions() < (n == 64 ? 19U : 16U) * plain);
   }
 }
 

@@ -1,5 +1,6 @@
-// The checked solve of one larger system by a block. It runs the tests of lu/scaled_factors.hpp and
-// lu/solve.hpp, with the same limits, on a block's factors. docs/checks.md derives them.
+// The checked solve of one larger system by a block, under the rules of thread/acceptance.hpp. It
+// tries the bound from the factors' magnitudes, which suits diagonally dominant matrices. What that
+// leaves gets the estimates and residuals of lu/scaled_factors.hpp and lu/solve.hpp.
 #pragma once
 
 #if defined(__CUDACC__)
@@ -10,8 +11,8 @@
 #include "pivlet/group/block_memory.hpp"
 #include "pivlet/group/block_scaling.hpp"
 #include "pivlet/group/lanes.hpp"
-#include "pivlet/lu/residual.hpp"
 #include "pivlet/lu/substitute.hpp"
+#include "pivlet/thread/acceptance.hpp"
 #include "pivlet/thread/arithmetic.hpp"
 #include "pivlet/thread/complex.hpp"
 
@@ -23,15 +24,18 @@ class checked_block_solver {
   using factors = scaled_block_factors<T, Kernel>;
   using members = block_members<Kernel>;
   using pair = typename factors::pair;
+  using own_pairs = typename factors::own_pairs;
   static constexpr int wide = widest_piece<T>;
   static constexpr int own_rows = Kernel::rows_per_lane;
 
-  /// Of the probe's residual to its right-hand side, and of the error to x.
-  static constexpr T largest_ratio = T{1} / 16;
+  /// Near 1 / sqrt(u). A dense matrix's bound loosens at least as much in U as it does in L.
+  static constexpr T hopeless_lower_bound = std::is_same_v<T, float> ? T{0x1p12} : T{0x1p26};
   static constexpr int most_corrections = 4;
 
   /// The two systems of a pair: A z = p, which shows that A is regular, and A x = b.
   enum : int { of_probe, of_system };
+
+  enum class verdict : std::uint8_t { certified, undecided, hopeless };
 
  public:
   using storage = typename factors::storage;
@@ -46,59 +50,16 @@ class checked_block_solver {
 
   /// Returns whether the solution is certified.
   __device__ PIVLET_INLINE bool solve(strided_matrix<const T> a, strided_matrix<const T> b) {
-    typename factors::own_pairs columns;
-    take_equations(b, columns);
-    // Solutions and corrections are solved for at about the size of 1.
-    T shrink = reciprocal_of_power(
-        unit_of(largest<false>([&](int r) { return own_[r].right_sides.values[of_system]; })));
-    for_own_rows([&](int r) {
-      columns[r] = own_[r].right_sides;
-      columns[r].values[of_system] *= shrink;
-    });
+    factors_.forget_addresses();
+    take_equations(b);
+    if (solve_by_bound(a)) return true;
 
-    T inverse_size = 0;  // An estimate of the norm of the scaled matrix's inverse.
-    bool is_stable = false;
+    estimate_inverse();
+    verdict found = verdict::undecided;
     PIVLET_ROLLED
-    for (int round = 0;; ++round) {
-      factors_.solve(columns);
-      const T probe_size = largest<true>([&](int r) { return columns[r].values[of_probe]; });
-      for_own_rows([&](int r) {
-        T* unknowns = own_[r].unknowns.values;
-        unknowns[of_system] += columns[r].values[of_system] * reciprocal_of_power(shrink);
-        if (round == 0) unknowns[of_probe] = columns[r].values[of_probe];
-      });
-      if (round == 0) {
-        inverse_size = probe_size;
-      } else {
-        // Both are relative to the largest entry of x, the error to within a factor of 2.
-        const T sensitivity = probe_size;
-        const T error = 2 * largest<true>([&](int r) { return columns[r].values[of_system]; });
-        const T unseen_error = residual_noise() * sensitivity;
-        if (is_stable && is_smaller(error + unseen_error, largest_ratio) &&
-            is_smaller(error, stable_error() * larger_magnitude(sensitivity, T{1})))
-          return true;
-        if (!is_smaller(unseen_error, largest_ratio) || round == most_corrections) return false;
-      }
-
-      const T over_size = reciprocal_of_solution_size(inverse_size);
-      shrink = power_of_two_below(over_size);
-      residual_row rows[std::size_t{own_rows}];
-      find_residuals(a, rows);
-      const T harmless = reciprocal_of_power(unit_of(inverse_size));
-      bool has_hope = true;
-      is_stable = true;
-      for_own_rows([&](int r) {
-        const auto residual = static_cast<T>(rows[r].residuals[of_system]);
-        const T weight = rows[r].weights[of_system] * over_size;
-        columns[r] = {{own_[r].worst_sign * weight, residual * shrink}};
-        has_hope = both(has_hope, both(shows_regularity(rows[r], inverse_size),
-                                       either(!is_zero(over_size), own_[r].is_homogeneous)));
-        is_stable = both(is_stable, !is_smaller(stable_error() * (weight + harmless),
-                                                magnitude(residual) * over_size));
-      });
-      if (!members::all(has_hope)) return false;
-      is_stable = members::all(is_stable);
-    }
+    for (int round = 0; round < most_corrections && found == verdict::undecided; ++round)
+      found = judge_and_correct(a);
+    return found == verdict::certified;
   }
 
   /// `x` may be b.
@@ -111,11 +72,10 @@ class checked_block_solver {
  private:
   /// Row k of the scaled P A, and unknown k.
   struct equation {
-    int home;
     T scale;
+    T column_size;
     pair right_sides;
-    bool is_homogeneous;  // Its entry of b is zero, and not just by underflow.
-    T worst_sign;         // For the estimate of the sensitivity.
+    T worst_sign;  // For the estimate of the sensitivity.
     pair unknowns;
   };
 
@@ -123,6 +83,11 @@ class checked_block_solver {
   struct residual_row {
     double residuals[2];
     T weights[2];
+
+    /// A residual's magnitude, with its rounding.
+    __device__ PIVLET_INLINE T bound(int system, T noise) const {
+      return multiply_add(noise, weights[system], magnitude(static_cast<T>(residuals[system])));
+    }
   };
 
   /// The unknowns of 32 columns.
@@ -137,6 +102,9 @@ class checked_block_solver {
     for (int r = 0; r < own_rows; ++r) visit(r);
   }
 
+  /// Which row of A is this thread's row `r` of P A.
+  __device__ PIVLET_INLINE int home(int r) const { return shared_.homes[factors_.own_row(r)]; }
+
   /// The largest magnitude of `entry(r)` in the block, or a NaN.
   template <bool RoundsUp, class Entry>
   __device__ PIVLET_INLINE T largest(Entry entry) const {
@@ -145,64 +113,189 @@ class checked_block_solver {
     return members::template largest_magnitude<RoundsUp>(shared_, found);
   }
 
-  /// Floats are summed in double.
-  __device__ PIVLET_INLINE T residual_noise() const {
-    return lu::residual_noise_at<T>(order_, std::is_same_v<T, float>);
-  }
-  __device__ PIVLET_INLINE T stable_error() const {
-    return lu::stable_backward_error_at<T>(order_);
+  /// At least the sum of `entry(r)` over the matrix's rows, or a NaN.
+  template <class Entry>
+  __device__ PIVLET_INLINE T bound_sum(Entry entry) const {
+    T sum = 0;
+    for_own_rows([&](int r) { sum += factors_.has_row(r) ? entry(r) : T{0}; });
+    return Kernel::warps *
+           members::template largest_magnitude<true>(shared_, lanes<warp_size>::sum(sum));
   }
 
-  /// Finds the signs that the inverse amplifies most, with and without the columns' sizes.
-  __device__ PIVLET_INLINE void take_equations(strided_matrix<const T> b,
-                                               typename factors::own_pairs& signs) {
+  /// Floats are summed in double.
+  __device__ PIVLET_INLINE T residual_noise() const {
+    return acceptance::residual_noise<T>(order_, std::is_same_v<T, float>);
+  }
+  __device__ PIVLET_INLINE T stable_error() const {
+    return acceptance::stable_backward_error<T>(order_);
+  }
+
+  __device__ PIVLET_INLINE void take_equations(strided_matrix<const T> b) {
     for_own_rows([&](int r) {
-      const int k = factors_.own_row(r);
       equation& own = own_[r];
-      own.home = shared_.homes[k];
-      own.scale = factors_.row_scale(own.home);
-      const T entry = b(own.home);
-      own.right_sides.values[of_system] = entry * own.scale;
-      own.is_homogeneous = is_zero(entry);
-      own.unknowns = {};
-      const T size = lu::irregular_size<T>(k);
-      signs[r] = {{size * factors_.column_size(k), size}};
+      own.scale = factors_.row_scale(home(r));
+      own.column_size = factors_.column_size(factors_.own_row(r));
+      const T entry = b(home(r));
+      own.right_sides = {{T{1}, entry * own.scale}};
+      is_homogeneous_ = both(is_homogeneous_, is_zero(entry));
+    });
+  }
+
+  /// Starts again from x = 0, whose residual is b.
+  __device__ PIVLET_INLINE void restart(own_pairs& columns) {
+    for_own_rows([&](int r) {
+      own_[r].unknowns = {};
+      columns[r] = own_[r].right_sides;
+    });
+  }
+
+  /// Calls `solve` with p and a residual. That finds z, and corrects x.
+  template <class Solve>
+  __device__ PIVLET_INLINE void advance(own_pairs& columns, Solve solve) {
+    // Solutions and corrections are solved for at about the size of 1.
+    const T unit = unit_of(largest<false>([&](int r) { return columns[r].values[of_system]; }));
+    for_own_rows([&](int r) { columns[r].values[of_system] *= reciprocal_of_power(unit); });
+    solve(columns);
+    for_own_rows([&](int r) {
+      T* unknowns = own_[r].unknowns.values;
+      unknowns[of_probe] = columns[r].values[of_probe];
+      unknowns[of_system] += columns[r].values[of_system] * unit;
+    });
+    inverse_size_ = largest<true>([&](int r) { return columns[r].values[of_probe]; });
+  }
+
+  /// No multiplier exceeds 1, so each row of |L| D |U| z is at most the sum of D |U| z.
+  __device__ PIVLET_INLINE T bound_drift() const {
+    return bound_sum([&](int r) {
+      const int k = factors_.own_row(r);
+      // In each row of |U| z, the diagonal's term is at least half.
+      const T growth = 2 * magnitude(factors_.row(k)[k]) * own_[r].unknowns.values[of_probe];
+      return multiply_add(acceptance::elimination_error<T>(k), growth, underflow(r));
+    });
+  }
+
+  /// Badly scaled systems often need one correction, to make every row's residual small.
+  __device__ PIVLET_INLINE bool solve_by_bound(strided_matrix<const T> a) {
+    own_pairs columns;
+    restart(columns);
+    PIVLET_ROLLED
+    for (int round = 0; round < 2; ++round) {
+      advance(columns, [&](own_pairs& values) PIVLET_INLINE_LAMBDA {
+        factors_.bound_and_solve(values, hopeless_lower_bound);
+      });
+      const T drift = bound_drift();
+      if (!acceptance::is_regular(drift)) break;
+
+      const T over_size = reciprocal_of_solution_size();
+      residual_row rows[std::size_t{own_rows}];
+      find_residuals(a, rows);
+      bool is_accurate = true;
+      bool passes = true;
+      for_own_rows([&](int r) {
+        const T error = rows[r].bound(of_system, residual_noise()) * over_size * inverse_size_;
+        is_accurate = both(is_accurate, both(acceptance::is_accurate(error, drift, T{1}),
+                                             is_in_range(r, over_size)));
+        passes = both(passes, is_stable(rows[r], over_size));
+        columns[r] = {{T{1}, static_cast<T>(rows[r].residuals[of_system])}};
+      });
+      if (!members::all(is_accurate)) break;
+      if (members::all(passes)) return true;
+    }
+    return false;
+  }
+
+  /// Leaves x as it was judged if it is certified, and the correction could spoil it.
+  __device__ PIVLET_INLINE verdict judge_and_correct(strided_matrix<const T> a) {
+    const T over_size = reciprocal_of_solution_size();
+    residual_row rows[std::size_t{own_rows}];
+    find_residuals(a, rows);
+    const T shrink = power_of_two_below(over_size);
+    own_pairs columns;
+    bool has_hope = true;
+    bool passes = true;
+    for_own_rows([&](int r) {
+      const residual_row& row = rows[r];
+      columns[r] = {{own_[r].worst_sign * (row.weights[of_system] * over_size),
+                     static_cast<T>(row.residuals[of_system]) * shrink}};
+      const T left = row.bound(of_probe, residual_noise()) + underflow(r);
+      has_hope = both(has_hope, both(acceptance::seems_regular(left), is_in_range(r, over_size)));
+      passes = both(passes, is_stable(row, over_size));
+    });
+    if (!members::all(has_hope)) return verdict::hopeless;
+    passes = members::all(passes);
+
+    factors_.solve(columns);
+    // Both are relative to the largest entry of x, the error to within a factor of 2.
+    const T sensitivity = largest<true>([&](int r) { return columns[r].values[of_probe]; });
+    const T error = 2 * largest<true>([&](int r) { return columns[r].values[of_system]; });
+    const T unseen = residual_noise() * sensitivity;
+    passes = passes && acceptance::seems_accurate(error, unseen) &&
+             is_smaller(error, stable_error() * larger_magnitude(sensitivity, T{1}));
+    if (!passes ||
+        acceptance::can_trust_corrections(inverse_size_, real_traits<T>::unit_roundoff)) {
+      for_own_rows([&](int r) {
+        own_[r].unknowns.values[of_system] +=
+            columns[r].values[of_system] * reciprocal_of_power(shrink);
+      });
+    }
+    if (passes) return verdict::certified;
+    return acceptance::seems_accurate(T{0}, unseen) ? verdict::undecided : verdict::hopeless;
+  }
+
+  /// Finds the signs that the inverse amplifies most, with and without the columns' sizes. The
+  /// former make p. Then it finds z and x.
+  __device__ PIVLET_INLINE void estimate_inverse() {
+    own_pairs signs;
+    for_own_rows([&](int r) {
+      const T size = lu::irregular_size<T>(factors_.own_row(r));
+      signs[r] = {{size * own_[r].column_size, size}};
     });
     factors_.solve_transposed_to_grow(signs);
     for_own_rows([&](int r) {
       // After an overflow a sign means nothing, so it is passed on, and spoils the estimate.
       const auto kept = [&](T value) {
-        return is_far_from_overflow(value)
-                   ? with_sign_of(lu::irregular_size<T>(own_[r].home), value)
-                   : value;
+        return is_far_from_overflow(value) ? with_sign_of(lu::irregular_size<T>(home(r)), value)
+                                           : value;
       };
       own_[r].right_sides.values[of_probe] = kept(signs[r].values[of_probe]);
       own_[r].worst_sign = kept(signs[r].values[of_system]);
     });
+    own_pairs columns;
+    restart(columns);
+    advance(columns, [&](own_pairs& values) PIVLET_INLINE_LAMBDA { factors_.solve(values); });
   }
 
-  /// Or 0 if the output cannot hold x well, or if underflow could have cost it a digit.
-  __device__ PIVLET_INLINE T reciprocal_of_solution_size(T inverse_size) const {
+  /// What an underflow in that row could do to x, over the unit roundoff. Fast math also reads a
+  /// subnormal entry of A or b as zero, and the row's scale magnifies that loss.
+  __device__ PIVLET_INLINE T underflow(int r) const {
+    return inverse_size_ * (larger(own_[r].scale, T{1}) * real_traits<T>::smallest_safe);
+  }
+
+  /// Or 0 if the output cannot hold x well.
+  __device__ PIVLET_INLINE T reciprocal_of_solution_size() const {
     const T size = largest<false>([&](int r) { return own_[r].unknowns.values[of_system]; });
-    const T underflow = inverse_size * (static_cast<T>(order_) * real_traits<T>::smallest_safe);
-    const T lowest = larger_magnitude(underflow, 2 * real_traits<T>::smallest_normal);
-    return is_smaller(lowest, size) && is_smaller(size, real_traits<T>::largest / 16)
+    return is_smaller(2 * real_traits<T>::smallest_normal, size) &&
+                   is_smaller(size, real_traits<T>::largest / 16)
                ? reciprocal_of_normal(size)
                : T{0};
   }
 
-  /// If y^T A = 0 and p has the signs of y, no z can leave a residual much smaller than p.
-  __device__ PIVLET_INLINE bool shows_regularity(const residual_row& row, T inverse_size) const {
-    const T residual = magnitude(static_cast<T>(row.residuals[of_probe]));
-    const T floor = inverse_size * real_traits<T>::smallest_safe;
-    return is_smaller(multiply_add(residual_noise(), row.weights[of_probe], residual) + floor,
-                      largest_ratio);
+  /// Whether no underflow can have cost x a digit. Without a size, x passes only if b is zero.
+  __device__ PIVLET_INLINE bool is_in_range(int r, T over_size) const {
+    return is_zero(over_size) ? is_homogeneous_
+                              : is_smaller(static_cast<T>(order_) * underflow(r) * over_size, T{1});
+  }
+
+  /// A residual beyond the backward error limit is harmless if its effect on x is that small too.
+  __device__ PIVLET_INLINE bool is_stable(const residual_row& row, T over_size) const {
+    const T harmless = reciprocal_of_power(unit_of(inverse_size_));
+    return !is_smaller(stable_error() * multiply_add(row.weights[of_system], over_size, harmless),
+                       static_cast<T>(row.residuals[of_system]) * over_size);
   }
 
   /// A second matrix in shared memory would halve the resident warps. So 32 columns of the factors
   /// wait in registers, while A passes through their place.
-  __device__ PIVLET_INLINE void find_residuals(strided_matrix<const T> a,
-                                               residual_row* rows) const {
+  __device__ PIVLET_INLINE void find_residuals(strided_matrix<const T> a, residual_row* rows) {
     T waiting[std::size_t{own_rows}][std::size_t{warp_size}];
     for_own_rows([&](int r) {
       read_pieces<warp_size>(factors_.row(factors_.own_row(r)), waiting[r]);
@@ -229,6 +322,7 @@ class checked_block_solver {
       if (factors_.has_row(r)) write_pieces<warp_size>(factors_.row(members::row(r)), waiting[r]);
     });
     members::sync();
+    factors_.forget_addresses();
   }
 
   /// Past the last column, a piece holds entries of the band before, and the unknowns are zero.
@@ -237,8 +331,7 @@ class checked_block_solver {
 #pragma unroll(4 / wide)
     for (int start = 0; start < columns; start += wide) {
       T entries[std::size_t{own_rows}][std::size_t{wide}];
-      for_own_rows(
-          [&](int r) { read_pieces<wide>(factors_.row(own_[r].home) + start, entries[r]); });
+      for_own_rows([&](int r) { read_pieces<wide>(factors_.row(home(r)) + start, entries[r]); });
       T plain[std::size_t{2 * wide}];
       double widened[std::size_t{2 * wide}];
       read_pieces<2 * wide>(band.widened[start].values, widened);
@@ -266,6 +359,8 @@ class checked_block_solver {
   storage& shared_;
   factors factors_;
   int order_;
+  bool is_homogeneous_ = true;  // This thread's entries of b are zero, and not just by underflow.
+  T inverse_size_ = 0;          // The largest entry of z.
   equation own_[std::size_t{own_rows}];
 };
 

@@ -44,6 +44,12 @@ class block_factors {
   __device__ PIVLET_INLINE bool has_row(int r) const { return members::row(r) < order_; }
   __device__ PIVLET_INLINE int own_row(int r) const { return least(members::row(r), order_ - 1); }
 
+  /// Makes the compiler work out addresses anew. It would hold them between solves, and spill.
+  __device__ PIVLET_INLINE void forget_addresses() {
+    order_ = static_cast<int>(ptx::computed_once(static_cast<unsigned>(order_)));
+    pitch_ = block_memory<T>{order_}.pitch();
+  }
+
   /// Starts copying columns of `a` to the rows' starts.
   template <int MostColumns>
   __device__ PIVLET_INLINE void start_loading(strided_matrix<const T> a, int first) const {
@@ -87,6 +93,21 @@ class block_factors {
     in_first_warp(values, [&](all_pairs& x) PIVLET_INLINE_LAMBDA {
       sweep<triangle::lower, false>(x);
       sweep<triangle::upper, false>(x);
+    });
+  }
+
+  /// The same for the second of each pair. The first, which must be positive, is solved for with
+  /// the factors' magnitudes and no cancellation, which bounds |U^-1| |L^-1| times it. If it
+  /// outgrows `hopeless` in L alone, it ends as infinity, and the second is left unfinished.
+  __device__ PIVLET_INLINE void bound_and_solve(own_pairs& values, T hopeless) const {
+    in_first_warp(values, [&](all_pairs& x) PIVLET_INLINE_LAMBDA {
+      sweep<triangle::lower, false, true>(x);
+      bool has_hope = true;
+#pragma unroll
+      for (const pair& each : x) has_hope = both(has_hope, is_smaller(each.values[0], hopeless));
+      if (warp::all(has_hope)) return sweep<triangle::upper, false, true>(x);
+#pragma unroll
+      for (pair& each : x) each.values[0] = infinity<T>();
     });
   }
 
@@ -144,7 +165,7 @@ class block_factors {
 
   /// One triangular solve. Any `sources` are added to each finished sum, with that sum's sign.
   /// Lanes past the order end with zeros, so a later sweep may take whole pieces of a row.
-  template <triangle Part, bool Transposed>
+  template <triangle Part, bool Transposed, bool BoundsFirst = false>
   __device__ PIVLET_INLINE void sweep(all_pairs& x, const pair* sources = nullptr) const {
     constexpr bool is_forward = (Part == triangle::lower) != Transposed;
     constexpr int at_once = Transposed ? 1 : wide;
@@ -160,7 +181,8 @@ class block_factors {
         T sum = x[band].values[s];
         if constexpr (Part == triangle::upper && Transposed)
           sum += with_sign_of(sources[band].values[s], sum);
-        return Part == triangle::upper ? sum * factor : sum;
+        if constexpr (Part == triangle::lower) return sum;
+        return sum * (BoundsFirst && s == 0 ? magnitude(factor) : factor);
       };
 
       const int last = (least(order_ - first, warp_size) - 1) / at_once * at_once;
@@ -186,7 +208,9 @@ class block_factors {
 #pragma unroll
             for (int other = lowest; other <= highest; ++other) {
               T& sum = x[other].values[s];
-              if (other != band || is_open) sum = multiply_add(-entries[other][j], solved, sum);
+              const T entry = entries[other][j];
+              if (other != band || is_open)
+                sum = multiply_add(BoundsFirst && s == 0 ? magnitude(entry) : -entry, solved, sum);
             }
           }
         }

@@ -228,15 +228,8 @@ class block_solver {
     T multipliers[std::size_t{rows_for<Bands>}];
     if constexpr (KeepsFactors) {
       const T factor = reciprocal_of_normal(pivot_row[0]);
-      const int step = order_ - left;
 #pragma unroll
-      for (int r = 0; r < rows_for<Bands>; ++r) {
-        multipliers[r] = rows.entries[r][0] * factor;
-        ptx::store_if(keys::is_open(rows.tags[r]), rows.homes[r] + step, {multipliers[r]});
-        const int j = r * warps_for<Bands> * warp_size + static_cast<int>(threadIdx.x);
-        ptx::store_if(j < left, matrix_ + keys::row_of(best) * pitch_ + step + j, {next_row_[j]});
-      }
-      if (threadIdx.x == 0) meeting_.homes[step] = static_cast<std::uint8_t>(keys::row_of(best));
+      for (int r = 0; r < rows_for<Bands>; ++r) multipliers[r] = rows.entries[r][0] * factor;
     } else {
       const T pivot_side = next_row_[side];
       const divisor<T> by_pivot(pivot_row[0]);
@@ -251,6 +244,17 @@ class block_solver {
 #pragma unroll
       for (int r = 0; r < rows_for<Bands>; ++r)
         rows.entries[r][j - 1] = multiply_add(-multipliers[r], pivot_row[j], rows.entries[r][j]);
+    }
+    // Only now. Across these stores, Blackwell's assembler would hold the pivot row, and spill.
+    if constexpr (KeepsFactors) {
+      const int step = order_ - left;
+#pragma unroll
+      for (int r = 0; r < rows_for<Bands>; ++r) {
+        ptx::store_if(keys::is_open(rows.tags[r]), rows.homes[r] + step, {multipliers[r]});
+        const int j = r * warps_for<Bands> * warp_size + static_cast<int>(threadIdx.x);
+        ptx::store_if(j < left, matrix_ + keys::row_of(best) * pitch_ + step + j, {next_row_[j]});
+      }
+      if (threadIdx.x == 0) meeting_.homes[step] = static_cast<std::uint8_t>(keys::row_of(best));
     }
   }
 
