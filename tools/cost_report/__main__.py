@@ -101,6 +101,7 @@ def choose_cases(options: argparse.Namespace) -> list[Case]:
     else:
         chosen = cases.everything(options.large)
         chosen += [case for case in cases.with_doubtful(chosen) if case.is_main]
+    chosen += list(cases.with_dominant(chosen))
     if options.data:
         chosen += list(cases.with_real_data(chosen))
     return sorted(

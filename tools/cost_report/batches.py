@@ -79,6 +79,8 @@ def make_batch(case: Case, count: int, data_folder: Path | None) -> Batch:
     elif case.operation == "cholesky":
         a = normal_equations(count, n).copy()
         b *= np.sqrt(a.diagonal(axis1=1, axis2=2))
+    elif case.data == "dominant":
+        a = gaussian(n, count, n, n) + 2 * n * np.eye(n)
     else:
         a = well_conditioned(count, n).copy()
     element = ELEMENT_TYPES[case.precision]

@@ -29,7 +29,7 @@ class Case:
     order: int
     layout: str = "row"
     is_static: bool = True
-    data: str = "clean"  # Or "doubtful", or one of REAL_DATA.
+    data: str = "clean"  # Or "doubtful", "dominant", or one of REAL_DATA.
 
     def __str__(self) -> str:
         extent = "static" if self.is_static else "run-time"
@@ -99,6 +99,7 @@ def guarded() -> list[Case]:
     return [
         *main,
         *with_doubtful(main),
+        *with_dominant(main),
         *at_orders(GUARDED_ORDERS_BETWEEN, operations=["solve"]),
         Case("float", "cholesky", "checked", 6),
         Case("float", "cholesky", "checked", 16),
@@ -113,6 +114,14 @@ def with_doubtful(cases: Iterable[Case]) -> Iterator[Case]:
     for case in cases:
         if case.mode == "checked" and case.layout == "row" and case.is_static:
             yield replace(case, data="doubtful")
+
+
+def with_dominant(cases: Iterable[Case]) -> Iterator[Case]:
+    """Dense float systems of these orders are too hard for the check's first, cheap bound."""
+    for case in cases:
+        is_plain = case == Case("float", "solve", "checked", case.order, is_static=case.is_static)
+        if is_plain and (case.order in (16, 32) or case.order > LARGEST_SMALL_ORDER):
+            yield replace(case, data="dominant")
 
 
 def with_real_data(cases: Iterable[Case]) -> Iterator[Case]:
