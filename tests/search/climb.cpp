@@ -14,7 +14,7 @@ using numerics::tabulate;
 
 struct candidate : linear_system {
   dense aim;  // Unless it is empty, b is a times this, so that the solution survives a mutation.
-  long double share = 0;
+  long double fitness = 0;
 };
 
 class climber {
@@ -29,28 +29,38 @@ class climber {
       batch systems;
       for (std::size_t k = 0; k < children.size(); ++k) {
         // Plain draws come first, and go on until one scores.
-        const bool is_new = step <= round_.steps / 32 || parents[k].share == 0;
+        const bool is_new = step <= round_.steps / 32 || parents[k].fitness == 0;
         children[k] = is_new ? draw() : parents[k];
         for (bool again = !is_new; again; again = random_.one_in(2)) mutate(children[k]);
-        if (how_.takes_b() && children[k].aim.rows > 0)
-          children[k].b = held(children[k].a * children[k].aim);
+        if (children[k].aim.rows > 0) children[k].b = held(children[k].a * children[k].aim);
         systems.push_back(&children[k]);
       }
       const std::vector<score> scores = round_.evaluate(systems, held_);
       for (std::size_t k = 0; k < scores.size(); ++k) {
-        children[k].share = scores[k].share;
-        if (children[k].share >= parents[k].share) std::swap(children[k], parents[k]);
+        children[k].fitness = fitness_of(scores[k]);
+        parents[k].fitness *= 0.97L;  // Or a parent with lucky roundings would never be replaced.
+        if (children[k].fitness >= parents[k].fitness) std::swap(children[k], parents[k]);
       }
-      // Now and then a stronger line takes a weaker one's place.
-      for (int duel = 0; duel < round_.population * 8 / round_.steps + 1; ++duel) {
-        const candidate& winner = parents[static_cast<std::size_t>(random_.below(round_.population))];
-        candidate& loser = parents[static_cast<std::size_t>(random_.below(round_.population))];
-        if (winner.share > loser.share) loser = winner;
+      // Lines show their worth slowly, so only now and then do the better ones spread.
+      if ((step + 1) % (round_.steps / 16 + 1) != 0) continue;
+      const auto any = [&]() -> candidate& {
+        return parents[static_cast<std::size_t>(random_.below(round_.population))];
+      };
+      for (int duel = 0; duel < round_.population / 2; ++duel) {
+        const candidate& challenger = any();
+        if (candidate& other = any(); challenger.fitness > other.fitness) other = challenger;
       }
     }
   }
 
  private:
+  /// An error is κu times luck, so κu is the smoother guide. It is capped, since an answer that
+  /// was refined is right however large κu is.
+  long double fitness_of(const score& found) const {
+    if (held_ == promise::accurate || found.error == 0) return found.share;
+    return found.share * std::pow(std::min(static_cast<double>(found.loss / found.error), 60.0), 0.9);
+  }
+
   /// The nearest number that the type holds and that the search may use.
   number held(const number& value) const {
     const long double size = numerics::magnitude(value);
@@ -78,6 +88,10 @@ class climber {
     const int reach = random_.one_in(4) ? 0 : std::min(random_.one_in(4) ? 30 : 17, range_ / 3);
     std::vector<int> units(static_cast<std::size_t>(n_));
     for (int& each : units) each = random_.within(reach);
+    if (random_.one_in(8)) {  // A single unknown that is barely determined.
+      for (int& each : units) each /= 8;
+      units[static_cast<std::size_t>(random_.below(n_))] = 2 + random_.below(8) - type_.digits;
+    }
     const int mean = std::accumulate(units.begin(), units.end(), 0) / n_;
     for (int& each : units) each -= mean;
     return units;

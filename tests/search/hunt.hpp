@@ -1,6 +1,7 @@
 // Searches for a system on which one operation breaks the status contract.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <random>
 #include <string>
@@ -26,9 +27,9 @@ class dice {
 };
 
 struct findings {
-  std::int64_t evaluations = 0;
-  std::int64_t accepted = 0;
-  std::int64_t undecided = 0;
+  long evaluations = 0;
+  long accepted = 0;
+  long undecided = 0;
   long double worst_error = 0;
   long double worst_share = 0;
   std::string fault;  // The first, which ends the search.

@@ -127,13 +127,13 @@ class solver {
   solver(const request& how, const linear_system& system)
       : how_(how), system_(system), a_(from_dense<T>(system.a)), a_sizes_(sizes(a_)) {}
 
-  std::optional<truth> work_out(bool wants_kappa) {
+  std::optional<truth> work_out() {
     // The rows' sizes guide the pivoting, and depend on the columns' units. A poor inverse still
     // tells what those should have been.
     table<real> units(n_, 1, 1);
     for (int attempt = 0; attempt < (exchanges_rows_ ? 3 : 1); ++attempt) {
       if (!invert(a_sizes_ * units)) return {};
-      std::optional<truth> found = verify(wants_kappa);
+      std::optional<truth> found = verify();
       if (found) return found;
       condition(units);
     }
@@ -175,7 +175,7 @@ class solver {
     return spectral_bound(v, [&](const table<real>& w) { return inverse_sizes_ * (a_sizes_ * w); });
   }
 
-  std::optional<truth> verify(bool wants_kappa) const {
+  std::optional<truth> verify() const {
     const real rounding = static_cast<real>(n_ + 2) * std::numeric_limits<real>::epsilon();
     table<T> identity(n_, n_);
     for (int i = 0; i < n_; ++i) identity[i][i] = 1;
@@ -221,10 +221,8 @@ class solver {
       found.exact = numerics::to_dense(n_, x.columns, x.values.data());
       found.doubt = largest(w);
     }
-    if (wants_kappa) {
-      table<real> v(n_, 1, 1);
-      found.kappa = std::max(condition(v), how_.gives_number() ? 0 : sensitivity(sizes(x)));
-    }
+    table<real> v(n_, 1, 1);
+    found.kappa = std::max(condition(v), how_.gives_number() ? 0 : sensitivity(sizes(x)));
     return found;
   }
 
@@ -271,10 +269,10 @@ class solver {
 }  // namespace
 
 std::optional<truth> work_out(const element_type& type, const request& how,
-                              const linear_system& system, bool wants_kappa) {
-  if (type.is_complex) return solver<std::complex<double>>(how, system).work_out(wants_kappa);
-  if (type.is_double()) return solver<long double>(how, system).work_out(wants_kappa);
-  return solver<double>(how, system).work_out(wants_kappa);
+                              const linear_system& system) {
+  if (type.is_complex) return solver<std::complex<double>>(how, system).work_out();
+  if (type.is_double()) return solver<long double>(how, system).work_out();
+  return solver<double>(how, system).work_out();
 }
 
 }  // namespace pivlet_test::search

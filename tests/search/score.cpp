@@ -48,9 +48,9 @@ void print(std::ostream& out, const char* name, const dense& values, bool is_com
 
 score judge(const element_type& type, const request& how, promise held,
             const linear_system& system, const answer& given) {
-  const bool wants_kappa = held == promise::accurate && !type.is_narrow();
-  if (!given.is_ok && !wants_kappa) return {};
-  const std::optional<truth> right = work_out(type, how, system, wants_kappa);
+  const bool wants_accuracy = held == promise::accurate && !type.is_narrow();
+  if (!given.is_ok && !wants_accuracy) return {};
+  const std::optional<truth> right = work_out(type, how, system);
   if (!right) {
     if (given.is_ok && is_exactly_singular(system.a)) return {infinite, "singular but ok"};
     return {0, "", 0, 0, given.is_ok};
@@ -60,7 +60,7 @@ score judge(const element_type& type, const request& how, promise held,
   const long double error = given.is_ok ? error_of(type, how, *right, given.values) : 0;
   const long double loss = right->kappa * type.roundoff();
   const score wrongness{error / numerics::worst_ok_error, "wrong but ok", error, loss};
-  if (!wants_kappa || wrongness.share > 1 || !is_well_in_range(type, right->exact))
+  if (!wants_accuracy || wrongness.share > 1 || !is_well_in_range(type, right->exact))
     return wrongness;
 
   const long double easiness = numerics::must_be_ok / loss;
@@ -69,18 +69,24 @@ score judge(const element_type& type, const request& how, promise held,
   return {std::min(error / allowed, easiness), "inaccurate", error, loss};
 }
 
+std::string describe(const target& where, const request& how, int n) {
+  const char* const names[] = {"solve", "inverse", "determinant", "solve_triangular", "lu_solve",
+      "cholesky_solve", "solve_positive_definite", "inverse_positive_definite", "logdet_positive_definite"};
+  return names[static_cast<int>(how.op)] + (", " + where.name) + ", order " + std::to_string(n) +
+         (how.columns > 1 ? ", several right-hand sides" : "") +
+         (how.is_transposed ? ", given the adjoint to transpose" : "") +
+         (how.is_upper ? ", upper" : "") + (how.is_column_major ? ", column-major" : "");
+}
+
 std::string describe(const target& where, const request& how, const linear_system& system,
                      const score& found) {
   std::ostringstream out;
-  out << found.fault << ": " << where.name << ", order " << system.a.rows
-      << (how.is_transposed ? ", a's adjoint passed with the option to transpose" : "")
-      << (how.is_upper ? ", upper" : "") << (how.is_column_major ? ", column-major" : "");
+  out << found.fault << ": " << describe(where, how, system.a.rows);
   if (found.error > 0) out << "; error " << found.error;
   if (found.loss > 0) out << "; kappa u " << found.loss;
-  if (system.a.rows > 40) return out.str();
   print(out, "a", system.a, where.type.is_complex);
   if (how.takes_b()) print(out, "b", system.b, where.type.is_complex);
-  if (const auto right = work_out(where.type, how, system, false))
+  if (const auto right = work_out(where.type, how, system))
     print(out, "right", right->exact, where.type.is_complex);
   return out.str();
 }

@@ -16,11 +16,9 @@ struct target {
   std::string name;
   const element_type& type;
   bool is_gpu;
-  int smallest_order;
+  int smallest_order;  // 0 unless it takes only one order.
   int largest_order;
   std::function<std::vector<answer>(const request&, const batch&)> run;
-
-  bool takes(int n) const { return smallest_order <= n && n <= largest_order; }
 };
 
 /// Those linked into this program that can run `how`. Complex double has no wider reference, and
