@@ -52,11 +52,10 @@ class referee {
   std::string two_step_fault(const answer& factor, const answer& found) const {
     if (factor.status != status::ok || !truth_.knows_answers()) return "";
     const auto& expected = truth_.solution();
-    if (found.status == status::ok)
-      return expected.error_of(found.values) > numerics::worst_ok_error ? "wrong but ok" : "";
-    if (is_out_of_range(expected.exact) || type_.is_narrow()) return "";
-    return truth_.accuracy_fault(0, std::max(truth_.condition(), expected.worst_sensitivity),
-                                 found.status, u_);
+    if (!is_out_of_range(expected.exact) && !type_.is_narrow())
+      return truth_.solution_fault(found.values, found.status, u_);
+    const bool is_wrong = expected.error_of(found.values) > numerics::worst_ok_error;
+    return found.status == status::ok && is_wrong ? "wrong but ok" : "";
   }
 
   std::string inverse_fault(const answer& found) const {
@@ -109,15 +108,7 @@ void check_contract(const setting& at, int rounds) {
   std::vector<item> items;
   for (const hard_system& each : hard_systems(at, rounds)) {
     const item posed{each.truth.system().matrix(), each.truth.system().right_side()};
-    const auto is_usable = [&](const dense& values) {
-      // Fast math would take a subnormal matrix or right-hand side for zero.
-      const auto is_subnormal = [&](const number& entry) {
-        return entry != 0.0L && std::abs(entry) < at.type.smallest_normal();
-      };
-      return is_finite(values) &&
-             (at.n > 1 || std::none_of(values.values.begin(), values.values.end(), is_subnormal));
-    };
-    if (!is_usable(posed.a) || !is_usable(posed.b)) continue;
+    if (!is_finite(posed.a) || !is_finite(posed.b)) continue;
     systems.push_back(each);
     items.push_back(posed);
   }
@@ -132,11 +123,24 @@ void check_contract(const setting& at, int rounds) {
   for (std::size_t k = 0; k < items.size(); ++k) {
     INFO(systems[k].description, ", item ", k, ", condition ", systems[k].truth.condition());
     const referee rules(systems[k].truth, at.type);
-    CHECK(rules.factor_fault(factors[k]) == "");
-    CHECK(rules.solution_fault(solutions[k]) == "");
-    CHECK(rules.two_step_fault(factors[k], from_factors[k]) == "");
-    CHECK(rules.inverse_fault(inverses[k]) == "");
-    CHECK(rules.logdet_fault(logarithms[k]) == "");
+    // Fast math takes a subnormal matrix or right-hand side for zero. That excuses a refusal.
+    const auto is_flushed = [&](const dense& values) {
+      return at.where.is_fast_math && at.n == 1 &&
+             std::any_of(values.values.begin(), values.values.end(), [&](const number& entry) {
+               return entry != 0.0L && std::abs(entry) < at.type.smallest_normal();
+             });
+    };
+    const auto check = [&](const answer& found, bool reads_b, const std::string& fault) {
+      const auto& system = systems[k].truth.system();
+      const bool may_refuse =
+          is_flushed(system.matrix()) || (reads_b && is_flushed(system.right_side()));
+      if (found.status == status::ok || !may_refuse) CHECK(fault == "");
+    };
+    check(factors[k], false, rules.factor_fault(factors[k]));
+    check(solutions[k], true, rules.solution_fault(solutions[k]));
+    check(from_factors[k], true, rules.two_step_fault(factors[k], from_factors[k]));
+    check(inverses[k], false, rules.inverse_fault(inverses[k]));
+    check(logarithms[k], false, rules.logdet_fault(logarithms[k]));
   }
 }
 

@@ -94,16 +94,7 @@ class hard_batch {
   std::string solve_after_ok_fault(std::size_t index, const answer& given) const {
     const numerics::judge& truth = *samples_[index].truth;
     if (truth.system().is_singular) return "singular but factored ok";
-    std::string fault = truth.status_fault(given.values, given.status);
-    if (!fault.empty() || !truth.knows_answers()) return fault;
-    if (given.status == status::ok) {
-      const bool is_wrong = truth.solution().error_of(given.values) > numerics::worst_ok_error;
-      return is_wrong ? "wrong but both ok" : "";
-    }
-    // The factors of a matrix with scaled columns can be far more sensitive than it is.
-    const bool has_like_columns = systems_[index].scale <= numerics::scaling::whole;
-    const long double loss = given.values.rows * truth.condition() * where_.type->roundoff();
-    return has_like_columns && loss <= numerics::must_be_ok ? "false alarm" : "";
+    return truth.solution_fault(given.values, given.status, where_.type->precision());
   }
 
   const backend& where_;

@@ -67,6 +67,19 @@ TEST_CASE("the condition estimate is close to the true value, in any units") {
   }
 }
 
+TEST_CASE("a triangle with a tiny column, whose condition is 1, is reported as well conditioned") {
+  const float a[] = {8, 0, 0, -2, 2e-12F, 0, 9, -4e-12F, 6};
+  const float b[] = {0, 0, 0, 0, 1, 1};
+  const request how(operation::solve, with::condition);
+  for (const backend& where : without_narrow_types(batch_backends_for(how))) {
+    INFO(where.name());
+    const answer found =
+        run_one(where, how, {numerics::to_dense(3, 3, a), numerics::to_dense(3, 2, b)});
+    CHECK(found.status == status::ok);
+    CHECK(found.condition < estimate_factor);
+  }
+}
+
 TEST_CASE("every operation reports a small condition for a good matrix, and none for a failure") {
   for (const request& how : every_operation(with::condition)) {
     for (const backend& where : backends_for(how)) {

@@ -16,8 +16,10 @@ if(PIVLET_HAS_CUDA)  # For the headers of the narrow types.
     OPTIONS -O1 -DPIVLET_TEST_NARROW -DPIVLET_TEST_TYPE=half_type -DPIVLET_TEST_ELEMENT=__half)
   target_include_directories(search_half SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   list(APPEND cpu search_half family_cpu_narrow cholesky_cpu_half)
+else()
+  set(without_half "--test-case-exclude=*__half*")
 endif()
-pivlet_add_test(search_cpu_tests LIBRARIES ${logic} ${cpu})
+pivlet_add_test(search_cpu_tests LIBRARIES ${logic} ${cpu} ARGUMENTS ${without_half})
 
 pivlet_add_backend(search_fast_math SOURCES backends/lu.cpp ../cholesky/backends/cpu.cpp
   OPTIONS -O1 -ffast-math -DPIVLET_UNFORCED_INLINING -DPIVLET_TEST_TYPE=float_type

@@ -35,7 +35,8 @@ dense deceptive_factor(int n, dice& random) {
       const int j = move == 0 ? 0 : random.below(i);
       const long double before = l(i, j).real();
       // The first column sets the rows' sizes. Those stay alike, so that no rows are exchanged.
-      set(j, j > 0 ? random.within(diagonal - 1) : (5 + random.below(2)) * (1 - 2 * random.below(2)));
+      set(j,
+          j > 0 ? random.within(diagonal - 1) : (5 + random.below(2)) * (1 - 2 * random.below(2)));
       double growth = 1;
       for (auto entry = row.begin(); entry + 1 != row.end(); ++entry) growth += std::abs(*entry);
       const double moved = growth / std::max(std::abs(row.back()) / (i < n - 1 ? 8 : 0.5), 1.0);

@@ -58,7 +58,8 @@ class climber {
   /// was refined is right however large κu is.
   long double fitness_of(const score& found) const {
     if (held_ == promise::accurate || found.error == 0) return found.share;
-    return found.share * std::pow(std::min(static_cast<double>(found.loss / found.error), 60.0), 0.9);
+    return found.share *
+           std::pow(std::min(static_cast<double>(found.loss / found.error), 60.0), 0.9);
   }
 
   /// The nearest number that the type holds and that the search may use.
@@ -159,7 +160,8 @@ class climber {
     const int i = random_.below(n_);
     const int j = random_.below(n_);
     const int other = random_.below(n_);
-    const long double factor = std::exp2(random_.one_in(2) ? random_.within(3) : 3 * random_.signed_fraction());
+    const long double factor =
+        std::exp2(random_.one_in(2) ? random_.within(3) : 3 * random_.signed_fraction());
     const number nudge = 1.0L + scaled(any_number(), 1 - random_.below(type_.digits / 2));
     const auto jiggle = [&] { return 1 + 2 * type_.roundoff() * random_.within(2); };
     switch (random_.below(how_.takes_b() ? 10 : 8)) {

@@ -50,7 +50,8 @@ struct hunt {
     const std::vector<answer> answers = where.run(how, systems);
     std::vector<score> scores;
     for (std::size_t k = 0; k < systems.size() && found.fault.empty(); ++k) {
-      const score& each = scores.emplace_back(judge(where.type, how, held, *systems[k], answers[k]));
+      const score& each =
+          scores.emplace_back(judge(where.type, how, held, *systems[k], answers[k]));
       ++found.evaluations;
       found.accepted += answers[k].is_ok;
       found.undecided += each.is_undecided;

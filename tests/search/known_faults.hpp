@@ -8,13 +8,15 @@
 namespace pivlet_test::search {
 
 struct known_fault : linear_system {
-  dense right;  // By exact rational elimination, to five digits, or a closed form. Empty if singular.
+  dense
+      right;  // By exact rational elimination, to five digits, or a closed form. Empty if singular.
 };
 
 using known_faults = std::vector<known_fault>;
 
 /// An estimate of A⁻¹ falls far short in the rows that tiny columns magnify.
 known_faults tiny_columns();
+known_faults scaled_columns();
 known_faults scaled_definite();
 /// Integer matrices on which an estimate cancels along a chain of rows.
 known_faults chained_singular();

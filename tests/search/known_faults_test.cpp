@@ -20,19 +20,25 @@ using family::float_type;
 using numerics::tabulate;
 
 using requests = std::vector<request>;
-const requests general_solves{{operation::solve}, {operation::solve, 3}, {operation::lu_pair},
-                              {operation::lu_pair, 1, true}};
-const requests definite_solves{{operation::cholesky_pair}, {operation::cholesky_pair, 1, false, true},
-                               {operation::definite_solve}, {operation::definite_solve, 3}};
+const requests general_solves{
+    {operation::solve}, {operation::solve, 3}, {operation::lu_pair}, {operation::lu_pair, 1, true}};
+const requests definite_solves{{operation::cholesky_pair},
+                               {operation::cholesky_pair, 1, false, true},
+                               {operation::definite_solve},
+                               {operation::definite_solve, 3}};
 const requests triangular_solves{{operation::triangular}, {operation::triangular, 1, true}};
 
 /// In the identity of order `n`, from row `first` on, with b repeated `columns` times.
 linear_system embedded(const linear_system& small, int n, int first, int columns) {
   const auto is_inside = [&](int i) { return i >= first && i < first + small.a.rows; };
-  return {tabulate(n, n, [&](int i, int j) {
-            return is_inside(i) && is_inside(j) ? small.a(i - first, j - first) : i == j ? 1 : 0;
-          }),
-          tabulate(n, columns, [&](int i, int) { return is_inside(i) ? small.b(i - first, 0) : 0; })};
+  return {
+      tabulate(n, n,
+               [&](int i, int j) {
+                 return is_inside(i) && is_inside(j) ? small.a(i - first, j - first)
+                        : i == j                     ? 1
+                                                     : 0;
+               }),
+      tabulate(n, columns, [&](int i, int) { return is_inside(i) ? small.b(i - first, 0) : 0; })};
 }
 
 /// Runs the faults that fit order `n` as one batch, in both corners of the identity.
@@ -93,8 +99,10 @@ known_faults with_transposes(known_faults faults) {
 }
 
 TEST_CASE("tiny columns hide no error from a solve") {
-  check(with_transposes(tiny_columns()), general_solves, {4, 7, 8, 9, 12, 24});
-  check(tiny_columns(), general_solves, {40, 65});
+  for (const known_faults& faults : {tiny_columns(), scaled_columns()}) {
+    check(with_transposes(faults), general_solves, {4, 7, 8, 9, 12, 24});
+    check(faults, general_solves, {40, 65});
+  }
 }
 
 TEST_CASE("a badly scaled definite matrix hides no error from a solve") {

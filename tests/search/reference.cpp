@@ -191,8 +191,8 @@ class solver {
       x = inverse_ * b;
       x = add_product(x, T{1}, inverse_, add_product(b, T{-1}, a_, x));
       const table<real> residual = sizes(add_product(b, T{-1}, a_, x));
-      source = inverse_sizes_ *
-               largest_in_rows(add_product(residual, 2 * rounding, a_sizes_, sizes(x)));
+      source =
+          inverse_sizes_ * largest_in_rows(add_product(residual, 2 * rounding, a_sizes_, sizes(x)));
     } else {
       source = g(largest_in_rows(inverse_sizes_));
     }

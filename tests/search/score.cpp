@@ -46,8 +46,8 @@ void print(std::ostream& out, const char* name, const dense& values, bool is_com
 
 }  // namespace
 
-score judge(const element_type& type, const request& how, promise held,
-            const linear_system& system, const answer& given) {
+score judge(const element_type& type, const request& how, promise held, const linear_system& system,
+            const answer& given) {
   const bool wants_accuracy = held == promise::accurate && !type.is_narrow();
   if (!given.is_ok && !wants_accuracy) return {};
   const std::optional<truth> right = work_out(type, how, system);
@@ -70,8 +70,15 @@ score judge(const element_type& type, const request& how, promise held,
 }
 
 std::string describe(const target& where, const request& how, int n) {
-  const char* const names[] = {"solve", "inverse", "determinant", "solve_triangular", "lu_solve",
-      "cholesky_solve", "solve_positive_definite", "inverse_positive_definite", "logdet_positive_definite"};
+  const char* const names[] = {"solve",
+                               "inverse",
+                               "determinant",
+                               "solve_triangular",
+                               "lu_solve",
+                               "cholesky_solve",
+                               "solve_positive_definite",
+                               "inverse_positive_definite",
+                               "logdet_positive_definite"};
   return names[static_cast<int>(how.op)] + (", " + where.name) + ", order " + std::to_string(n) +
          (how.columns > 1 ? ", several right-hand sides" : "") +
          (how.is_transposed ? ", given the adjoint to transpose" : "") +

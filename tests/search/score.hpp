@@ -13,15 +13,15 @@ enum class promise {
 };
 
 struct score {
-  long double share = 0;       // Of what the promise allows. Over 1 breaks it.
-  const char* fault = "";      // What that would mean.
-  long double error = 0;       // Of an `ok` answer, relative to the largest entry, at least.
-  long double loss = 0;        // κu.
-  bool is_undecided = false;   // It is `ok` and regular, but beyond the reference.
+  long double share = 0;      // Of what the promise allows. Over 1 breaks it.
+  const char* fault = "";     // What that would mean.
+  long double error = 0;      // Of an `ok` answer, relative to the largest entry, at least.
+  long double loss = 0;       // κu.
+  bool is_undecided = false;  // It is `ok` and regular, but beyond the reference.
 };
 
-score judge(const element_type& type, const request& how, promise held,
-            const linear_system& system, const answer& given);
+score judge(const element_type& type, const request& how, promise held, const linear_system& system,
+            const answer& given);
 
 std::string describe(const target& where, const request& how, int n);
 /// All that it takes to repeat a fault, with the numbers as hex floats.

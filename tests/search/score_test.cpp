@@ -29,7 +29,8 @@ TEST_CASE("the judge knows the answer and the best scaling's condition, whatever
     std::vector<int> rows;
     std::vector<int> columns;
     for (int k = 0; k < 2 * n; ++k) (k < n ? rows : columns).push_back(random.within(24));
-    const linear_system system{scaled(core, rows, columns), scaled(core * dense(n, 1, 1), rows, {})};
+    const linear_system system{scaled(core, rows, columns),
+                               scaled(core * dense(n, 1, 1), rows, {})};
     for (int& each : columns) each = -each;
     const dense x = scaled(dense(n, 1, 1), columns, {});
     CHECK(fault_of({}, system, {true, x}) == "");

@@ -85,28 +85,32 @@ void search(const request& how, int deep_order = 5, double deep_seconds = 0.1) {
   for (campaign& each : campaigns) {
     if (limit > 0) break;
     random = dice(seed);  // So that what else is linked changes nothing.
-    if (each.weight == 1 && !each.where.is_gpu) run_round(each, how, deep_order, deep_seconds, random);
+    if (each.weight == 1 && !each.where.is_gpu)
+      run_round(each, how, deep_order, deep_seconds, random);
     for (const int n : {4, 7, 13, 28, 35}) {
-      if (!each.where.is_gpu || each.weight >= 0.1 || n == 7) run_round(each, how, n, 0.01 * each.weight, random);
+      if (!each.where.is_gpu || each.weight >= 0.1 || n == 7)
+        run_round(each, how, n, 0.01 * each.weight, random);
     }
   }
   const auto is_open = [](const campaign& each) { return each.found.fault.empty(); };
   // The orders are spread evenly from 4 to 40 on a log scale: a search gets further at small ones.
-  for (double place = random.fraction();
-       limit > 0 && processor_seconds() < end && std::any_of(campaigns.begin(), campaigns.end(), is_open);
+  for (double place = random.fraction(); limit > 0 && processor_seconds() < end &&
+                                         std::any_of(campaigns.begin(), campaigns.end(), is_open);
        place = std::fmod(place + 0.618034, 1)) {
     const int n = static_cast<int>(4 * std::pow(41 / 4.0, place));
     const double seconds = std::min(limit / 20, 0.5 * n * random.fraction());
-    for (campaign& each : campaigns) run_round(each, how, n, seconds * each.weight / top_weight, random);
+    for (campaign& each : campaigns)
+      run_round(each, how, n, seconds * each.weight / top_weight, random);
   }
 
   for (const campaign& each : campaigns) {
     const findings& found = each.found;
     if (limit > 0 || !found.fault.empty()) {
-      std::printf("%s: %.2f s, %ld evaluations, %ld ok, %ld undecided; worst ok error %.3Lg, "
-                  "worst score %.3Lg\n",
-                  each.name.c_str(), each.seconds, found.evaluations,
-                  found.accepted, found.undecided, found.worst_error, found.worst_share);
+      std::printf(
+          "%s: %.2f s, %ld evaluations, %ld ok, %ld undecided; worst ok error %.3Lg, "
+          "worst score %.3Lg\n",
+          each.name.c_str(), each.seconds, found.evaluations, found.accepted, found.undecided,
+          found.worst_error, found.worst_share);
     }
     CHECK(found.fault == "");
   }
@@ -124,7 +128,9 @@ TEST_CASE("search: solve_triangular keeps the contract") { search({operation::tr
 TEST_CASE("search: solve_triangular, transposed, keeps the contract") {
   search({operation::triangular, 3, true});
 }
-TEST_CASE("search: lu_factor and lu_solve keep the contract") { search({operation::lu_pair}, 4, 0.3); }
+TEST_CASE("search: lu_factor and lu_solve keep the contract") {
+  search({operation::lu_pair}, 4, 0.3);
+}
 TEST_CASE("search: lu_factor and lu_solve, transposed, keep the contract") {
   search({operation::lu_pair, 1, true}, 5, 0.15);
 }

@@ -73,8 +73,8 @@ class stage {
   }
 
   family::operand add(int bytes, int rows, int columns) {
-    const steps step = how_.is_column_major ? steps{rows * columns, 1, rows}
-                                            : steps{rows * columns, columns, 1};
+    const steps step =
+        how_.is_column_major ? steps{rows * columns, 1, rows} : steps{rows * columns, columns, 1};
     void* data = allocate(static_cast<std::size_t>(count_ * step.batch * bytes));
     return {data, nullptr, count_, rows, columns, step};
   }

@@ -69,6 +69,9 @@ void link_backend(backend where) {
   constexpr unsigned refused =
       std::is_floating_point_v<typename Runner::element> ? 0 : set_of(operation::gradient);
   link_forms<Runner, Operations & ~refused, Variants>(where, std::make_integer_sequence<int, 72>{});
+#ifdef PIVLET_TEST_FAST_MATH  // nvcc has no macro of its own for it.
+  where.is_fast_math = true;
+#endif
   linked_backends().push_back(std::move(where));
 }
 

@@ -73,6 +73,7 @@ struct backend {
   int smallest_order;
   int largest_order;
   int columns = 0;  // Of b, if it takes only one number of them.
+  bool is_fast_math = false;
   std::vector<entry_point> entry_points = {};
 
   bool is_gpu() const { return memory != &host_memory; }
