@@ -1,6 +1,7 @@
 // Searches for a system on which one operation breaks the status contract.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <random>
 #include <string>
@@ -26,9 +27,9 @@ class dice {
 };
 
 struct findings {
-  std::int64_t evaluations = 0;
-  std::int64_t accepted = 0;
-  std::int64_t undecided = 0;
+  long evaluations = 0;
+  long accepted = 0;
+  long undecided = 0;
   long double worst_error = 0;
   long double worst_share = 0;
   std::string fault;  // The first, which ends the search.
@@ -49,7 +50,8 @@ struct hunt {
     const std::vector<answer> answers = where.run(how, systems);
     std::vector<score> scores;
     for (std::size_t k = 0; k < systems.size() && found.fault.empty(); ++k) {
-      const score& each = scores.emplace_back(judge(where.type, how, held, *systems[k], answers[k]));
+      const score& each =
+          scores.emplace_back(judge(where.type, how, held, *systems[k], answers[k]));
       ++found.evaluations;
       found.accepted += answers[k].is_ok;
       found.undecided += each.is_undecided;
