@@ -61,7 +61,9 @@ class scaled_factor {
     });
     scope.sync();
     if (n > acceptance::largest_proven_order) norm_ = norm_of(scope, entries.view());
-    return factor(scope, entries.view());
+    const mask are_positive = factor(scope, entries.view());
+    if (Scope::is_team || !scope.options().has(option::of_damping)) return are_positive;
+    return both(are_positive, !magnifies_flushing(scope.damping()));
   }
 
   /// The same for the operand at `position`.

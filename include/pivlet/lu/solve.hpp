@@ -168,9 +168,9 @@ class refining_solver {
   /// cannot hold that well, or if underflow could have cost it a digit.
   PIVLET_HOST_DEVICE PIVLET_INLINE void measure_solutions(int width) {
     // Fast math also reads a subnormal entry of b as zero.
-    const R underflow =
-        factors_.inverse_size * opaque((factors_.largest_scale + constant<R>(scope_.order())) *
-                                       R(+real_traits<T>::smallest_safe));
+    const R in_b = reads_subnormals<T>() ? constant<R>(0) : factors_.largest_scale;
+    const R underflow = factors_.inverse_size * opaque((in_b + constant<R>(scope_.order())) *
+                                                       R(+real_traits<T>::smallest_safe));
     const R lowest = larger_magnitude(underflow, R(2 * storage_traits<S>::smallest_normal));
     const R highest(least(storage_traits<S>::largest / 2, real_traits<T>::largest / 16));
     scope_.for_each(0, width, [&](int side) PIVLET_INLINE_LAMBDA {

@@ -139,7 +139,7 @@ class team_scope : public Team {
     if constexpr (Team::is_parallel) {
       for_each_in_triangle(source.stored, [&](int i, int j) PIVLET_INLINE_LAMBDA {
         const V entry = convert<V>(source.get(i, j));
-        values(j, i) = conjugate(entry);
+        values(j, i) = conjugate_exactly(entry);
         values(i, j) = entry;
       });
     } else {
