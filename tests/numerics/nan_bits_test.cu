@@ -92,9 +92,9 @@ TEST_CASE_TEMPLATE("any NaN in a right-hand side is non_finite", T, float, doubl
                 pivlet::solve_triangular(where, factors, rhs, solutions, verdicts, part)) == n);
     }
     CHECK(count_non_finite(pivlet::cholesky_solve(where, factors, rhs, solutions, verdicts)) == n);
-    CHECK(count_non_finite(
-              pivlet::lu_solve(where, factors, pivlet::device_vectors<n>(pivots.data(), 1).broadcast(n),
-                               rhs, solutions, verdicts)) == n);
+    CHECK(count_non_finite(pivlet::lu_solve(
+              where, factors, pivlet::device_vectors<n>(pivots.data(), 1).broadcast(n), rhs,
+              solutions, verdicts)) == n);
   }
 }
 

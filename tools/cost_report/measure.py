@@ -36,7 +36,7 @@ class Cost:
     traffic: float  # The bytes of the global sectors, over the bytes that the job must move.
     registers: int
     spill_bytes: int
-    stack_bytes: int  # The most of any kernel, since the driver must provide it even for an idle one.
+    stack_bytes: int  # The most of any kernel, since even an idle one must be given it.
     shared_bytes: int
     threads: int
     resident_warps: int

@@ -173,7 +173,7 @@ def markdown_report(results: Mapping[int, Costs]) -> str:
     return (
         "Warp instructions a matrix, row-major / column-major. Misses are bold.\n\n"
         f"{instruction_table(results)}\n"
-        f"On sm_{detailed}, row-major. The wavefronts include shuffles, and the sectors are over the "
-        "bytes that must move.\n\n"
+        f"On sm_{detailed}, row-major. The wavefronts include shuffles, and the sectors are over "
+        "the bytes that must move.\n\n"
         f"{resource_table(results[detailed])}\n{ratio_table(results)}"
     )

@@ -81,10 +81,11 @@
 #define PIVLET_UNROLL(Extent)
 #endif
 
-// `for (int index = first; index < last; ++index)`, for an unrolled loop whose `first`, which is not
-// negative, depends on an outer index. For Blackwell, nvcc unrolls the inner loop first, only
+// `for (int index = first; index < last; ++index)`, for an unrolled loop whose `first`, which is
+// not negative, depends on an outer index. For Blackwell, nvcc unrolls the inner loop first, only
 // partly if its start is unknown, and never returns to it; its arrays then stay in local memory.
 // No pragma prevents that, but a constant start does.
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a name.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
 #define PIVLET_FOR_FROM(index, first, last)    \
   for (int index = 0; index < (last); ++index) \
@@ -93,6 +94,7 @@
 #else
 #define PIVLET_FOR_FROM(index, first, last) for (int index = (first); index < (last); ++index)
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Keeps the next loop a loop. The GPU's compiler would unroll it, whatever the size of its body.
 #if defined(__CUDA_ARCH__)

@@ -114,9 +114,10 @@ TEST_CASE("conversions between floats round as asked") {
 }
 
 TEST_CASE("conversions to half and bfloat16 match the toolkit's own") {
-  require_agreement<through_short_floats, nans::any>(through_short_floats{}, float_samples<float>(1));
+  require_agreement<through_short_floats, nans::any>(through_short_floats{},
+                                                     float_samples<float>(1));
   require_agreement<through_pairs, nans::any>(through_pairs{}, float_samples<float>(1),
-                                   float_samples<float>(2));
+                                              float_samples<float>(2));
 }
 
 TEST_CASE("saturating conversions between integers clamp") {

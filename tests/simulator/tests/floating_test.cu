@@ -86,18 +86,18 @@ struct third {
 }  // namespace
 
 TEST_CASE_TEMPLATE("correctly rounded operations match the host bit for bit", T, float, double) {
-  require_agreement<exact_operations, nans::any>(exact_operations{}, float_samples<T>(1), float_samples<T>(2),
-                                      float_samples<T>(3));
+  require_agreement<exact_operations, nans::any>(exact_operations{}, float_samples<T>(1),
+                                                 float_samples<T>(2), float_samples<T>(3));
 }
 
 TEST_CASE_TEMPLATE("directed rounding matches the host bit for bit", T, float, double) {
   require_agreement<directed_operations, nans::any>(directed_on_host<T>, float_samples<T>(1),
-                                         float_samples<T>(2), float_samples<T>(3));
+                                                    float_samples<T>(2), float_samples<T>(3));
 }
 
 TEST_CASE(".ftz flushes subnormal operands and results, and .sat clamps") {
   require_agreement<flushing_operations, nans::any>(flushing_on_host, float_samples<float>(1),
-                                         float_samples<float>(2));
+                                                    float_samples<float>(2));
 }
 
 TEST_CASE("-0 is less than +0 to min and max, and a float NaN has one form") {

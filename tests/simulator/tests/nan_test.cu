@@ -137,7 +137,10 @@ TEST_CASE("double arithmetic keeps a NaN's payload") {
 TEST_CASE("the coarse reciprocals of a NaN are the canonical NaN") {
   const auto canonical = bits_as<double>(0x7fffffff00000000);
   require_agreement<coarse_reciprocals>(
-      [&](double) { return row<double, 2>{{canonical, canonical}}; }, quiet_doubles());
+      [&](double) {
+        return row<double, 2>{{canonical, canonical}};
+      },
+      quiet_doubles());
 }
 
 TEST_CASE("min and max ignore a NaN of either sign") {
@@ -148,7 +151,10 @@ TEST_CASE("min and max ignore a NaN of either sign") {
 TEST_CASE("a NaN converts to an integer's top bit, or to 0 from a float to 32 bits") {
   using result = row<long long, 3>;
   constexpr long long lowest = std::numeric_limits<long long>::min();
-  require_agreement<to_integers>([](double) { return result{{-(1LL << 31), 1LL << 31, lowest}}; },
-                                 double_nans());
+  require_agreement<to_integers>(
+      [](double) {
+        return result{{-(1LL << 31), 1LL << 31, lowest}};
+      },
+      double_nans());
   require_agreement<to_integers>([](float) { return result{{0, 0, lowest}}; }, float_nans());
 }

@@ -1,5 +1,6 @@
 // Stores to one element of a four-element array, prints it, and exits with the code given. A
-// negative index makes it hang. With "size" or "architecture" for the index, it prints the device's.
+// negative index makes it hang. With "size" or "architecture" for the index, it prints the
+// device's.
 
 #include <cstdio>
 #include <string>
