@@ -204,21 +204,27 @@ void check_residuals(array_view<T> a, int n) {
   CHECK(calls == 2 * n);
 }
 
-template <bool Largest, class T>
+template <total_of Kind, class T>
 void check_terms(array_view<T> a, int n, bool is_upper) {
-  grid<T> x(n, 1, whole_numbers(3, 5));
-  grid<T> expected(n, 1, [&](int i, int /*j*/) {
-    T total = 0;
+  using Sum = std::conditional_t<Kind == total_of::products, double, T>;
+  grid<Sum> x(n, 1, whole_numbers(3, 5));
+  grid<Sum> totals = x;
+  host::large_kernels<T>::template find_terms<Kind>(read_only(a), n, is_upper, x.data(),
+                                                    totals.data());
+  int right = 0;
+  for (int i = 0; i < n; ++i) {
+    double total = 0;
     for (int j = is_upper ? i + 1 : 0; j < (is_upper ? n : i); ++j) {
-      const T term = magnitude(a(i, j) * x.data()[j]);
-      total = Largest ? larger(total, term) : total + term;
+      const double term = double{a(i, j)} * x.data()[j];
+      total = Kind == total_of::largest ? larger(total, magnitude(term))
+              : Kind == total_of::magnitudes
+                  ? total + magnitude(term)
+                  : total + (Kind == total_of::squares ? term * term : term);
     }
-    return total;
-  });
-  grid<T> totals = x;
-  host::large_kernels<T>::template find_terms<Largest>(read_only(a), n, is_upper, x.data(),
-                                                       totals.data());
-  CHECK(totals.entries == expected.entries);
+    // Only a float's squares are not exact.
+    right += magnitude(totals.data()[i] - total) <= (Kind == total_of::squares ? total / 1e5 : 0);
+  }
+  CHECK(right == n);
 }
 
 template <bool Upper, class T>
@@ -242,8 +248,10 @@ TEST_CASE_TEMPLATE("the CPU's sums and copies take each entry once, by rows and 
       INFO("order ", n, ", row stride ", a.row_stride);
       check_residuals(a, n);
       for (const bool is_upper : {false, true}) {
-        check_terms<false>(a, n, is_upper);
-        check_terms<true>(a, n, is_upper);
+        check_terms<total_of::magnitudes>(a, n, is_upper);
+        check_terms<total_of::largest>(a, n, is_upper);
+        check_terms<total_of::squares>(a, n, is_upper);
+        check_terms<total_of::products>(a, n, is_upper);
       }
       grid<T> scales(n, 1, whole_numbers(4, 3));
       grid<T> copy = square;

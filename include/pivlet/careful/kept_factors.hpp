@@ -158,7 +158,7 @@ class kept_factors {
   }
 
   /// An error in entry (i, j) reaches a solution through column i of the inverse, and a transposed
-  /// one through its row j. All the errors together may cost either one rounding.
+  /// one through its row j. Together they may cost either 8n roundings, or one of a narrow type.
   PIVLET_HOST_DEVICE bool survives_underflow() const {
     int* const of_column = space_.row_of_column();
     int* const of_row = space_.column_of_row();
@@ -172,7 +172,8 @@ class kept_factors {
       }
     }
     scope_.sync();
-    const double each = double{storage_traits<S>::unit_roundoff} / (4 * n_ * n_);
+    const double each =
+        double{storage_traits<S>::unit_roundoff} / n_ * (is_narrow<S> ? 0.25 / n_ : 2);
     return careful::survives_underflow<S>(
         scope_.members(), n_,
         [=, *this](int i, int j) {

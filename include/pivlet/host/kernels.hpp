@@ -92,18 +92,10 @@ class large_kernels {
     for (int j = 0; j < n; ++j) take(j, sizes[j]);
   }
 
-  template <bool Largest>
-  PIVLET_INLINE static bool find_terms(matrix t, int n, bool is_upper, const T* x, T* totals) {
+  template <total_of Kind, class Sum>
+  PIVLET_INLINE static bool find_terms(matrix t, int n, bool is_upper, const Sum* x, Sum* totals) {
     if (!runs_forwards(t)) return false;
-    constexpr total_of kind = Largest ? total_of::largest : total_of::magnitudes;
-    triangle_terms<T, kind>::find(t, n, is_upper, x, totals);
-    return true;
-  }
-
-  PIVLET_INLINE static bool find_products(matrix t, int n, bool is_upper, const double* x,
-                                          double* totals) {
-    if (!runs_forwards(t)) return false;
-    triangle_terms<T, total_of::products>::find(t, n, is_upper, x, totals);
+    triangle_terms<T, Kind>::find(t, n, is_upper, x, totals);
     return true;
   }
 

@@ -8,6 +8,7 @@
 #include "pivlet/core/tile.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/transpose.hpp"
+#include "pivlet/lu/mapped_matrix.hpp"
 #include "pivlet/scope/kernels.hpp"
 
 #if PIVLET_SIMD_BYTES != 0
@@ -59,7 +60,7 @@ template <class Matrix>
 class row_strip {
   using T = decltype(std::declval<Matrix>().get(0, 0));
   using P = widest_pack<T>;
-  static constexpr bool is_plain = std::is_same_v<T, entry_of<Matrix>>;
+  static constexpr bool is_plain = std::is_same_v<T, entry_of<decltype(lu::source_of(Matrix{}))>>;
 
  public:
   static constexpr int lanes = lane_traits<P>::lanes;
@@ -91,7 +92,11 @@ class row_strip {
   PIVLET_INLINE void for_each_column(Visit visit) const {
     int j = 0;
     if constexpr (is_plain) {
-      if (last_ + 1 >= lanes) j = visit_contiguous(visit);
+      if (last_ + 1 >= lanes) {
+        j = visit_contiguous(lu::source_of(a_), [&](int column, P entries) PIVLET_INLINE_LAMBDA {
+          visit(column, lu::as_read_from(a_, entries));
+        });
+      }
     }
     for (; j < columns_; ++j)
       visit(j, collect([&](int i) PIVLET_INLINE_LAMBDA { return a_.get(i, j); }));
@@ -109,24 +114,24 @@ class row_strip {
   }
 
   /// Returns the columns that it has visited, which is none unless one axis is contiguous.
-  template <class Visit>
-  PIVLET_INLINE int visit_contiguous(Visit visit) const {
+  template <class Source, class Visit>
+  PIVLET_INLINE int visit_contiguous(Source a, Visit visit) const {
     constexpr int length = piece_transposer<T>::length;
     using piece [[maybe_unused]] = fixed_extent<length>;
     int j = 0;
-    if (a_.row_stride == 1 || a_.row_stride == -1) {
-      const bool is_reversed = a_.row_stride < 0;
+    if (a.row_stride == 1 || a.row_stride == -1) {
+      const bool is_reversed = a.row_stride < 0;
       for (; j < columns_; ++j) {
         typename P::native column;
-        std::memcpy(&column, &a_(is_reversed ? start_ + lanes - 1 : start_, j), sizeof column);
+        std::memcpy(&column, &a(is_reversed ? start_ + lanes - 1 : start_, j), sizeof column);
         visit(j, is_reversed ? reversed(P(column), std::make_integer_sequence<int, lanes>{})
                              : P(column));
       }
-    } else if (a_.column_stride == 1 || a_.column_stride == -1) {
-      const bool is_reversed = a_.column_stride < 0;
+    } else if (a.column_stride == 1 || a.column_stride == -1) {
+      const bool is_reversed = a.column_stride < 0;
       for (; j + length <= columns_; j += length) {
         P packs[std::size_t{length}];
-        piece_transposer<T>::load(&a_(start_, is_reversed ? j + length - 1 : j), a_.row_stride,
+        piece_transposer<T>::load(&a(start_, is_reversed ? j + length - 1 : j), a.row_stride,
                                   packs);
         PIVLET_UNROLL(piece)
         for (int k = 0; k < length; ++k)

@@ -7,6 +7,7 @@
 #include "pivlet/core/strided_matrix.hpp"
 #include "pivlet/host/pack.hpp"
 #include "pivlet/host/row_pack.hpp"
+#include "pivlet/scope/kernels.hpp"
 
 #if PIVLET_SIMD_BYTES != 0
 
@@ -86,10 +87,8 @@ class row_sums {
   }
 };
 
-enum class total_of : std::uint8_t { magnitudes, largest, products };
-
-/// For each row of a triangle without its diagonal, a total of its terms `t(i, j) x[j]`. Signed
-/// products are summed in double. A NaN is passed on.
+/// For each row of a triangle without its diagonal, a total of its terms `t(i, j) x[j]`. A NaN is
+/// passed on.
 template <class T, total_of Kind>
 class triangle_terms {
   using Sum = std::conditional_t<Kind == total_of::products, double, T>;
@@ -107,7 +106,9 @@ class triangle_terms {
             is_upper ? i + 1 : 0, is_upper ? n : i, n, [&](int /*run*/, int j, auto keep) {
               total = combine(total, keep(load_as<Sum>(&t(i) + j) * load_row_pack(x + j)));
             });
-        totals[i] = fold_lanes(total, [](P a, P b) { return combine(a, b); }).lanes[0];
+        totals[i] = fold_lanes(total, [](P a, P b) {
+                      return Kind == total_of::largest ? larger_magnitude(a, b) : a + b;
+                    }).lanes[0];
       }
       return;
     }
@@ -125,6 +126,7 @@ class triangle_terms {
  private:
   PIVLET_INLINE static P combine(P total, P term) {
     if constexpr (Kind == total_of::largest) return larger_magnitude(total, term);
+    if constexpr (Kind == total_of::squares) return multiply_add(opaque(term), opaque(term), total);
     return total + (Kind == total_of::products ? term : magnitude(opaque(term)));
   }
 

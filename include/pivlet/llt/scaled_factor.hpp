@@ -150,12 +150,16 @@ class scaled_factor {
     if (!acceptance::is_regular(drift)) return false;
 
     const auto a = scope.hermitian(position);
+    scope.for_each(0, n, [&](int j) { z(j) = z(j) * scales(j); });
+    scope.sync();
     return acceptance::seems_regular(largest_over_rows(scope, [&](int i) {
-      V residual = p(i);
+      // On each side of the diagonal, the entries are evenly spaced.
+      V sums[2] = {};
       PIVLET_ROLLED
-      for (int j = 0; j < n; ++j)
-        residual = multiply_subtract(opaque(a.get(i, j) * scale_of(i, j)), z(j), residual);
-      return magnitude(residual);
+      for (int j = 0; j < i; ++j) sums[0] = multiply_subtract(a.get(i, j), z(j), sums[0]);
+      PIVLET_ROLLED
+      for (int j = i + 1; j < n; ++j) sums[1] = multiply_subtract(a.get(i, j), z(j), sums[1]);
+      return magnitude(p(i) + multiply_subtract(a.get(i, i), z(i), sums[0] + sums[1]) * scales(i));
     }));
   }
 

@@ -164,9 +164,8 @@ class substitution_check {
   /// One rounding of x, and one that an `ok` factorisation allows its underflows to cost.
   static constexpr T storage_losses = 2 * storage_traits<S>::unit_roundoff;
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE R floor() const {
-    return opaque((shrink_ + constant<R>(1)) * R(real_traits<T>::smallest_safe / headroom));
-  }
+  /// What underflow can add to a weight: in the solve, and in the weights' own arithmetic.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R floor() const { return floor_; }
 
  private:
   PIVLET_HOST_DEVICE PIVLET_INLINE bool is_pair() const {
@@ -178,6 +177,9 @@ class substitution_check {
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE void find_unknowns(int width) {
+    const T in_solve = reads_subnormals<T>() ? real_traits<T>::unit_roundoff : 1;
+    floor_ = opaque(opaque(multiply_add(shrink_, R(in_solve), constant<R>(1))) *
+                    R(real_traits<T>::smallest_safe / headroom));
     scope_.for_each(0, scope_.order(), [&](int j) PIVLET_INLINE_LAMBDA {
       const R size = largest_in_turn(scope_, width, [&](int side) PIVLET_INLINE_LAMBDA {
         return magnitude(opaque(solver_.x(j, side) * shrinks(side)));
@@ -254,14 +256,13 @@ class substitution_check {
     }
 
     const bool are_independent = is_pair() && !is_narrow<S> && (!is_wide || IsLastResort);
-    const R per_weight =
-        headroom *
-        (are_independent ? acceptance::independent_error<computed_as<S>>(n) : residual_error());
+    const R per_weight = headroom * (are_independent ? acceptance::independent_error<real_for<S>>(n)
+                                                     : residual_error());
     // The floors were made for the worst case's factor.
     const R floor_of_rows = floor() * (headroom * residual_error() / per_weight);
     const R sensitivity = estimate_substitution(
         scope_, solver_.system, unknowns, floor_of_rows,
-        are_independent ? weighing::independent : weighing::worst, R{1} / 1024 / per_weight);
+        are_independent ? weighing::independent : weighing::worst, R{1} / 256 / per_weight);
     return acceptance::seems_accurate(correction,
                                       multiply_add(sensitivity, per_weight, known_error));
   }
@@ -272,6 +273,7 @@ class substitution_check {
   bool has_inverse_ = false;
   mask is_sealed_{false};
   R shrink_ = constant<R>(0);  // The largest.
+  R floor_ = constant<R>(0);
 };
 
 /// Solves and stores the right-hand sides at `Source`, until one is not certified.

@@ -24,8 +24,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void subtract_triangle(const Scope& scope, Matr
   bool has_products = false;
   if constexpr (has_kernels<Scope, entry_of<Matrix>> && std::is_same_v<Sum, plain_sum<W>>) {
     has_products = kind != stage::absent && is_padded<Scope>(n) &&
-                   kernels_of<Scope, entry_of<Matrix>>::find_products(read_only(t), n, is_upper,
-                                                                      v.data, product.data);
+                   kernels_of<Scope, entry_of<Matrix>>::template find_terms<total_of::products>(
+                       read_only(t), n, is_upper, v.data, product.data);
   }
   scope.for_each(0, n, [&](int i) {
     Sum sum(start(i));
@@ -63,7 +63,7 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE void find_factored_residual(Scope scope, S
 enum class weighing : std::uint8_t {
   /// Their sum. All the roundings may point one way.
   worst,
-  /// The root of their sum times their largest, which is at least the root of their sum of squares.
+  /// The root of their sum of squares.
   independent,
   /// Their sum in the first triangle and their largest in the second, which resembles |A| v.
   like_matrix,
@@ -87,18 +87,23 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE R estimate_substitution(Scope scope,
   const array_view<V> probe = scope.template column<V>();
   const array_view<R> halfway = scope.template column<R>();
   const array_view<R> weights = scope.template column<R>();
-  const array_view<R> largest = scope.template column<R>();
   const auto weigh = [&](auto part, stage kind, array_view<R> v, array_view<R> totals, R least) {
     constexpr triangle side = decltype(part)::value;
-    const bool by_largest = how == weighing::like_matrix && side == triangle::lower;
-    add_up_terms<side>(scope, system.entries, kind, v, totals);
-    if (by_largest || how == weighing::independent)
-      add_up_terms<side, true>(scope, system.entries, kind, v, largest);
-    scope.for_each(0, n, [&](int i) {
-      if (how == weighing::independent)
-        totals(i) = square_root(totals(i)) * square_root(largest(i));
-      totals(i) = (by_largest ? largest(i) : totals(i)) + least;
-    });
+    bool is_done = how == weighing::like_matrix && side == triangle::lower;
+    if (is_done) add_up_terms<side, total_of::largest>(scope, system.entries, kind, v, totals);
+    if (how == weighing::independent) {
+      add_up_terms<side, total_of::squares>(scope, system.entries, kind, v, totals);
+      // Where squares leave the range, the plain sums serve.
+      is_done = true;
+      scope.for_each(0, n, [&](int i) {
+        is_done =
+            is_done && is_smaller(real_traits<R>::smallest_safe, totals(i)) && is_finite(totals(i));
+        totals(i) = square_root(totals(i));
+      });
+      is_done = scope.all(is_done);
+    }
+    if (!is_done) add_up_terms<side>(scope, system.entries, kind, v, totals);
+    scope.for_each(0, n, [&](int i) { totals(i) += least; });
   };
 
   find_worst_signs(scope, system, signs, nullptr);

@@ -26,7 +26,9 @@ PIVLET_HOST_DEVICE constexpr scratch_size growth_scratch(scratch_shapes shapes) 
 }
 
 /// `A` is the caller's matrix, and the factors are of its scaled rows. `ForSolves` tests both
-/// measures, in the caller's units.
+/// measures, in the caller's units, and leaves in `better_weights` what the rows might be
+/// multiplied by to pass. y is the best for the first, and 1 / (|A| z) for the second (Bauer, 1963;
+/// Skeel, 1979), and their geometric mean nearly always serves both.
 template <bool ForSolves, class Scope, class A>
 class growth_test {
   using V = typename Scope::value;
@@ -35,11 +37,13 @@ class growth_test {
 
  public:
   PIVLET_HOST_DEVICE PIVLET_INLINE growth_test(Scope& scope, A a, factored_matrix<V, R> factors,
-                                               array_view<R> row_scales, R largest_scale)
+                                               array_view<R> row_scales, R largest_scale,
+                                               array_view<R> better_weights)
       : scope_(scope),
         a_(a),
         factors_(factors),
         row_scales_(row_scales),
+        better_weights_(better_weights),
         units_(scope.template column<R>()),
         y_(scope.template column<R>()),
         z_(scope.template column<R>()),
@@ -106,14 +110,20 @@ class growth_test {
       multiply_magnitudes(scope_, system.transposed(), y_.view(), of_matrix_.view(),
                           of_factors_.view());
       permute(scope_, factors_.pivots, true, y_.view(), 1);
-      scope_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { y_(i) = y_(i) * row_scales_(i); });
+      scope_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+        better_weights_(i) = square_root(y_(i));
+        y_(i) = y_(i) * row_scales_(i);
+      });
       multiply_magnitudes(scope_, a_.transposed(), y_.view(), of_matrix_.view());
       is_modest = are_close();
     }
     multiply_magnitudes(scope_, system, z_.view(), of_matrix_.view(), of_factors_.view());
     multiply_magnitudes(scope_, a_, z_.view(), of_matrix_.view());
-    scope_.for_each(
-        0, n, [&](int i) PIVLET_INLINE_LAMBDA { of_matrix_(i) = of_matrix_(i) * row_scales_(i); });
+    scope_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+      of_matrix_(i) = of_matrix_(i) * row_scales_(i);
+      if constexpr (ForSolves)
+        better_weights_(i) = better_weights_(i) * reciprocal_of_normal(square_root(of_matrix_(i)));
+    });
     permute(scope_, factors_.pivots, false, of_matrix_.view(), 1);
     return both(is_modest, are_close());
   }
@@ -133,6 +143,7 @@ class growth_test {
   A a_;
   factored_matrix<V, R> factors_;
   array_view<R> row_scales_;
+  array_view<R> better_weights_;
   column_of<Scope, R> units_;
   column_of<Scope, R> y_;
   column_of<Scope, R> z_;

@@ -43,8 +43,8 @@ struct extra_errors {
 
 /// Tries the factors' magnitudes. Up to `largest_proven_order`, if they leave little room or
 /// `AlwaysInverts`, it then computes the inverse X, in `room` unless that is null, and calls
-/// `use(scope, X, bound, is_dense)`. `is_dense` says that the magnitudes were not enough. Code that
-/// is unrolled has small orders, where they nearly always are.
+/// `use(scope, X, bound, is_dense)`. `is_dense` says that the magnitudes may not serve a later
+/// solve. Code that is unrolled has small orders, where they nearly always do.
 template <bool AlwaysInverts, class Scope, class V, class R, class Use>
 PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> bound_inverse(Scope scope,
                                                                 triangles<array_view<V>> system,
@@ -77,8 +77,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> bound_inverse(Scope scope,
     bound = measure(acceptance::elimination_error<V>(n));
   }
   if constexpr (AlwaysInverts || !Scope::is_unrolled) {
-    const mask_of<R> is_dense = !acceptance::leaves_room(bound.drift);
-    if (n > acceptance::largest_proven_order || !(AlwaysInverts || any(is_dense))) return bound;
+    const mask_of<R> is_taken =
+        either(!acceptance::leaves_room(bound.drift), mask_of<R>(AlwaysInverts));
+    const mask_of<R> is_dense =
+        both(is_taken, !acceptance::leaves_room(bound.drift * constant<R>(64)));
+    if (n > acceptance::largest_proven_order || !any(is_taken)) return bound;
     auto own_room = scope.template square<V>();
     const array_view<V> x = room.data != nullptr ? room : own_room.view();
     invert(scope, system, x);
@@ -86,7 +89,6 @@ PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> bound_inverse(Scope scope,
     multiply_magnitudes(scope, x, terms.view(), z.view());
     const inverse_bound<R> closer = measure(acceptance::solve_error<V>(n));
     // A lane's verdict may not depend on whether its neighbours asked for the inverse.
-    const mask_of<R> is_taken = either(is_dense, mask_of<R>(AlwaysInverts));
     bound = {select(is_taken, closer.size, bound.size), select(is_taken, closer.drift, bound.drift),
              select(is_taken, closer.determinant_error, bound.determinant_error)};
     use(scope, x, bound, is_dense);

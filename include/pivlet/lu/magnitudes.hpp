@@ -10,15 +10,18 @@
 
 namespace pivlet::PIVLET_DETAIL::lu {
 
-/// For one triangle of `t`, each row's sum of the terms |t_ij| v_j or, if `Largest`, the largest.
-template <triangle Part, bool Largest = false, class Scope, class Matrix, class R>
+/// For one triangle of `t`, each row's total of the terms |t_ij| v_j.
+template <triangle Part, total_of Kind = total_of::magnitudes, class Scope, class Matrix, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE void add_up_terms(const Scope& scope, Matrix t, stage kind,
                                                    array_view<R> v, array_view<R> totals) {
   compiled_once<Scope>([=]() PIVLET_INLINE_LAMBDA {
     constexpr bool is_upper = Part == triangle::upper;
     const int n = scope.order();
     const auto add = [](R total, auto entry, R size) PIVLET_INLINE_LAMBDA {
-      if constexpr (Largest) {
+      if constexpr (Kind == total_of::squares) {
+        const R term = magnitude(opaque(entry * size));
+        return multiply_add(term, term, total);
+      } else if constexpr (Kind == total_of::largest) {
         return larger_magnitude(total, magnitude(opaque(entry * size)));
       } else if constexpr (is_complex<decltype(entry)>) {  // Its own magnitude could overflow.
         return total + magnitude(opaque(entry * size));
@@ -30,13 +33,14 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void add_up_terms(const Scope& scope, Matrix t,
     bool has_totals = false;
     if constexpr (has_kernels<Scope, R> && std::is_same_v<entry_of<Matrix>, R>) {
       has_totals = kind != stage::absent && is_padded<Scope>(n) &&
-                   kernels_of<Scope, R>::template find_terms<Largest>(read_only(t), n, is_upper,
-                                                                      v.data, totals.data);
+                   kernels_of<Scope, R>::template find_terms<Kind>(read_only(t), n, is_upper,
+                                                                   v.data, totals.data);
     }
     scope.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
-      R total = kind == stage::stored ? add(constant<R>(0), t.get(i, i), v(i)) : v(i);
+      R total = Kind == total_of::squares ? v(i) * v(i) : v(i);
+      if (kind == stage::stored) total = add(constant<R>(0), t.get(i, i), v(i));
       if (has_totals) {
-        total = add(total, totals(i), constant<R>(1));
+        total = Kind == total_of::largest ? larger_magnitude(total, totals(i)) : total + totals(i);
       } else if (kind != stage::absent) {
         scope.repeat(is_upper ? i + 1 : 0, is_upper ? n : i,
                      [&](int j) PIVLET_INLINE_LAMBDA { total = add(total, t.get(i, j), v(j)); });
@@ -91,7 +95,7 @@ template <class Scope, class Matrix>
 PIVLET_HOST_DEVICE bool is_beyond_magnitudes(const Scope& scope, triangles<Matrix> system) {
   using R = part_of<decltype(system.entries.get(0, 0))>;
   constexpr R largest_sum = R{real_traits<R>::mantissa_bits} / 6;
-  if (system.lower == stage::absent) return false;
+  if (system.lower == stage::absent) system = system.transposed();
   const auto pivot = [&](int k) {
     return system.lower == stage::unit ? R{1} : magnitude(system.entries.get(k, k));
   };
@@ -132,8 +136,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void invert_columns(const Scope& scope, triangl
     for_columns([&](int c, int j) PIVLET_INLINE_LAMBDA { x(i, j) = sums[c]; });
   };
   scope.repeat(first, n, [&](int i) PIVLET_INLINE_LAMBDA { solve_row(i, system.lower, first, i); });
-  scope.repeat(0, n, [&](int done) PIVLET_INLINE_LAMBDA {
-    solve_row(n - 1 - done, system.upper, n - done, n);
+  const int end = system.lower == stage::absent ? least(first + Count, n) : n;
+  scope.repeat(0, end, [&](int done) PIVLET_INLINE_LAMBDA {
+    solve_row(end - 1 - done, system.upper, end - done, end);
   });
 }
 

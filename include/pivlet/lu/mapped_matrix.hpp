@@ -53,4 +53,25 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto diagonal_of(mapped_matrix<Matrix, as_compa
   return larger_part(t.source.get(i, i));
 }
 
+// For code that loads several entries at once, and then maps them together.
+
+template <class Matrix>
+PIVLET_HOST_DEVICE PIVLET_INLINE Matrix source_of(Matrix a) {
+  return a;
+}
+template <class Matrix>
+PIVLET_HOST_DEVICE PIVLET_INLINE Matrix source_of(mapped_matrix<Matrix, as_comparison> a) {
+  return a.source;
+}
+
+template <class Matrix, class Pack>
+PIVLET_HOST_DEVICE PIVLET_INLINE Pack as_read_from(Matrix /*a*/, Pack entries) {
+  return entries;
+}
+template <class Matrix, class Pack>
+PIVLET_HOST_DEVICE PIVLET_INLINE Pack as_read_from(mapped_matrix<Matrix, as_comparison> /*a*/,
+                                                   Pack entries) {
+  return as_comparison::of(entries);
+}
+
 }  // namespace pivlet::PIVLET_DETAIL::lu

@@ -32,7 +32,7 @@ PIVLET_HOST_DEVICE constexpr scratch_size scaled_factors_scratch(scratch_shapes 
       Purpose == purpose::solving ? scratch_size{} : growth_scratch<V>(shapes);
   const scratch_size own = shapes.panel<F>() | probing | inverse_bound_scratch<F>(shapes, testing);
   return (has_room ? shapes.square<F>() : with_inverse<F>(shapes, 1)) +
-         shapes.column<part_of<V>>(2) + shapes.column<part_of<F>>() +
+         shapes.column<part_of<V>>(3) + shapes.column<part_of<F>>() +
          (shapes.is_padded ? own + afterwards : own | afterwards);  // Riders need both at once.
 }
 
@@ -68,7 +68,8 @@ class scaled_factors {
       : lu(scope.template square<F>()),
         pivots(scope.template column<R>()),
         row_scales(scope.template column<R>()),
-        column_sizes(scope.template column<part_of<F>>()) {}
+        column_sizes(scope.template column<part_of<F>>()),
+        better_weights_(scope.template column<R>()) {}
 
   PIVLET_HOST_DEVICE PIVLET_INLINE factored_matrix<F, R> system() {
     return {lu.view(), pivots.view()};
@@ -85,32 +86,56 @@ class scaled_factors {
   template <class A, class Board>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Scope& scope, A a, array_view<F> room,
                                                 [[maybe_unused]] Board board) {
-    scale_rows(scope, a);
+    find_scales(scope, a);
     const mask is_in_range = is_far_from_overflow(largest_row_sum);
     if (!any(is_in_range)) return is_in_range;
-    factor(scope, lu.view(), pivots.view());
-    mask certified = both(is_in_range, is_proven(scope, a, room));
-    if constexpr (Scope::is_team) {
-      const bool is_large = scope.order() > acceptance::largest_proven_order;
-      is_bounded = !is_large || (certified && acceptance::leaves_room(drift));
-      if (!is_bounded) {
-        certified = seems_regular(scope, a, board());
-      } else if (certified && scope.options().wants_condition()) {
-        seems_regular(scope, a, {});  // For its report.
+    constexpr int most_tries = Purpose == purpose::keeping && !Scope::is_unrolled ? 2 : 1;
+    verdict found{mask(false), mask(false)};
+    PIVLET_ROLLED
+    for (int tries = 0; tries < most_tries; ++tries) {
+      if (tries > 0) {
+        const mask has_grown = both(found.is_regular, !found.is_fit);
+        if (!any(has_grown)) break;
+        reweigh_rows(scope, has_grown);
       }
-      if constexpr (Purpose != purpose::solving) {
-        Scope for_test = scope;
-        if (is_large && certified) certified = test_of_growth(for_test, a).passes_by_estimate();
-      }
+      copy_scaled(scope, a);
+      factor(scope, lu.view(), pivots.view());
+      const verdict next = judge(scope, a, room, board);
+      found = {either(found.is_regular, next.is_regular), next.is_fit};
     }
     input_error = inverse_size * flushed_along_row(scope);
     if constexpr (Purpose != purpose::solving)
-      certified = both(certified, has_modest_growth(scope));
-    return certified;
+      found.is_fit = both(found.is_fit, has_modest_growth(scope));
+    return both(is_in_range, both(found.is_regular, found.is_fit));
   }
 
  private:
   using RF = part_of<F>;
+
+  struct verdict {
+    mask is_regular;
+    mask is_fit;  // For the purpose.
+  };
+
+  template <class A, class Board>
+  PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge(const Scope& scope, A a, array_view<F> room,
+                                                 [[maybe_unused]] Board board) {
+    verdict found = judge_by_bound(scope, a, room);
+    if constexpr (Scope::is_team) {
+      const bool is_large = scope.order() > acceptance::largest_proven_order;
+      is_bounded = !is_large || (found.is_fit && acceptance::leaves_room(drift));
+      if (!is_bounded) {
+        found = {seems_regular(scope, a, board()), true};
+      } else if (found.is_regular && scope.options().wants_condition()) {
+        seems_regular(scope, a, {});  // For its report.
+      }
+      if constexpr (Purpose != purpose::solving) {
+        Scope for_test = scope;
+        if (is_large) found.is_fit = test_of_growth(for_test, a).passes_by_estimate();
+      }
+    }
+    return found;
+  }
 
   PIVLET_HOST_DEVICE static constexpr scalar_of<RF> storage_error() {
     return Purpose == purpose::keeping ? acceptance::storage_error<typename Scope::stored>() : 0;
@@ -123,12 +148,13 @@ class scaled_factors {
 
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE auto test_of_growth(Scope& scope, A a) {
-    return growth_test<Purpose == purpose::keeping, Scope, A>(scope, a, system(), row_scales.view(),
-                                                              largest_scale);
+    return growth_test<Purpose == purpose::keeping, Scope, A>(
+        scope, a, system(), row_scales.view(), largest_scale, better_weights_.view());
   }
 
   template <class A>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_proven(const Scope& scope, A a, array_view<F> room) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge_by_bound(const Scope& scope, A a,
+                                                          array_view<F> room) {
     const auto both_triangles = system().both_triangles();
     mask is_fit(true);
     const auto use = [&]([[maybe_unused]] Scope rest, [[maybe_unused]] array_view<F> x,
@@ -156,11 +182,11 @@ class scaled_factors {
       const R error = bound.determinant_error * constant<R>(is_complex<V> ? 1.42 : 1);
       is_fit = both(is_fit, acceptance::is_accurate(error, drift, constant<R>(1)));
     }
-    return both(is_fit, acceptance::is_regular(drift));
+    return {acceptance::is_regular(drift), is_fit};
   }
 
   template <class A>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void scale_rows(const Scope& scope, A a) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE void find_scales(const Scope& scope, A a) {
     const int n = scope.order();
     running_largest<R> largest_sum;
     sum_magnitudes(scope, a, [&](int i, R sum) PIVLET_INLINE_LAMBDA {
@@ -179,6 +205,23 @@ class scaled_factors {
       });
       scope.sync();
     }
+  }
+
+  /// No row grows. `largest_row_sum` remains a bound on the reciprocals of the scales.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void reweigh_rows(const Scope& scope, mask wanted) {
+    const R shrink = reciprocal_of_power(unit_of(largest_entry(scope, better_weights_.view())));
+    const R largest_unscale = largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
+      const R weight = unit_of(opaque(better_weights_(i) * shrink));
+      row_scales(i) = select(wanted, unit_of(opaque(row_scales(i) * weight)), row_scales(i));
+      return reciprocal_of_power(row_scales(i));
+    });
+    largest_row_sum = select(wanted, largest_unscale + largest_unscale, largest_row_sum);
+    largest_scale = select(wanted, largest_entry(scope, row_scales.view()), largest_scale);
+  }
+
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void copy_scaled(const Scope& scope, A a) {
+    const int n = scope.order();
     if (!copy_by_kernel(scope, a, row_scales.view().data, lu.view())) {
       scope.for_each_of(a, n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
         lu(i, j) = convert<F>(opaque(a.get(i, j) * row_scales(i)));
@@ -307,6 +350,8 @@ class scaled_factors {
     });
     return scope.all(is_modest);
   }
+
+  column_of<Scope, R> better_weights_;
 };
 
 }  // namespace pivlet::PIVLET_DETAIL::lu

@@ -51,8 +51,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> proves_solves(Scope scope,
   multiply_magnitudes(scope, x, terms.view(), moved.view());
   const R error = multiply_add(bound.drift * bound.size, largest_entry(scope, terms.view()),
                                largest_entry(scope, moved.view()) * (constant<R>(1) - bound.drift));
-  return acceptance::is_accurate(error * R(acceptance::solve_error<V>(scope.order())), bound.drift,
-                                 constant<R>(1));
+  return both(acceptance::is_regular(bound.drift),
+              acceptance::is_accurate(error * R(acceptance::solve_error<V>(scope.order())),
+                                      bound.drift, constant<R>(1)));
 }
 
 /// The same for solves with the transpose, whose unknowns are multiplied by `scales` afterwards.

@@ -114,6 +114,12 @@ class refining_solver {
     return certified;
   }
 
+  /// For an inverse, once all its columns are certified.
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_whole_accurate() const {
+    if (!factors_.is_bounded || scope_.order() == 0) return mask(true);
+    return is_accurate(whole_residual_ * reciprocal_of_normal(whole_size_), constant<R>(0));
+  }
+
  private:
   struct verdict {
     mask has_hope;
@@ -200,7 +206,8 @@ class refining_solver {
         [&](int i, int side, V residual, R weight) PIVLET_INLINE_LAMBDA {
           corrections_(i, side) = convert<F>(residual * shrink_of(side));
           weights_(i) = larger_magnitude(weights_(i), weight * shrinks_(side));
-          largest_residual.add(multiply_add(noise, weight, magnitude(residual)) * shrinks_(side));
+          const R bound = multiply_add(noise, weight, magnitude(residual));
+          largest_residual.add(IsInverse ? bound : bound * shrinks_(side));
           is_in_range =
               both(is_in_range, either(!is_zero(shrinks_(side)), is_zero(b.get(i, side))));
           // A residual beyond a stable one is harmless if its effect on x is that small too. An
@@ -215,25 +222,36 @@ class refining_solver {
     is_in_range = scope_.all(is_in_range);
     is_stable = both(is_in_range, scope_.all(is_stable));
 
-    // Errors are relative to each solution's largest magnitude, which may exceed its modulus.
-    const R size = constant<R>(is_complex<V> ? 0.7 : 1);
-    const R error = multiply_add(factors_.inverse_size, scope_.largest_of(largest_residual.value()),
-                                 factors_.input_error);
-    const mask is_accurate = acceptance::is_accurate(error, factors_.drift, size);
+    R residual = scope_.largest_of(largest_residual.value());
+    if constexpr (IsInverse) {
+      // Its errors are relative to the largest entry of all, so `is_whole_accurate` judges them.
+      whole_residual_ = larger_magnitude(whole_residual_, residual);
+      scope_.repeat(0, width, [&](int side) PIVLET_INLINE_LAMBDA {
+        whole_size_ = larger(whole_size_, reciprocal_of_normal(shrinks_(side)));
+      });
+      residual = constant<R>(0);
+    }
+    const mask is_small = is_accurate(residual, constant<R>(0));
     if constexpr (Scope::is_team) {
-      if (scope_.order() > acceptance::largest_proven_order &&
-          !(factors_.is_bounded && is_accurate))
+      if (scope_.order() > acceptance::largest_proven_order && !(factors_.is_bounded && is_small))
         return judge_by_estimate(width, is_in_range, is_stable);
       if (is_mixed || refines()) {
         factors_.system().solve(scope_, corrections_.view(), width);
         const R correction = largest_correction(width);
         return {is_in_range,
-                is_stable && acceptance::is_accurate(error + correction, factors_.drift, size) &&
+                is_stable && is_accurate(residual, correction) &&
                     (!refines() || is_smaller(correction, refined_error)),
                 true};
       }
     }
-    return {is_in_range, both(is_stable, is_accurate)};
+    return {is_in_range, both(is_stable, is_small)};
+  }
+
+  /// Both are relative to a solution's largest magnitude, which may exceed its modulus.
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_accurate(R residual, R correction) const {
+    const R error =
+        multiply_add(factors_.inverse_size, residual, factors_.input_error + correction);
+    return acceptance::is_accurate(error, factors_.drift, constant<R>(is_complex<V> ? 0.7 : 1));
   }
 
   // The rest is for teams only.
@@ -258,12 +276,14 @@ class refining_solver {
     if (rider == nullptr) factors_.system().solve(scope_, corrections_.view(), width);
     const R sensitivity = estimate_sensitivity(rider);
     const R correction = largest_correction(width);
+    // A report would rest on this estimate, which errs as the corrections do.
+    is_in_range = is_in_range && (!scope_.options().wants_condition() || can_trust_corrections());
     const R unseen = multiply_add(residual_noise(scope_), sensitivity, factors_.input_error);
     const R allowed = refines() ? refined_error
                                 : acceptance::stable_backward_error<R>(scope_.order()) *
                                       larger_magnitude(sensitivity, R{1});
     return {is_in_range && acceptance::seems_accurate(R{0}, unseen),
-            is_stable && is_smaller(correction, allowed) &&
+            is_in_range && is_stable && is_smaller(correction, allowed) &&
                 acceptance::seems_accurate(correction, unseen),
             true};
   }
@@ -290,6 +310,8 @@ class refining_solver {
   column_of<Scope, F> probe_;
   column_of<Scope, R> weights_;  // |A| |x| over the largest |x|, for the worst right-hand side.
   per_side_of<Scope, R> shrinks_;
+  R whole_residual_ = constant<R>(0);
+  R whole_size_ = constant<R>(0);
   bool has_signs_ = false;
   bool has_first_solution_ = false;
 };
@@ -320,16 +342,19 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Scope::real> solve_checked(
   }
 
   if constexpr (Scope::is_team) {
-    // Both options rest on more solves than the first, in which no row may hide behind another.
+    // All the digits need corrections in which no row's residual can hide behind another's.
     constexpr auto roundoff = static_cast<R>(real_traits<part_of<F>>::unit_roundoff);
-    if (scope.options().has(option::refine) || scope.options().wants_condition())
+    if (scope.options().has(option::refine))
       usable = usable && acceptance::can_trust_corrections(factors.inverse_size, roundoff);
   }
-  return solve_sides<Sides>(
+  outcome<R> tried = solve_sides<Sides>(
       scope, first, usable, target,
       [&](auto b, int width, auto wanted)
           PIVLET_INLINE_LAMBDA { return solver.run(b, width, wanted); },
       [&](int i, int side) PIVLET_INLINE_LAMBDA { return solver.solution(i, side); }, sides);
+  if constexpr (Sides::is_identity)
+    tried.accepted = both(tried.accepted, solver.is_whole_accurate());
+  return tried;
 }
 
 }  // namespace pivlet::PIVLET_DETAIL::lu

@@ -40,8 +40,7 @@ struct lu_factor_operation : operation_defaults {
       auto matrix = scope.read_square(a);
       auto certified = found.compute(scope, matrix.view());
       if (!any(certified)) return {certified};
-      const R reach = reach_of_underflow(scope, found);
-      certified = both(certified, survives_unscaling(scope, found, reach));
+      certified = both(certified, survives_unscaling(scope, found));
 
       // With D holding the rows' scales in their new order, the factors are D^-1 L D and D^-1 U.
       lu::permute(scope, found.pivots.view(), false, found.row_scales.view(), 1);
@@ -50,7 +49,8 @@ struct lu_factor_operation : operation_defaults {
         found.lu(i, j) = found.lu(i, j) * (j < i ? opaque(unscale * found.row_scales(j)) : unscale);
       });
       scope.sync();
-      lu::seal_if_proven(scope, found.lu.view(), found.proven, reach, false);
+      lu::seal_if_proven(scope, found.lu.view(), found.proven, reach_of_underflow(scope, found, 1),
+                         false);
       store(scope, certified, found);
       return {certified};
     }
@@ -76,22 +76,30 @@ struct lu_factor_operation : operation_defaults {
     });
   }
 
-  /// The most by which a solve, transposed or not, magnifies an absolute error in each stored
-  /// entry. One in L is first multiplied by a ratio of the rows' scales, and one in U by a scale.
+  /// `times` the most by which a solve, transposed or not, magnifies an absolute error in each
+  /// stored entry. Each meets one ratio of the rows' scales, and one in U a scale as well.
   template <class Scope, class Factors, class R = typename Scope::real>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static R reach_of_underflow(const Scope& scope, Factors& found) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE static R reach_of_underflow(const Scope& scope, Factors& found,
+                                                               scalar_of<R> times) {
     const int n = scope.order();
     const R ratio = opaque(found.largest_scale * found.largest_row_sum) + constant<R>(1);
-    const R in_matrix =
-        opaque(multiply_add(ratio, constant<R>(2 * lu::modest_growth(n)), found.largest_scale));
-    return opaque(opaque(found.inverse_size * ratio) * in_matrix) * constant<R>(n * n * n);
+    const R in_rows = found.largest_scale + constant<R>(2 * lu::modest_growth(n));
+    return opaque(opaque(opaque(found.inverse_size * R(times)) * ratio) * in_rows) *
+           constant<R>(n * n * n);
   }
 
-  /// Whether no entry overflows, and no underflow can cost a solve more than a rounding.
-  template <class Scope, class Factors, class R>
+  /// Whether no entry overflows, and underflow costs no solve more than 8n roundings, or one of a
+  /// narrow type. Gradual underflow loses far less than flushing does.
+  template <class Scope, class Factors, class R = typename Scope::real>
   PIVLET_HOST_DEVICE PIVLET_INLINE static typename Scope::mask survives_unscaling(
-      const Scope& scope, Factors& found, R reach) {
-    using traits = storage_traits<typename Scope::stored>;
+      const Scope& scope, Factors& found) {
+    using S = typename Scope::stored;
+    using T = scalar_of<R>;
+    using traits = storage_traits<S>;
+    const T share = is_narrow<S> ? 1
+                                 : (reads_subnormals<T>() ? traits::unit_roundoff : 1) /
+                                       static_cast<T>(8 * scope.order() + 1);
+    const R reach = reach_of_underflow(scope, found, share);
     const R spread = opaque(found.largest_scale * larger(found.largest_row_sum, constant<R>(1)));
     const R growth = constant<R>(4 * lu::modest_growth(scope.order()));
     return both(is_smaller(reach, R(traits::unit_roundoff / traits::underflow_error)),

@@ -38,6 +38,9 @@ struct memory_of<strided_matrix<T, Stride>> {
 template <class Matrix>
 using entry_of = typename memory_of<Matrix>::entry;
 
+/// What to add up along a row. Signed products are summed in double.
+enum class total_of : std::uint8_t { magnitudes, largest, squares, products };
+
 /// The one type of matrix that kernels read.
 template <class Matrix>
 PIVLET_HOST_DEVICE PIVLET_INLINE strided_matrix<const entry_of<Matrix>> read_only(Matrix a) {

@@ -64,9 +64,9 @@ PIVLET_HOST_DEVICE constexpr auto solve_error(int order) {
 /// What an estimate takes in its place, times the root of a row's sum of squared terms. That covers
 /// four roundings of each of n terms that point one way, or of n^2 independent ones many times
 /// over.
-template <class V>
-PIVLET_HOST_DEVICE auto independent_error(int order) {
-  return roundings<V>(4) * square_root(static_cast<part_of<V>>(order));
+template <class T>
+PIVLET_HOST_DEVICE T independent_error(int order) {
+  return roundings<T>(4) * square_root(static_cast<T>(order));
 }
 
 /// What storing both factors as `S` adds to that.

@@ -138,7 +138,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE bool reads_subnormals() {
   return std::is_same_v<T, double> || bit_cast<float>(ptx::computed_once(1U)) > 0;
 #else
   const volatile T smallest = bit_cast<T>(typename real_traits<T>::bits{1});
-  return smallest > 0;
+  const volatile T twice = smallest + smallest;  // A CPU can flush results alone.
+  return twice > 0;
 #endif
 }
 
