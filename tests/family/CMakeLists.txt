@@ -12,7 +12,7 @@ pivlet_add_test_objects(family_contract contract_test.cpp)
 pivlet_add_test_objects(family_results determinant_test.cpp results_test.cpp)
 pivlet_add_test_objects(family_rest
   arguments_test.cpp batches_test.cpp exchange_test.cpp layouts_test.cpp mixed_sizes_test.cpp
-  pivots_test.cpp range_test.cpp refinement_test.cpp reports_test.cpp
+  factored_solve_test.cpp pivots_test.cpp range_test.cpp refinement_test.cpp reports_test.cpp
   statuses_test.cpp workspace_test.cpp)
 if(TARGET pivlet_tmglib)
   pivlet_add_test_objects(family_acceptance

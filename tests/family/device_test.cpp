@@ -1,6 +1,8 @@
 // What only the GPU side has: graphs, and CUDA's complex types.
 #include <simulator/probe.hpp>
 
+#include <algorithm>
+
 #include "family/support/checks.hpp"
 #include "support/cuda_check.hpp"
 
@@ -66,6 +68,28 @@ TEST_CASE("one call can mix std::complex, thrust::complex and cuda::std::complex
         run_and_check(where, how, make_mixed_samples(*where.type, how, {n, 2}, 5));
       }
     }
+  }
+}
+
+TEST_CASE("a solve with lu_factor's dense factors is spared the inverse that others need") {
+  constexpr int n = 24;
+  for (const backend& where : batch_backends_for(operation::lu_solve)) {
+    if (where.type != &float_type) continue;
+    generator random(1);
+    const answer factors =
+        run_one(where, operation::lu_factor, {gaussian(float_type, n, n, random)});
+    item given{factors.values, gaussian(float_type, n, 1, random), factors.pivots};
+    const auto count = [&](transposition transpose) {
+      request how(operation::lu_solve);
+      how.transpose = transpose;
+      simulator::reset_counters();
+      CHECK(run_one(where, how, given).status == status::ok);
+      return simulator::read_counters().kernels.instructions();
+    };
+    const auto sealed = std::max(count(transposition::none), count(transposition::transposed));
+    given.a(n - 1, n - 2) = float_type.rounded(1.001L * given.a(n - 1, n - 2));
+    const auto altered = count(transposition::none);
+    if (simulator::is_active()) CHECK(3 * sealed < altered);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "pivlet/lu/factor.hpp"
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/scratch.hpp"
+#include "pivlet/thread/acceptance.hpp"
 
 namespace pivlet::PIVLET_DETAIL::careful {
 
@@ -52,6 +53,24 @@ class factoriser {
         .trace();
   }
 
+  /// Whether the elimination's own roundings cannot have moved `determinant` by 1%. They move it by
+  /// at most the sum of |R| times the largest entry of |E|. With rook pivoting, no multiplier
+  /// exceeds 1, and no entry of U twice its pivot.
+  PIVLET_HOST_DEVICE bool has_accurate_pivots() const {
+    const int n = scope_.order();
+    double pivots = 0;
+    PIVLET_ROLLED
+    for (int j = 0; j < n; ++j) pivots += magnitude(space_.pivots()[j]);
+    const auto sum_along_row = [&](int i) {
+      double sum = 0;
+      PIVLET_ROLLED
+      for (int j = 0; j < n; ++j) sum += magnitude(space_.tableau()(i, j));
+      return sum;
+    };
+    const double error = 3 * acceptance::elimination_error<W>(n) * pivots;
+    return is_smaller(n * largest_over_rows(scope_, sum_along_row) * error, 0.01);
+  }
+
   PIVLET_HOST_DEVICE lu::scaled_product<W> determinant() const {
     lu::scaled_product<W> product;
     PIVLET_ROLLED
@@ -65,7 +84,7 @@ class factoriser {
     return unbalanced(product);
   }
 
-  /// For a `determinant_error` that is too large. Replaces `product`, if it finds an accurate one.
+  /// Where the bounds are too large. Replaces `product`, if it finds an accurate one.
   PIVLET_HOST_DEVICE bool improve_determinant(lu::scaled_product<W>& product) const {
     const array_view<int> rows{space_.distance(), 1, 1};
     scope_.sync();

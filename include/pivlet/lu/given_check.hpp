@@ -204,6 +204,8 @@ class substitution_check {
     auto halfway = scope.template column<R>();
     fill(scope, moved.view(), 0);
     mask certified(false);
+    constexpr double limit =
+        IsLastResort ? acceptance::largest_final_drift : acceptance::largest_drift;
     constexpr int most_passes = IsLastResort ? 6 : 3;
     PIVLET_ROLLED
     for (int pass = 0; pass < most_passes && any(pending); ++pass) {
@@ -224,7 +226,7 @@ class substitution_check {
       const R drift = R(drift_error) * largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
                         return opaque(moved(i) * opaque(reciprocal_of_normal(weights(i))));
                       });
-      const mask holds = both(acceptance::is_regular(drift),
+      const mask holds = both(acceptance::is_regular(drift, limit),
                               acceptance::is_accurate(error, drift, constant<R>(1)));
       certified = either(certified, both(pending, holds));
       pending = both(pending, !holds);

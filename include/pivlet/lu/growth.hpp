@@ -129,9 +129,11 @@ class growth_test {
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE mask are_close() {
-    const R limit = constant<R>(modest_growth(scope_.order()));
+    // Gaussian matrices have a ratio of about n / 2, and orthogonal ones a larger one as n grows.
+    const int n = scope_.order();
+    const R limit = constant<R>(least(2 * n + 4 + n * n / 16, modest_growth(n)));
     mask is_close(true);
-    scope_.for_each(0, scope_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+    scope_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
       const R allowed = opaque(limit * of_matrix_(i));
       is_close =
           both(is_close, both(is_far_from_overflow(allowed), !is_smaller(allowed, of_factors_(i))));

@@ -157,6 +157,7 @@ class scaled_factors {
                                                           array_view<F> room) {
     const auto both_triangles = system().both_triangles();
     mask is_fit(true);
+    proven = {};
     const auto use = [&]([[maybe_unused]] Scope rest, [[maybe_unused]] array_view<F> x,
                          [[maybe_unused]] inverse_bound<RF> bound,
                          [[maybe_unused]] mask is_dense) PIVLET_INLINE_LAMBDA {

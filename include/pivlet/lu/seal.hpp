@@ -83,8 +83,7 @@ struct words_of<R, std::void_t<typename R::words>> {
   using type = typename R::words;
 };
 
-/// Stored factors must keep their seal, so the checksum is part of their format. It is the same on
-/// every route, and it takes one column of scratch memory.
+/// The checksum is the same on every route, and takes one column of scratch memory.
 template <class Scope>
 class seal {
   using V = typename Scope::value;

@@ -57,10 +57,11 @@ struct pivot_product_operation : operation_defaults {
     if (!has_result(of_matrix)) return of_matrix;
     bool is_accurate = is_smaller(factoriser.determinant_error(), +acceptance::largest_error);
     auto product = factoriser.determinant();
-    // In float, the bound is that of the input's rounding, which nothing can mend.
-    if constexpr (std::is_same_v<typename Scope::real, double>) {
-      if (of_matrix == status::ok && !is_accurate)
-        is_accurate = factoriser.improve_determinant(product);
+    // In float, that bound is of the input's rounding, which nothing can mend.
+    if (of_matrix == status::ok && (is_accurate || std::is_same_v<typename Scope::real, double>)) {
+      const bool is_large = scope.order() > acceptance::largest_proven_order;
+      is_accurate = (is_accurate && (is_large || factoriser.has_accurate_pivots())) ||
+                    factoriser.improve_determinant(product);
     }
     Output::store(scope, true, product);
     return most(is_accurate ? of_matrix : status::ill_conditioned,

@@ -34,6 +34,8 @@ inline constexpr double largest_estimated_error = 1.0 / 16;
 
 /// Any value under 1 proves regularity. This one at most doubles the bounds on the errors.
 inline constexpr double largest_drift = 0.5;
+/// For a result that has nowhere else to go.
+inline constexpr double largest_final_drift = 0.875;
 
 /// Under this drift the first bound is close enough for most right-hand sides.
 inline constexpr double comfortable_drift = 1.0 / 16;
@@ -91,8 +93,8 @@ PIVLET_HOST_DEVICE constexpr auto stable_backward_error(int order) {
 
 /// False for NaN, whatever the compiler's flags.
 template <class R>
-PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_regular(R drift) {
-  return is_smaller(drift, constant<R>(largest_drift));
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_regular(R drift, double limit = largest_drift) {
+  return is_smaller(drift, constant<R>(limit));
 }
 
 template <class R>
