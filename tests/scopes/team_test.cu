@@ -15,6 +15,12 @@ using pivlet::status;
 constexpr int small = 9;
 constexpr int large = 50;
 
+// The manual says that these fit in static shared memory.
+template <class T, int Order>
+constexpr bool fits_48_kib = sizeof(pivlet::team_storage<T, Order>) <= std::size_t{48} * 1024;
+static_assert(fits_48_kib<float, 53> && fits_48_kib<double, 47> && fits_48_kib<complex, 39> &&
+              fits_48_kib<cuda::std::complex<double>, 33>);
+
 template <class Record>
 void check_same_bits(const std::vector<Record>& found, const std::vector<Record>& expected) {
   for (std::size_t i = 0; i < expected.size(); ++i) {

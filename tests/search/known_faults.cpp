@@ -207,6 +207,12 @@ known_fault underflowing_definite() {
                      {-1.25497e-30F, 3.03737e-30F}, {-1.1056e-38, 1.1922e-38});
 }
 
+known_fault underflowing_inverse() {
+  constexpr float huge = 0x1p100F;
+  return from_floats({3 * huge, 0, 0, 0, huge, huge, 0, 0, 0, 0x1p28F, huge, 0, 0, 0, huge, 1},
+                     {huge, huge / 3, 0, 1}, {1.0 / 3, 0x1p-25 / 3, -0x1p-97 / 3, 11.0 / 3});
+}
+
 known_fault subnormal_half_factor() {
   constexpr float step = 0x1p-24F;
   return from_floats({1.337890625F, 85 * step, 85 * step, 4 * step}, {0.77490234375F, 50 * step},

@@ -25,6 +25,8 @@ known_faults uneven_triangles();
 /// A product on the way to x is subnormal. The first is lower triangular, the second definite.
 known_fault underflowing_triangle();
 known_fault underflowing_definite();
+/// Lower triangular, with rows so large that an entry of its inverse underflows.
+known_fault underflowing_inverse();
 /// In __half, its factor has subnormal entries.
 known_fault subnormal_half_factor();
 

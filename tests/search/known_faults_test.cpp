@@ -134,6 +134,11 @@ TEST_CASE("a product that underflows on the way to x makes no wrong answer ok") 
   }
 }
 
+TEST_CASE("an entry of the inverse that underflows makes no wrong answer ok") {
+  for (const requests& calls : {general_solves, triangular_solves})
+    check({underflowing_inverse()}, calls, {4, 12, 32, 40}, &float_type);
+}
+
 TEST_CASE("subnormal entries in a __half factor make no wrong answer ok") {
   for (const requests& calls : {definite_solves, general_solves})
     check({subnormal_half_factor()}, calls, {2, 9, 40, 65}, &family::half_type);

@@ -17,7 +17,7 @@
 
 namespace pivlet::PIVLET_DETAIL::careful {
 
-/// In roundings. It is 12 times the bound above or more, which keeps a factor's
+/// In roundings. It is 11 times the bound above or more, which keeps a factor's
 /// error under 10%, and less than half of the 10,000 above which a matrix must be `ok`.
 PIVLET_HOST_DEVICE constexpr int definite_margin(int order) { return 320 + 8 * order; }
 

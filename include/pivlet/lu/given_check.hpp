@@ -99,21 +99,15 @@ class substitution_check {
   /// Sets the `unknowns` and the `residuals`. Each product and quotient on the way may have
   /// underflowed, and fast math reads a subnormal entry of b or of the triangles as zero.
   PIVLET_HOST_DEVICE PIVLET_INLINE void find_weights(int width) {
-    const int n = scope_.order();
     find_unknowns(width);
     Scope scope = scope_;
     auto halfway = scope.template column<R>();
-    const auto system = solver_.system;
-    add_up_terms<triangle::upper>(scope, system.entries, system.upper, unknowns.view(),
-                                  halfway.view());
-    scope.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { halfway(i) = halfway(i) + floor(); });
-    add_up_terms<triangle::lower>(scope, system.entries, system.lower, halfway.view(),
-                                  residuals.view());
+    add_up_rows(unknowns.view(), floor(), halfway.view(), residuals.view());
     R lost = floor();
     if constexpr (!IsLastResort)
       lost = multiply_add(largest_entry(scope, halfway.view()), R(+real_traits<T>::smallest_safe),
                           lost);
-    scope.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { residuals(i) = residuals(i) + lost; });
+    add_to_each(residuals.view(), lost);
   }
 
   /// By the magnitudes; then up to `largest_proven_order` by the inverse, and above by an estimate.
@@ -161,7 +155,8 @@ class substitution_check {
     }
   }
 
-  /// One rounding of x, and one that an `ok` factorisation allows its underflows to cost.
+  /// One rounding of x, and one that a narrow factorisation's underflows may cost. A wider one's 8n
+  /// fit between `acceptance::largest_error` and 10%.
   static constexpr T storage_losses = 2 * storage_traits<S>::unit_roundoff;
 
   /// What underflow can add to a weight: in the solve, and in the weights' own arithmetic.
@@ -176,9 +171,27 @@ class substitution_check {
     return is_pair() ? acceptance::storage_error<S>() : 0;
   }
 
+  /// What an underflow loses, over the smallest normal number.
+  PIVLET_HOST_DEVICE PIVLET_INLINE static T underflow_share() {
+    return reads_subnormals<T>() ? real_traits<T>::unit_roundoff : 1;
+  }
+
+  /// `totals` = |L| `halfway`, where `halfway` = |U| v + `lost`.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_up_rows(array_view<R> v, R lost, array_view<R> halfway,
+                                                    array_view<R> totals) {
+    const auto system = solver_.system;
+    add_up_terms<triangle::upper>(scope_, system.entries, system.upper, v, halfway);
+    add_to_each(halfway, lost);
+    add_up_terms<triangle::lower>(scope_, system.entries, system.lower, halfway, totals);
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_to_each(array_view<R> column, R amount) const {
+    scope_.for_each(0, scope_.order(),
+                    [&](int i) PIVLET_INLINE_LAMBDA { column(i) = column(i) + amount; });
+  }
+
   PIVLET_HOST_DEVICE PIVLET_INLINE void find_unknowns(int width) {
-    const T in_solve = reads_subnormals<T>() ? real_traits<T>::unit_roundoff : 1;
-    floor_ = opaque(opaque(multiply_add(shrink_, R(in_solve), constant<R>(1))) *
+    floor_ = opaque(opaque(multiply_add(shrink_, R(underflow_share()), constant<R>(1))) *
                     R(real_traits<T>::smallest_safe / headroom));
     scope_.for_each(0, scope_.order(), [&](int j) PIVLET_INLINE_LAMBDA {
       const R size = largest_in_turn(scope_, width, [&](int side) PIVLET_INLINE_LAMBDA {
@@ -222,7 +235,18 @@ class substitution_check {
       pending = both(pending, acceptance::is_accurate(error, constant<R>(0), constant<R>(1)));
       if (drift_error == 0 || !any(pending)) return either(certified, pending);
 
-      multiply_magnitudes(scope, system, moved.view(), halfway.view(), moved.view());
+      if constexpr (ByInverse) {
+        // The triangles are not scaled, so an entry of the inverse may have underflowed, and its
+        // residual then meets the largest weight.
+        const R lost = opaque(opaque(largest_entry(scope, weights.view()) *
+                                     R(static_cast<T>(n) * real_traits<T>::smallest_safe)) *
+                              R(underflow_share()));
+        add_to_each(moved.view(), lost);
+        add_up_rows(moved.view(), lost, halfway.view(), moved.view());
+        add_to_each(moved.view(), lost);
+      } else {
+        multiply_magnitudes(scope, system, moved.view(), halfway.view(), moved.view());
+      }
       const R drift = R(drift_error) * largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
                         return opaque(moved(i) * opaque(reciprocal_of_normal(weights(i))));
                       });

@@ -14,9 +14,8 @@ template <class R>
 struct inverse_bound {
   R size;  // The largest entry of z.
   R drift;
-  /// |M^-1| |E| is at most z times the columns' largest entries of |E|, which has rank one. So if
-  /// no entry of L exceeds 1, its trace bounds the determinant's error in the way that this does
-  /// x's.
+  /// Bounds the determinant's relative error, before the drift, if no entry of L exceeds 1. It is
+  /// the trace of z c^T, where c bounds the columns of |E|: a matrix of rank one above |M^-1| |E|.
   R determinant_error;
 };
 
@@ -79,6 +78,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> bound_inverse(Scope scope,
   if constexpr (AlwaysInverts || !Scope::is_unrolled) {
     const mask_of<R> is_taken =
         either(!acceptance::leaves_room(bound.drift), mask_of<R>(AlwaysInverts));
+    // A later solve counts twice the roundings, and its x may be far more sensitive than z.
     const mask_of<R> is_dense =
         both(is_taken, !acceptance::leaves_room(bound.drift * constant<R>(64)));
     if (n > acceptance::largest_proven_order || !any(is_taken)) return bound;

@@ -32,7 +32,8 @@ PIVLET_HOST_DEVICE constexpr scratch_size scaled_factors_scratch(scratch_shapes 
       Purpose == purpose::solving ? scratch_size{} : growth_scratch<V>(shapes);
   const scratch_size own = shapes.panel<F>() | probing | inverse_bound_scratch<F>(shapes, testing);
   return (has_room ? shapes.square<F>() : with_inverse<F>(shapes, 1)) +
-         shapes.column<part_of<V>>(3) + shapes.column<part_of<F>>() +
+         shapes.column<part_of<V>>(Purpose == purpose::keeping ? 3 : 2) +
+         shapes.column<part_of<F>>() +
          (shapes.is_padded ? own + afterwards : own | afterwards);  // Riders need both at once.
 }
 
@@ -57,8 +58,8 @@ class scaled_factors {
   column_of<Scope, R> row_scales;             // Powers of two.
   column_of<Scope, part_of<F>> column_sizes;  // Each column's largest magnitude, once scaled.
   R largest_scale;
-  R largest_row_sum;
-  R inverse_size;  // Of the scaled matrix: a bound if `is_bounded`, and otherwise an estimate.
+  R largest_row_sum;  // Or more: no reciprocal of a scale exceeds it.
+  R inverse_size;     // Of the scaled matrix: a bound if `is_bounded`, and otherwise an estimate.
   R drift;
   bool is_bounded = true;
   R input_error;  // The share of x by which flushing subnormal entries of A can move it.
@@ -69,7 +70,8 @@ class scaled_factors {
         pivots(scope.template column<R>()),
         row_scales(scope.template column<R>()),
         column_sizes(scope.template column<part_of<F>>()),
-        better_weights_(scope.template column<R>()) {}
+        better_weights_(Purpose == purpose::keeping ? scope.template column<R>()
+                                                    : Scope(scope).template column<R>()) {}
 
   PIVLET_HOST_DEVICE PIVLET_INLINE factored_matrix<F, R> system() {
     return {lu.view(), pivots.view()};
@@ -101,6 +103,7 @@ class scaled_factors {
       copy_scaled(scope, a);
       factor(scope, lu.view(), pivots.view());
       const verdict next = judge(scope, a, room, board);
+      // Regularity is the matrix's own, so either try may prove it.
       found = {either(found.is_regular, next.is_regular), next.is_fit};
     }
     input_error = inverse_size * flushed_along_row(scope);
@@ -208,7 +211,7 @@ class scaled_factors {
     }
   }
 
-  /// No row grows. `largest_row_sum` remains a bound on the reciprocals of the scales.
+  /// No row grows, so each still sums to under 2.
   PIVLET_HOST_DEVICE PIVLET_INLINE void reweigh_rows(const Scope& scope, mask wanted) {
     const R shrink = reciprocal_of_power(unit_of(largest_entry(scope, better_weights_.view())));
     const R largest_unscale = largest_over_rows(scope, [&](int i) PIVLET_INLINE_LAMBDA {
@@ -352,7 +355,7 @@ class scaled_factors {
     return scope.all(is_modest);
   }
 
-  column_of<Scope, R> better_weights_;
+  column_of<Scope, R> better_weights_;  // It has no memory unless the factors are kept.
 };
 
 }  // namespace pivlet::PIVLET_DETAIL::lu

@@ -3,7 +3,8 @@
 // For dense factors, the only close bound on a solve's error takes O(n^3) operations. The
 // factorisation has the inverse at hand, so it proves one bound for every right-hand side. It then
 // seals the factors: it writes a checksum of them in the last bits of 28 entries of L. A solve that
-// finds the seal needs no proof of its own. Any other factors, or altered ones, get their own.
+// finds the seal needs no proof of its own. Other factors, or altered ones, get their own, but for
+// the one in 2^27 that matches by chance.
 #pragma once
 
 #include "pivlet/core/config.hpp"

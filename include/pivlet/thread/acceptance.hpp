@@ -71,7 +71,7 @@ PIVLET_HOST_DEVICE T independent_error(int order) {
   return roundings<T>(4) * square_root(static_cast<T>(order));
 }
 
-/// What storing both factors as `S` adds to that.
+/// What storing both factors as `S` adds to `elimination_error` and `solve_error`.
 template <class S>
 PIVLET_HOST_DEVICE constexpr real_for<S> storage_error() {
   constexpr real_for<S> roundoff = storage_traits<S>::unit_roundoff;
