@@ -19,10 +19,10 @@ MAGMA = {
 # Instructions a matrix, unchecked and checked. They were set for sm_90.
 INSTRUCTION_TARGETS: dict[tuple[str, str, int], tuple[int, int | None]] = {
     ("float", "inverse", 4): (10, 20),
-    ("float", "solve", 4): (8, 16),
-    ("float", "solve", 8): (35, 70),
-    ("float", "solve", 16): (320, 450),
-    ("float", "solve", 32): (1500, 2000),
+    ("float", "solve", 4): (8, 14),
+    ("float", "solve", 8): (35, 55),
+    ("float", "solve", 16): (320, 480),
+    ("float", "solve", 32): (1500, 2300),
     ("float", "solve", 64): (10_000, None),
     ("float", "solve", 128): (55_000, None),
     ("double", "inverse", 4): (16, 32),
