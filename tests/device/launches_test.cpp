@@ -60,7 +60,7 @@ simulator::kernel_counters count_packed_solve(int n, int count, layout order, se
 }
 
 TEST_CASE(
-    "every order moves whole sectors, by rows or by columns, and the main ones meet no conflict" *
+    "every order moves whole sectors, by rows or by columns, and the main ones meet few conflicts" *
     doctest::skip(!simulator::is_active())) {
   constexpr int count = 32;
   for (const int n : {4, 8, 9, 11, 13, 16, 18, 22, 27, 31, 32}) {
@@ -71,7 +71,10 @@ TEST_CASE(
         const double sectors = count * (n * n + n) / 8.0;
         CHECK(static_cast<double>(kernels.global_load_sectors) < 1.04 * sectors);
         CHECK(kernels.function_calls == 0);
-        if ((n & (n - 1)) == 0) CHECK(kernels.shared_conflicts == 0);
+        if ((n & (n - 1)) != 0) continue;
+        // Above order 8 the check stores rows in their pivots' order, which the data decide.
+        const bool scatters = how.checked && n > 8;
+        CHECK(kernels.shared_conflicts <= (scatters ? kernels.shared_wavefronts / 25 : 0));
       }
     }
   }

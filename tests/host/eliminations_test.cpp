@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -120,8 +121,8 @@ TEST_CASE("the closest bound is that of the inverses of L and U, and the others 
       l[i][i] = 1;
     }
     // No multiplier reaches 1, so pivoting undoes the shuffle.
-    std::vector<int> rows;
-    for (int i = 0; i < n; ++i) rows.push_back(i);
+    std::vector<int> rows(static_cast<std::size_t>(n));
+    std::iota(rows.begin(), rows.end(), 0);
     std::shuffle(rows.begin(), rows.end(), random);
     matrix_tile a(order::of(n), order::of(n));
     for (int i = 0; i < n; ++i) {

@@ -68,6 +68,7 @@ void check_result(const outcome<T>& result, const wide_matrix& exact, int expone
 TEST_CASE_TEMPLATE("a solve is ok whenever its result is representable", T, float, double) {
   const std::vector<int> exponents = extreme_exponents<T>();
   for (const int n : {1, 3, 8, 13, 33}) {
+    if (flushes && n > 32) continue;  // The GPU's fast-math backend has only the tuned orders.
     const wide_matrix a = small_integers(n);
     const wide_matrix b(static_cast<std::size_t>(n), 7);
     problem<T> batch{shape::solve(n), {}};

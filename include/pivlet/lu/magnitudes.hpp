@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/options.hpp"
 #include "pivlet/lu/mapped_matrix.hpp"
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/kernels.hpp"

@@ -127,10 +127,10 @@ class scaled_factors {
     if constexpr (Scope::is_team) {
       const bool is_large = scope.order() > acceptance::largest_proven_order;
       is_bounded = !is_large || (found.is_fit && acceptance::leaves_room(drift));
-      if (!is_bounded) {
-        found = {seems_regular(scope, a, board()), true};
-      } else if (found.is_regular && scope.options().wants_condition()) {
-        seems_regular(scope, a, {});  // For its report.
+      if (!is_bounded || (found.is_regular && scope.options().wants_condition())) {
+        // A bound needs this only for its report.
+        const bool passes = seems_regular(scope, a, is_bounded ? riders<F>{} : board());
+        if (!is_bounded) found = {passes, true};
       }
       if constexpr (Purpose != purpose::solving) {
         Scope for_test = scope;
@@ -241,7 +241,7 @@ class scaled_factors {
   /// By `acceptance::seems_regular`. The same ratio is what each round of refinement gains. This
   /// and the rest of the estimate are for teams only.
   template <class A>
-  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE bool seems_regular(Scope scope, A a, riders<F> along) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool seems_regular(Scope scope, A a, riders<F> along) {
     R size = 0;
     auto p = scope.template column<F>();
     auto z = scope.template column<F>();

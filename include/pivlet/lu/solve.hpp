@@ -99,14 +99,18 @@ class refining_solver {
     PIVLET_ROLLED
     for (int round = 0; round < most_rounds && any(pending); ++round) {
       const verdict found = judge(b, width);
-      certified = either(certified, both(pending, found.is_certified));
+      const bool adds_correction = found.has_corrections && can_trust_corrections();
+      // A precise residual gains digits, so its first correction is taken even if it must then be
+      // judged again.
+      const bool waits = corrects && round == 0 && sums_precisely(scope_) && !adds_correction;
+      if (!waits) certified = either(certified, both(pending, found.is_certified));
       if (!corrects) break;
       pending = both(both(pending, found.has_hope), !certified);
       if (!found.has_corrections) {
         if (!any(pending)) break;
         factors_.system().solve(scope_, corrections_.view(), width);
       }
-      correct(width, either(pending, mask(found.has_corrections && can_trust_corrections())));
+      correct(width, either(pending, mask(adds_correction)));
     }
     if constexpr (Scope::is_team) {
       if (certified) report(b, width);
@@ -265,7 +269,7 @@ class refining_solver {
   }
 
   /// || |A^-1| |A| |x| || / ||x||. A `rider` is solved for in the same pass.
-  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE R estimate_sensitivity(F* rider) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE R estimate_sensitivity(F* rider) {
     if (!has_signs_) find_worst_signs(scope_, factors_.system(), signs_, nullptr);
     has_signs_ = true;
     return estimate_amplified(scope_, factors_.system(), signs_, weights_, probe_, rider);
