@@ -5,6 +5,7 @@
 #pragma once
 
 #include "pivlet/core/config.hpp"
+#include "pivlet/core/signature.hpp"
 #include "pivlet/llt/factor.hpp"
 #include "pivlet/lu/estimate.hpp"
 #include "pivlet/lu/inverse_bound.hpp"

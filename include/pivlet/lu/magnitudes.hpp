@@ -4,6 +4,7 @@
 
 #include "pivlet/core/config.hpp"
 #include "pivlet/core/options.hpp"
+#include "pivlet/core/tile.hpp"
 #include "pivlet/lu/mapped_matrix.hpp"
 #include "pivlet/lu/substitute.hpp"
 #include "pivlet/scope/kernels.hpp"
