@@ -63,7 +63,7 @@ inline constexpr int resident_blocks =
                            elements_held<Tuned, fixed_extent<Kernel::capacity>>(
                                typename Tuned::inputs{}, typename Tuned::outputs{}) /
                            Kernel::lanes,
-                       Kernel::lanes) /
+                       Kernel::lanes, compiled_card) /
     Kernel::warps;
 
 struct table_entry {

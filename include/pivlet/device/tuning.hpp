@@ -143,9 +143,11 @@ inline constexpr bool is_relocatable = false;
 #endif
 
 /// The warps that must fit on a multiprocessor, which caps each thread's registers. Left to itself,
-/// the assembler spills a few registers to fit more.
-constexpr int resident_warps_for(int matrix_registers, int lanes) {
-  if (is_relocatable || (matrix_registers >= 128 && lanes == 1)) return 8;
+/// the assembler spills a few registers to fit more. A consumer card has shared memory for few
+/// warps with the largest matrices anyway.
+constexpr int resident_warps_for(int matrix_registers, int lanes, card target) {
+  if (is_relocatable || (matrix_registers >= 128 && (lanes == 1 || target == card::consumer)))
+    return 8;
   return matrix_registers <= 16 ? 20 : matrix_registers <= 32 ? 16 : 12;
 }
 
