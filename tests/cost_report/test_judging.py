@@ -97,9 +97,9 @@ class Targets(unittest.TestCase):
             self.assertIn("a stack of 1032 bytes", message)
 
     def test_misses_are_marked_in_both_reports(self):
-        results = {90: {CASE: replace(COST, instructions=451, resident_warps=11)}}
+        results = {90: {CASE: replace(COST, instructions=481, resident_warps=11)}}
         self.assertTrue(tables.full_report(results).endswith(" instructions warps\n"))
-        self.assertIn("| 356 | 2,061 | 450 | **451** |", tables.markdown_report(results))
+        self.assertIn("| 356 | 2,061 | 480 | **481** |", tables.markdown_report(results))
 
     def test_the_scarcest_resource_limits_the_resident_warps(self):
         for architecture, threads, registers, shared_bytes, warps in (
