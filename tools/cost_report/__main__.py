@@ -3,11 +3,10 @@
 Batch calls run on the simulator, which counts each line of PTX. Those counts then weigh the machine
 code that ptxas makes of it. The figures are counts from a model, not timings.
 
-With no options it counts inverses up to 4x4, every solve up to order 32, unchecked float solves up
-to order 128, Cholesky solves of order 6, 16 and 32, and batches with 1% doubtful matrices. That
-takes minutes; for one kernel, try:
+It counts every combination of what the options name. With none, that is every operation at orders
+4, 8, 16 and 32, in float, checked, on sm_90. That takes minutes; for a few kernels, try:
 
-    scripts/cost-report --arch 90 --type float --mode checked --operation solve --orders 16
+    scripts/cost-report --operation lu_factor,inverse --orders 16 --layout all
 
 It needs nvcc. PIVLET_BUILD_DIR names the build folder that holds the simulator. It exits with 1 if
 --check finds a regression, local memory on a usual path or a stack over 1 KiB, or if --geometry
@@ -19,15 +18,17 @@ import argparse
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import baseline, cases, geometry, tables, targets
-from .architectures import ARCHITECTURES, REFERENCE_ARCHITECTURE, USUAL_ARCHITECTURES
+from .architectures import ARCHITECTURES, REFERENCE_ARCHITECTURE
 from .cases import Case
 from .commands import ReportError
 from .measure import Costs, Settings, measure
+from .operations import OPERATIONS
 from .toolchain import nvcc_version
 
 LARGEST_ORDER = 512
@@ -50,23 +51,39 @@ def order_list(text: str) -> list[int]:
     return orders
 
 
+def names_among(known: Iterable[object]) -> Callable[[str], list[str]]:
+    choices = list(map(str, known))
+
+    def parse(text: str) -> list[str]:
+        names = choices if text == "all" else text.split(",")
+        if not set(names) <= set(choices):
+            raise argparse.ArgumentTypeError(f"choose all, or from {', '.join(choices)}")
+        return names
+
+    return parse
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "scripts/cost-report",
         description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    add = parser.add_argument_group("what to count; the first five may be repeated").add_argument
+    add = parser.add_argument_group("what to count; NAMES is a list such as a,b, or all").add_argument
+
+    def add_names(flag: str, known: Iterable[object], default: object) -> argparse.Action:
+        text = f"{', '.join(map(str, known))} (default: {default})"
+        return add(flag, action="extend", type=names_among(known), metavar="NAMES", help=text)
+
     selectors = [
-        add("--arch", action="append", type=int, choices=list(ARCHITECTURES)),
-        add("--type", action="append", choices=cases.PRECISIONS),
-        add("--mode", action="append", choices=cases.MODES),
-        add("--operation", action="append", choices=cases.OPERATIONS),
-        add("--layout", action="append", choices=cases.LAYOUTS),
-        add("--orders", type=order_list, help="such as 8,13-16; compiles only their kernels"),
-        add("--run-time", action="store_true", help="give --orders at run time: slow to compile"),
-        add("--doubtful", action="store_true", help="add 1%% doubtful batches to --orders"),
-        add("--large", action="store_true", help="orders above 32 in every type and mode"),
+        add_names("--operation", OPERATIONS, "all"),
+        add("--orders", type=order_list, help="such as 8,13-16 (default: 4,8,16,32)"),
+        add_names("--arch", ARCHITECTURES, REFERENCE_ARCHITECTURE),
+        add_names("--type", cases.PRECISIONS, "float"),
+        add_names("--mode", cases.MODES, "checked"),
+        add_names("--layout", cases.LAYOUTS, "row"),
+        add_names("--extent", cases.EXTENTS, "static"),
+        add_names("--kind", cases.MADE_DATA, "clean, and dominant for solve"),
         add("--data", type=Path, metavar="DIR", help="add the poses and Pele systems in DIR"),
         add("--count", type=positive, help="matrices in a batch; it should fill whole blocks"),
     ]
@@ -78,54 +95,46 @@ def parse_options() -> argparse.Namespace:
     add("--update", action="store_true", help="rewrite the baseline")
     add = parser.add_argument
     add("--keep", type=Path, metavar="DIR", help="leave the PTX and the cubins there")
-    add("--jobs", type=positive, default=os.cpu_count() or 1, help="architectures at a time")
+    add("--jobs", type=positive, default=os.cpu_count() or 1, help="programs at a time")
 
     options = parser.parse_args()
     if (options.check or options.update) and any(getattr(options, s.dest) for s in selectors):
         # A kernel's code can depend on what is compiled with it.
         parser.error("--check and --update always count the baseline's cases")
-    if options.run_time and not options.orders:
-        parser.error("--run-time needs --orders")
+    options.arch = sorted(set(map(int, options.arch or [REFERENCE_ARCHITECTURE])))
     return options
 
 
-def choose_cases(options: argparse.Namespace) -> list[Case]:
+def choose_cases(options: argparse.Namespace) -> dict[int, list[Case]]:
     if options.check or options.update:
-        return sorted(cases.guarded())
-    if options.orders:
-        chosen = cases.at_orders(options.orders)
-        if options.doubtful:
-            chosen += list(cases.with_doubtful(chosen))
-        if options.run_time:
-            chosen += [case for case in cases.at_orders(options.orders, False) if case.is_solve]
-    else:
-        chosen = cases.everything(options.large)
-        chosen += [case for case in cases.with_doubtful(chosen) if case.is_main]
-    chosen += list(cases.with_dominant(chosen))
-    if options.data:
-        chosen += list(cases.with_real_data(chosen))
-    return sorted(
-        case
-        for case in set(chosen)
-        if case.precision in (options.type or cases.PRECISIONS)
-        and case.mode in (options.mode or cases.MODES)
-        and case.operation in (options.operation or cases.OPERATIONS)
-        and case.layout in (options.layout or cases.LAYOUTS)
+        return cases.guarded()
+    chosen = cases.combine(
+        options.operation or OPERATIONS,
+        options.orders or cases.MAIN_ORDERS,
+        options.type or ["float"],
+        options.mode or ["checked"],
+        options.layout or ["row"],
+        options.extent or ["static"],
+        [*(options.kind or ["clean"]), *(cases.REAL_DATA if options.data else [])],
     )
-
-
-def count(chosen: Sequence[Case], options: argparse.Namespace) -> dict[int, Costs]:
+    if not options.kind:  # It has a target of its own on such data.
+        solves = (replace(case, data="dominant") for case in chosen if case.operation == "solve")
+        chosen += [case for case in solves if case.exists]
+    chosen += [other for case in chosen for other in targets.on_plain_input(case).values()]
     if not chosen:
         raise ReportError("these options leave nothing to count")
-    architectures = sorted(set(options.arch or USUAL_ARCHITECTURES))
+    return dict.fromkeys(options.arch, cases.in_table_order(chosen))
+
+
+def count(chosen: Mapping[int, Sequence[Case]], options: argparse.Namespace) -> dict[int, Costs]:
     settings = Settings(options.count, options.data, options.listing)
     with TemporaryDirectory() as folder:
         try:
-            return measure(chosen, architectures, settings, Path(folder), options.jobs)
+            return measure(chosen, settings, Path(folder), options.jobs)
         finally:
             if options.keep:
                 options.keep.mkdir(parents=True, exist_ok=True)
-                for file in Path(folder).glob("sm_*"):
+                for file in Path(folder).glob("sm_*.*"):
                     shutil.copy(file, options.keep)
 
 
@@ -151,7 +160,7 @@ def check(options: argparse.Namespace) -> int:
 def count_geometry(options: argparse.Namespace) -> int:
     print(tables.LEGEND, "share: of the floor, in instructions or in wavefronts.", sep="")
     has_miss = False
-    for architecture in options.arch or [REFERENCE_ARCHITECTURE]:
+    for architecture in options.arch:
         kernels = geometry.measure(architecture)
         print(f"\nsm_{architecture}\n{geometry.report(kernels)}", end="")
         has_miss |= any(kernel.misses for kernel in kernels)

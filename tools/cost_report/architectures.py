@@ -39,6 +39,4 @@ ARCHITECTURES = {
     100: Multiprocessor(warps=64, blocks=32, shared_bytes=228 * 1024),
     120: Multiprocessor(warps=48, blocks=24, shared_bytes=100 * 1024),
 }
-# sm_100 has the optimiser of sm_120 and the kernel shapes of sm_90, so it is counted on request.
-USUAL_ARCHITECTURES = (80, 89, 90, 120)
 REFERENCE_ARCHITECTURE = 90  # The floors and the targets are an H100's.

@@ -1,51 +1,72 @@
 """The calls that are counted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import product
 
-PRECISIONS = ("float", "double")
-MODES = ("unchecked", "checked")
-OPERATIONS = ("inverse", "solve", "cholesky")  # The last is solve_positive_definite.
-LAYOUTS = ("row", "column")
+from .operations import OPERATIONS, Operation
 
-INVERSE_ORDERS = (2, 3, 4)
-MAIN_ORDERS = (4, 8, 16, 32)
-CHOLESKY_ORDERS = (6, 16, 32)
-LARGEST_SMALL_ORDER = MAIN_ORDERS[-1]
-LARGE_ORDERS = (33, 48, 64, 96, 128)
-GUARDED_ORDERS_BETWEEN = (15, 31)
-GUARDED_LARGE_ORDERS = (64, 128)
-# A Pele mechanism's folder, by its order.
-PELE_SYSTEMS = {10: "lidryer", 22: "drm19", 33: "gri12", 54: "dodecane_lu"}
+PRECISIONS = ("float", "double", "complex-float", "complex-double")
+MODES = ("unchecked", "checked")
+# "pointers" and "padded" are column-major, as cuBLAS's callers have them. "packed" is a triangle.
+LAYOUTS = ("row", "column", "pointers", "padded", "packed")
+# With the `orders` option, the matrices have the case's order and the three below it, in turn.
+EXTENTS = ("static", "run-time", "orders")
+STRUCTURED_DATA = ("block-triangular", "banded", "sparse", "unit-b", "column-units")
+THIN_DATA = {"thin-300": 300, "thin-1000": 1000}  # The longest axis over the shortest.
+MADE_DATA = ("clean", "gaussian", "dominant", "doubtful", *STRUCTURED_DATA, *THIN_DATA)
 REAL_DATA = ("poses", "pele")
 
+MAIN_ORDERS = (4, 8, 16, 32)
+LARGEST_SMALL_ORDER = MAIN_ORDERS[-1]
+# A Pele mechanism's folder, by its order.
+PELE_SYSTEMS = {10: "lidryer", 22: "drm19", 33: "gri12", 54: "dodecane_lu"}
 
-@dataclass(frozen=True, order=True)
+
+@dataclass(frozen=True)
 class Case:
     precision: str
     operation: str
     mode: str
     order: int
     layout: str = "row"
-    is_static: bool = True
-    data: str = "clean"  # Or "doubtful", "dominant", or one of REAL_DATA.
+    extent: str = "static"
+    data: str = "clean"
 
     def __str__(self) -> str:
-        extent = "static" if self.is_static else "run-time"
-        return (
-            f"{self.precision} {self.operation} {self.mode} {self.order} "
-            f"{self.layout} {extent} {self.data}"
-        )
+        return " ".join(map(str, vars(self).values()))
 
     @property
-    def is_main(self) -> bool:
-        main = {"inverse": (4,), "solve": MAIN_ORDERS, "cholesky": CHOLESKY_ORDERS}
-        return self.order in main[self.operation]
+    def row(self) -> Operation:
+        return OPERATIONS[self.operation]
 
     @property
-    def is_solve(self) -> bool:
-        return self.operation != "inverse"
+    def is_complex(self) -> bool:
+        return self.precision.startswith("complex")
+
+    @property
+    def steps(self) -> list["Case"]:
+        """The calls to make. Only the last is counted."""
+        return [replace(self, operation=self.row.after), self] if self.row.after else [self]
+
+    @property
+    def exists(self) -> bool:
+        """Whether pivlet has this call, and the data suit it."""
+        row, is_definite = self.row, self.row.matrix == "positive definite"
+        if row.is_gradient and (self.is_complex or self.mode == "unchecked"):
+            return False
+        if self.layout == "packed" and (not is_definite or self.extent == "orders"):
+            return False
+        takes_given_matrices = not self.is_complex and self.extent != "orders"
+        suits = {
+            "doubtful": self.order > (4 if self.extent == "orders" else 1),
+            "unit-b": "b" in row.inputs,
+            **dict.fromkeys(THIN_DATA, takes_given_matrices and self.order == 3),
+            "poses": takes_given_matrices and not is_definite and self.order == 4,
+            "pele": takes_given_matrices and not is_definite and self.order in PELE_SYSTEMS,
+        }
+        # An unchecked call does the same work on any data.
+        return self.data == "clean" or (self.mode == "checked" and suits.get(self.data, True))
 
     @property
     def batch_size(self) -> int:
@@ -55,82 +76,71 @@ class Case:
         sizes = ((8, 1536), (16, 384), (LARGEST_SMALL_ORDER, 96))
         return next((size for largest, size in sizes if self.order <= largest), 12)
 
-    @property
-    def bytes_to_move(self) -> int:
-        """For one matrix: the inputs, the result and the status."""
-        n = self.order
-        elements = n * n + 2 * n if self.is_solve else 2 * n * n
-        return elements * (4 if self.precision == "float" else 8) + 1
 
-
-def at_orders(
-    orders: Iterable[int], is_static: bool = True, operations: Iterable[str] = OPERATIONS
-) -> list[Case]:
-    return [
-        Case(precision, operation, mode, order, layout, is_static)
-        for precision, operation, mode, order, layout in product(
-            PRECISIONS, operations, MODES, orders, LAYOUTS
+def in_table_order(cases: Iterable[Case]) -> list[Case]:
+    def place(case: Case) -> tuple[int, ...]:
+        return (
+            PRECISIONS.index(case.precision),
+            list(OPERATIONS).index(case.operation),
+            MODES.index(case.mode),
+            case.order,
+            LAYOUTS.index(case.layout),
+            EXTENTS.index(case.extent),
+            (MADE_DATA + REAL_DATA).index(case.data),
         )
-        if operation != "inverse" or order in INVERSE_ORDERS
-    ]
+
+    return sorted(set(cases), key=place)
 
 
-def large(has_every_kind: bool) -> list[Case]:
-    return [
-        case
-        for case in at_orders(LARGE_ORDERS, is_static=False, operations=["solve"])
-        if has_every_kind or (case.precision, case.mode) == ("float", "unchecked")
-    ]
+def combine(
+    operations: Iterable[str],
+    orders: Iterable[int],
+    precisions: Iterable[str] = ("float",),
+    modes: Iterable[str] = ("checked",),
+    layouts: Iterable[str] = ("row",),
+    extents: Iterable[str] = ("static",),
+    data: Iterable[str] = ("clean",),
+) -> list[Case]:
+    """Every combination that exists."""
+    combinations = product(precisions, operations, modes, orders, layouts, extents, data)
+    return [case for case in (Case(*each) for each in combinations) if case.exists]
 
 
-def everything(has_every_large_kind: bool) -> list[Case]:
-    return [
-        *at_orders(INVERSE_ORDERS, operations=["inverse"]),
-        *at_orders(MAIN_ORDERS, operations=["solve"]),
-        *at_orders(CHOLESKY_ORDERS, operations=["solve", "cholesky"]),
-        *at_orders(range(1, LARGEST_SMALL_ORDER + 1), is_static=False, operations=["solve"]),
-        *large(has_every_large_kind),
-    ]
+def guarded() -> dict[int, list[Case]]:
+    """The baseline's cases, by architecture.
 
-
-def guarded() -> list[Case]:
-    """The baseline's cases. Compiling takes most of the time, so it cannot hold every kernel."""
-    main = at_orders(MAIN_ORDERS, operations=["inverse", "solve"])
-    return [
-        *main,
-        *with_doubtful(main),
-        *with_dominant(main),
-        *at_orders(GUARDED_ORDERS_BETWEEN, operations=["solve"]),
-        Case("float", "cholesky", "checked", 6),
-        Case("float", "cholesky", "checked", 16),
-        Case("double", "cholesky", "unchecked", 16),
-        *(Case("float", "solve", "unchecked", order) for order in GUARDED_LARGE_ORDERS),
+    Compiling takes most of the time, so it cannot hold every kernel. Another layout or other data
+    need no new kernel, and cost little.
+    """
+    solve, both_types = ["solve"], ["float", "double"]
+    on_sm_90 = [
+        *combine(OPERATIONS, [16]),
+        *combine(["lu_factor", "lu_solve", "determinant", "cholesky"], [4]),
+        *combine(["lu_factor", "inverse"], [32]),
+        *combine(["lu_factor"], [16], layouts=["column", "pointers", "padded"]),
+        *combine(["lu_factor"], [16], data=["doubtful"]),
+        *combine(["lu_factor"], [8], ["double", "complex-float"]),
+        *combine(solve, MAIN_ORDERS, both_types, data=["clean", "doubtful"]),
+        *combine(solve, MAIN_ORDERS, modes=["unchecked"]),
+        *combine(solve, [16, 32], data=["dominant"]),
+        *combine(solve, [15, 32], layouts=["row", "column"]),
+        *combine(["inverse"], [4], both_types, MODES, data=["clean", "doubtful"]),
+        *combine(["solve_positive_definite"], [6]),
+        *combine(solve, [64, 128], modes=["unchecked"]),
         # Its second kernel, the teams', has the deepest stack.
-        Case("float", "solve", "checked", 64, data="doubtful"),
-        # The kernel that any operation has for small orders: a thread for each matrix.
-        Case("float", "inverse", "checked", 6, data="doubtful"),
+        *combine(solve, [64], data=["doubtful"]),
     ]
-
-
-def with_doubtful(cases: Iterable[Case]) -> Iterator[Case]:
-    for case in cases:
-        if case.mode == "checked" and case.layout == "row" and case.is_static:
-            yield replace(case, data="doubtful")
-
-
-def with_dominant(cases: Iterable[Case]) -> Iterator[Case]:
-    """Dense float systems of these orders are too hard for the check's first, cheap bound."""
-    for case in cases:
-        is_plain = case == Case("float", "solve", "checked", case.order, is_static=case.is_static)
-        if is_plain and (case.order in (16, 32) or case.order > LARGEST_SMALL_ORDER):
-            yield replace(case, data="dominant")
-
-
-def with_real_data(cases: Iterable[Case]) -> Iterator[Case]:
-    for case in cases:
-        if case.mode != "checked" or case.layout != "row" or case.data != "clean":
-            continue
-        if case.operation == "inverse" and case.order == 4:
-            yield replace(case, data="poses")
-        if case.operation == "solve" and case.order in PELE_SYSTEMS:
-            yield replace(case, data="pele")
+    by_architecture = {
+        # These two have sm_90's optimiser, and differ in their columns of the tuning tables.
+        80: combine(solve, [32]),
+        89: combine(solve, [8, 16]),
+        90: on_sm_90,
+        # Its PTX comes from another optimiser, which unrolls less.
+        120: [
+            *combine(solve, [4, 8, 32]),
+            *combine(solve, [16], ["double"]),
+            *combine(["inverse"], [4]),
+            *combine(["lu_factor", "cholesky"], [16]),
+        ],
+    }
+    return {architecture: in_table_order(each) for architecture, each in by_architecture.items()}

@@ -3,113 +3,93 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <fstream>
 #include <iostream>
-#include <pivlet/pivlet.hpp>
+#include <pivlet/detail/call/dispatch.hpp>
+#include <pivlet/view.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "../simulator/include/simulator/probe.hpp"
 
-// A run-time order also compiles the team and block kernels, which take longer than all the rest.
-#define COST_WITHOUT(...)                                                      \
-  PIVLET_NAMESPACE_BEGIN(detail::device)                                       \
-  template <>                                                                  \
-  error __VA_ARGS__ {                                                          \
-    throw std::logic_error("this order takes a kernel that was not compiled"); \
-  }                                                                            \
-  PIVLET_NAMESPACE_END
-#define COST_WITHOUT_TEAMS(...)                                                              \
-  COST_WITHOUT(run_in_teams<routine<__VA_ARGS__>>(gpu, const job_for<routine<__VA_ARGS__>>&, \
-                                                  workspace_request,                         \
-                                                  first_pass<routine<__VA_ARGS__>>))
-#define COST_WITHOUT_BLOCKS(largest, ...)                                         \
-  COST_WITHOUT(run_in_blocks<lu::block_solve<routine<__VA_ARGS__>>, 33, largest>( \
-      gpu, const job_for<routine<__VA_ARGS__>>&, workspace_request))
+PIVLET_NAMESPACE_BEGIN(detail)
 
-namespace cost {
+/// The largest run-time order that a routine is counted at. The report specialises it.
+template <class Routine>
+inline constexpr int largest_counted_order = largest_order;
 
-/// A call's arrays, in the GPU's memory.
-struct batch {
-  std::int64_t count = 0;
-  int order = 0;
-  bool is_column_major = false;
-  void* a = nullptr;
-  void* b = nullptr;
-  void* results = nullptr;
-  pivlet::status* statuses = nullptr;
-  pivlet::device_workspace workspace;
-
-  template <int Order, class T>
-  auto matrices(T* data) const {
-    const pivlet::strides layout{std::int64_t{order} * order, is_column_major ? 1 : order,
-                                 is_column_major ? order : 1};
-    if constexpr (Order == pivlet::dynamic_extent) {
-      return pivlet::device_matrices(data, count, order, order, layout);
-    } else {
-      return pivlet::device_matrices<Order, Order>(data, count, layout);
-    }
-  }
-
-  template <int Order, class T>
-  auto vectors(T* data) const {
-    if constexpr (Order == pivlet::dynamic_extent) {
-      return pivlet::device_vectors(data, count, order);
-    } else {
-      return pivlet::device_vectors<Order>(data, count);
-    }
-  }
+template <class Call>
+struct counted_call : Call {
+  static constexpr size_range sizes{1, largest_counted_order<typename Call::routine>};
 };
 
-using call = pivlet::error (*)(const batch&);
+/// Tells the dispatcher that bound. It then leaves out the team and block kernels if no order up to
+/// it can reach them, and they take longer to compile than all the rest.
+template <class Operation, class S, unsigned Options, int K, class Kernel, class... Rest>
+struct kernel_choice<static_call<Operation, S, caller::gpu_batch, Options, 0, dynamic_extent, K>,
+                     type_list<Kernel, Rest...>>
+    : kernel_choice<counted_call<
+          static_call<Operation, S, caller::gpu_batch, Options, 0, dynamic_extent, K>>> {};
 
-template <class T, int Order, class... Options>
-pivlet::error solve(const batch& given) {
-  return pivlet::solve(pivlet::gpu{}, given.matrices<Order>(static_cast<const T*>(given.a)),
-                       given.vectors<Order>(static_cast<const T*>(given.b)),
-                       given.vectors<Order>(static_cast<T*>(given.results)),
-                       pivlet::device_array(given.statuses, given.count), given.workspace,
-                       Options{}...);
-}
+PIVLET_NAMESPACE_END
 
-template <class T, int Order, class... Options>
-pivlet::error cholesky(const batch& given) {
-  return pivlet::solve_positive_definite(
-      pivlet::gpu{}, given.matrices<Order>(static_cast<const T*>(given.a)),
-      given.vectors<Order>(static_cast<const T*>(given.b)),
-      given.vectors<Order>(static_cast<T*>(given.results)),
-      pivlet::device_array(given.statuses, given.count), Options{}...);
-}
-
-template <class T, int Order, class... Options>
-pivlet::error inverse(const batch& given) {
-  return pivlet::inverse(pivlet::gpu{}, given.matrices<Order>(static_cast<const T*>(given.a)),
-                         given.matrices<Order>(static_cast<T*>(given.results)),
-                         pivlet::device_array(given.statuses, given.count), Options{}...);
-}
+namespace cost {
 
 inline void require(cudaError_t code) {
   if (code != cudaSuccess) throw std::runtime_error(cudaGetErrorString(code));
 }
 
-/// A file's bytes, in the GPU's memory.
-class device_file {
+/// One array of a call, in the GPU's memory. `T` is its element, or a pointer to one for a view of
+/// an array of pointers.
+class operand {
  public:
-  explicit device_file(const std::string& path) : path_(path) {
+  /// Reads "FILE ROWS COLUMNS ITEM_STRIDE ROW_STRIDE COLUMN_STRIDE".
+  operand(std::istream& request, std::int64_t count) : count_(count) {
+    request >> path_ >> rows_ >> columns_ >> item_stride_ >> row_stride_ >> column_stride_;
     std::ifstream file;
     file.exceptions(std::ios::failbit);
-    file.open(path, std::ios::binary | std::ios::ate);
+    file.open(path_, std::ios::binary | std::ios::ate);
     bytes_.resize(static_cast<std::size_t>(file.tellg()));
     file.seekg(0).read(bytes_.data(), static_cast<std::streamsize>(bytes_.size()));
-    require(cudaMalloc(&data_, bytes_.size()));
-    require(cudaMemcpy(data_, bytes_.data(), bytes_.size(), cudaMemcpyHostToDevice));
-  }
-  ~device_file() { cudaFree(data_); }
-  device_file(const device_file&) = delete;
-  device_file& operator=(const device_file&) = delete;
+    data_ = copy_to_device(bytes_.data(), bytes_.size());
 
-  [[nodiscard]] void* data() const { return data_; }
+    std::vector<char*> items(static_cast<std::size_t>(count));
+    for (std::size_t i = 0; i < items.size(); ++i)
+      items[i] = static_cast<char*>(data_) + bytes_.size() / items.size() * i;
+    pointers_ = copy_to_device(items.data(), items.size() * sizeof(char*));
+  }
+  ~operand() {
+    cudaFree(data_);
+    cudaFree(pointers_);
+  }
+  operand(const operand&) = delete;
+  operand& operator=(const operand&) = delete;
+
+  template <class T, int... Extents>
+  auto matrices() const {
+    const auto layout = strides<T>(row_stride_, column_stride_);
+    if constexpr (sizeof...(Extents) == 0) {
+      return pivlet::device_matrices(start<T>(), count_, rows_, columns_, layout);
+    } else {
+      return pivlet::device_matrices<Extents...>(start<T>(), count_, layout);
+    }
+  }
+
+  template <class T, int... Size>
+  auto vectors() const {
+    if constexpr (sizeof...(Size) == 0) {
+      return pivlet::device_vectors(start<T>(), count_, rows_, strides<T>(row_stride_));
+    } else {
+      return pivlet::device_vectors<Size...>(start<T>(), count_, strides<T>(row_stride_));
+    }
+  }
+
+  template <class T>
+  auto array() const {
+    return pivlet::device_array(start<T>(), count_);
+  }
 
   void write_back() {
     require(cudaMemcpy(bytes_.data(), data_, bytes_.size(), cudaMemcpyDeviceToHost));
@@ -120,34 +100,59 @@ class device_file {
   }
 
  private:
+  static void* copy_to_device(const void* source, std::size_t bytes) {
+    void* copy = nullptr;
+    require(cudaMalloc(&copy, bytes));
+    require(cudaMemcpy(copy, source, bytes, cudaMemcpyHostToDevice));
+    return copy;
+  }
+
+  template <class T>
+  T* start() const {
+    return static_cast<T*>(std::is_pointer_v<T> ? pointers_ : data_);
+  }
+
+  template <class T, class... Steps>
+  auto strides(Steps... within_item) const {
+    if constexpr (std::is_pointer_v<T>) {
+      return pivlet::strides{within_item...};
+    } else {
+      return pivlet::strides{item_stride_, within_item...};
+    }
+  }
+
   std::string path_;
+  std::int64_t count_;
+  std::int64_t rows_ = 0;
+  std::int64_t columns_ = 0;
+  std::int64_t item_stride_ = 0;
+  std::int64_t row_stride_ = 0;
+  std::int64_t column_stride_ = 0;
   std::vector<char> bytes_;
   void* data_ = nullptr;
+  void* pointers_ = nullptr;
 };
 
-/// Each line of the input is "CALL COUNT ORDER IS_COLUMN_MAJOR STEM", and the files STEM.* hold the
-/// arrays. Prints how many kernels each call launched.
+using operands = std::deque<operand>;
+using call = pivlet::error (*)(const operands&, pivlet::device_workspace);
+
+/// Each line of the input is "CALL COUNT OPERANDS", and then that many operands. Prints how many
+/// kernels each call launched.
 inline int serve(const std::vector<call>& calls) try {
+  pivlet::device_workspace workspace;
+  workspace.bytes = std::size_t{16} << 20;  // The largest order's, for a team or more.
+  require(cudaMalloc(&workspace.data, workspace.bytes));
   std::size_t index = 0;
-  batch given;
-  given.workspace.bytes = std::size_t{4} << 20;  // The largest order's, for a team or more.
-  require(cudaMalloc(&given.workspace.data, given.workspace.bytes));
-  std::string stem;
-  while (std::cin >> index >> given.count >> given.order >> given.is_column_major >> stem) {
-    const device_file a(stem + ".a");
-    const device_file b(stem + ".b");
-    device_file results(stem + ".results");
-    device_file statuses(stem + ".statuses");
-    given.a = a.data();
-    given.b = b.data();
-    given.results = results.data();
-    given.statuses = static_cast<pivlet::status*>(statuses.data());
+  std::int64_t count = 0;
+  std::size_t operand_count = 0;
+  while (std::cin >> index >> count >> operand_count) {
+    operands given;
+    while (given.size() < operand_count) given.emplace_back(std::cin, count);
 
     simulator::reset_counters();
-    calls.at(index)(given).throw_if_failed();
+    calls.at(index)(given, workspace).throw_if_failed();
     std::cout << simulator::read_counters().kernels.launches << '\n';
-    results.write_back();
-    statuses.write_back();
+    for (operand& each : given) each.write_back();
   }
   return 0;
 } catch (const std::exception& failure) {

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from .architectures import ARCHITECTURES
@@ -13,7 +12,8 @@ from .cases import Case
 from .listing import annotate
 from .machine_code import read_kernels
 from .simulation import Launch, prepare_simulator, simulate
-from .toolchain import Program, Resources, assemble, compile_program
+from .storage import bytes_to_move
+from .toolchain import Resources, assemble, compile_program
 from .weights import FlowModel
 
 SECTOR_BYTES = 32
@@ -70,7 +70,7 @@ class AssembledKernels:
         }
 
     def cost(
-        self, bytes_to_move: int, count: int, launches: Sequence[Launch], has_listing: bool
+        self, item_bytes: int, count: int, launches: Sequence[Launch], has_listing: bool
     ) -> Cost:
         executed: dict[str, float] = defaultdict(float)
         misfit, listing = 0.0, ""
@@ -103,7 +103,7 @@ class AssembledKernels:
             wavefronts=sum(launch.wavefronts for launch in launches) / count + per_matrix("SHFL"),
             shuffles=per_matrix("SHFL"),
             conflicts=sum(launch.conflicts for launch in launches) / count,
-            traffic=sectors * SECTOR_BYTES / (count * bytes_to_move),
+            traffic=sectors * SECTOR_BYTES / (count * item_bytes),
             registers=used.registers,
             spill_bytes=used.spill_bytes,
             stack_bytes=max(self.resources[launch.symbol].stack_bytes for launch in launches),
@@ -115,30 +115,41 @@ class AssembledKernels:
         )
 
 
-def measure_on(
-    program: Program, cases: Sequence[Case], settings: Settings, architecture: int
-) -> Costs:
+def measure_on(architecture: int, cases: Sequence[Case], settings: Settings, folder: Path) -> Costs:
     batches = {
         case: make_batch(case, settings.batch_size or case.batch_size, settings.data_folder)
         for case in cases
     }
+    program = compile_program(cases, architecture, folder)
     launches = simulate(program, architecture, batches)
     symbols = {launch.symbol for made in launches.values() for launch in made}
-    kernels = AssembledKernels(program.ptx[architecture], architecture, symbols)
+    kernels = AssembledKernels(program.ptx, architecture, symbols)
     return {
         case: kernels.cost(
-            case.bytes_to_move, len(batches[case].a), launches[case], settings.has_listing
+            bytes_to_move(case), len(batches[case]["a"]), launches[case], settings.has_listing
         )
         for case in cases
     }
 
 
 def measure(
-    cases: Sequence[Case], architectures: Sequence[int], settings: Settings, folder: Path, jobs: int
+    chosen: Mapping[int, Sequence[Case]], settings: Settings, folder: Path, jobs: int
 ) -> dict[int, Costs]:
+    """Makes a program for each architecture and element type, so that the cores share the work."""
     prepare_simulator()
-    program = compile_program(cases, architectures, folder, jobs)
-    # All at once, since an odd number in turn would leave a core idle at the end.
-    with ProcessPoolExecutor(len(architectures) if jobs > 1 else 1) as workers:
-        costs = workers.map(partial(measure_on, program, cases, settings), architectures)
-        return dict(zip(architectures, costs, strict=True))
+    programs = defaultdict(list)
+    for architecture, cases in chosen.items():
+        for case in cases:
+            programs[architecture, case.precision].append(case)
+    with ProcessPoolExecutor(min(jobs, len(programs))) as workers:
+        # The longest first, so that the cores finish together.
+        started = {
+            (each, precision): workers.submit(
+                measure_on, each, cases, settings, folder / f"sm_{each}_{precision}"
+            )
+            for (each, precision), cases in sorted(programs.items(), key=lambda p: -len(p[1]))
+        }
+        return {
+            each: {case: started[each, case.precision].result()[case] for case in cases}
+            for each, cases in chosen.items()
+        }

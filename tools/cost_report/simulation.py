@@ -10,9 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .architectures import ARCHITECTURES, RESERVED_SHARED_BYTES
-from .batches import Batch, check_results, write_batch
+from .batches import check_results, write_batch
 from .cases import Case
+from .checks import Operands
 from .commands import ROOT, ReportError, run
+from .storage import places_of
 from .toolchain import Program, call_of
 
 
@@ -106,21 +108,28 @@ def profile_program(
     return finished.stdout, [read_launch(line) for line in profile.read_text().splitlines()]
 
 
+def request_for(case: Case, program: Program, count: int, stem: int) -> str:
+    """A line of driver.cuh's input."""
+    places = places_of(case)
+    words: list[object] = [program.calls.index(call_of(case)), count, len(places)]
+    for place in places:
+        words += [f"{stem}.{place.name}", *place.rows_and_columns, *place.strides]
+    return " ".join(map(str, words)) + "\n"
+
+
 def simulate(
-    program: Program, architecture: int, batches: Mapping[Case, Batch]
+    program: Program, architecture: int, batches: Mapping[Case, Operands]
 ) -> dict[Case, list[Launch]]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         requests = ""
         for stem, (case, batch) in enumerate(batches.items()):
             write_batch(case, batch, folder / str(stem))
-            call = program.calls.index(call_of(case))
-            requests += f"{call} {len(batch.a)} {case.order} {case.layout == 'column':d} {stem}\n"
-        counts, launches = profile_program(program.path, architecture, folder, requests)
+            for step in case.steps:
+                requests += request_for(step, program, len(batch["a"]), stem)
+        printed, launches = profile_program(program.path, architecture, folder, requests)
         for stem, (case, batch) in enumerate(batches.items()):
             check_results(case, batch, folder / str(stem))
     remaining = iter(launches)
-    return {
-        case: list(islice(remaining, int(count)))
-        for case, count in zip(batches, counts.split(), strict=True)
-    }
+    by_call = (list(islice(remaining, int(count))) for count in printed.split())
+    return {case: [next(by_call) for _ in case.steps][-1] for case in batches}

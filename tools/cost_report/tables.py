@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from . import targets
 from .architectures import REFERENCE_ARCHITECTURE
-from .cases import Case
+from .cases import MAIN_ORDERS, Case
 from .measure import Costs
 
 LEGEND = """\
@@ -17,8 +17,7 @@ an H100's time to move the bytes. local: accesses to local memory. waves: shared
 with the shuffles (shfl) and the bank conflicts (confl). sectors: over the bytes that must move.
 spill: bytes, rare paths included. stack: bytes, the most of a call's kernels.
 shared, block: bytes and threads of a block. warps: resident.
-ratio: of instr to the next of 4, 8, 16 and 32, or to a static order, or to clean data; for a
-Cholesky solve, to the LU solve.
+ratios: of instr to that of another counted case, by the name of the limit in targets.py.
 """
 
 
@@ -43,16 +42,15 @@ def aligned(rows: Sequence[Sequence[str]], labels: int) -> str:
     )
 
 
-def full_row(case: Case, costs: Costs) -> dict[str, str]:
-    cost, ratio = costs[case], targets.ratio(case, costs)
-    notes = targets.misses(case, costs)
+def full_row(case: Case, architecture: int, results: Mapping[int, Costs]) -> dict[str, str]:
+    cost, ratios = results[architecture][case], targets.ratios(case, architecture, results)
+    notes = targets.misses(case, architecture, results)
     if cost.misfit > targets.MOST_MISFIT:
         notes.append(f"(uncertain: {cost.misfit:.0%} misfit)")
     return {
         "case": str(case).removesuffix(" clean"),
         "instr": figure(cost.instructions),
         "target": figure(targets.target(case)),
-        "ratio": f"{ratio.value:.2f}" if ratio else "",
         "floor": figure(round(targets.floor(case))),
         "MAGMA": figure(targets.magma(case)),
         "fp64": figure(cost.doubles),
@@ -70,6 +68,7 @@ def full_row(case: Case, costs: Costs) -> dict[str, str]:
         "shared": str(cost.shared_bytes),
         "block": str(cost.threads),
         "warps": str(cost.resident_warps),
+        "ratios": " ".join(f"{name}={value:.2f}" for name, value in ratios.items()),
         "misses": " ".join(notes),
     }
 
@@ -77,7 +76,7 @@ def full_row(case: Case, costs: Costs) -> dict[str, str]:
 def full_report(results: Mapping[int, Costs]) -> str:
     report = LEGEND
     for architecture, costs in results.items():
-        rows = [full_row(case, costs) for case in costs]
+        rows = [full_row(case, architecture, results) for case in costs]
         table = aligned([list(rows[0]), *(list(row.values()) for row in rows)], labels=1)
         report += f"\nsm_{architecture}\n{table}"
     return report
@@ -89,19 +88,40 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def with_data(name: str, case: Case) -> str:
+    return name if case.data == "clean" else f"{name}, {case.data}"
+
+
 def job_name(case: Case) -> str:
-    return f"{case.precision} {case.operation} {case.order}, {case.mode}"
+    return with_data(f"{case.precision} {case.operation} {case.order}, {case.mode}", case)
 
 
 def marked(text: str, is_missed: bool) -> str:
     return f"**{text}**" if is_missed else text
 
 
+def operation_table(costs: Costs) -> str:
+    rows: dict[str, dict[int, str]] = {}
+    for case, cost in costs.items():
+        is_plain = case == Case("float", case.operation, "checked", case.order, data=case.data)
+        most = targets.target(case)
+        if is_plain and case.order in MAIN_ORDERS and (most or case.data == "clean"):
+            cell = figure(cost.instructions)
+            if most:
+                cell = f"{marked(cell, cost.instructions > most)} ({figure(most)})"
+            rows.setdefault(with_data(case.operation, case), {})[case.order] = cell
+    return markdown_table(
+        ["operation", *map(str, MAIN_ORDERS)],
+        [[name, *(row.get(order, "") for order in MAIN_ORDERS)] for name, row in rows.items()],
+    )
+
+
 def headline_cases(costs: Costs) -> list[Case]:
     """One case for each job that has a target, with a static order if that was counted."""
-    chosen = {
-        job_name(case): case for case in costs if targets.target(case) and case.layout == "row"
-    }
+    chosen: dict[str, Case] = {}
+    for case in costs:
+        if targets.target(case) and case.layout == "row" and case.extent != "orders":
+            chosen.setdefault(job_name(case), case)
     return list(chosen.values())
 
 
@@ -112,13 +132,13 @@ def instruction_table(results: Mapping[int, Costs]) -> str:
     for case in headline_cases(next(iter(results.values()))):
         row = [job_name(case)]
         row += map(figure, (round(targets.floor(case)), targets.magma(case), targets.target(case)))
-        for costs in results.values():
+        for architecture, costs in results.items():
             layouts = [each for each in (case, replace(case, layout="column")) if each in costs]
             row.append(
                 " / ".join(
                     marked(
                         figure(costs[each].instructions),
-                        "instructions" in targets.misses(each, costs),
+                        "instructions" in targets.misses(each, architecture, results),
                     )
                     for each in layouts
                 )
@@ -127,7 +147,7 @@ def instruction_table(results: Mapping[int, Costs]) -> str:
     return markdown_table(header, rows)
 
 
-def resource_table(costs: Costs) -> str:
+def resource_table(architecture: int, results: Mapping[int, Costs]) -> str:
     columns = {  # The title, the column of the full report, and the miss that marks it.
         "in double": ("fp64", ""),
         "wavefronts": ("waves", ""),
@@ -139,41 +159,37 @@ def resource_table(costs: Costs) -> str:
         "resident warps": ("warps", "warps"),
     }
     rows = []
-    for case in headline_cases(costs):
-        row, missed = full_row(case, costs), targets.misses(case, costs)
+    for case in headline_cases(results[architecture]):
+        row = full_row(case, architecture, results)
+        missed = targets.misses(case, architecture, results)
         cells = (marked(row[name], miss in missed) for name, miss in columns.values())
         rows.append([job_name(case), *cells])
     return markdown_table(["job", *columns], rows)
 
 
 def ratio_table(results: Mapping[int, Costs]) -> str:
-    titles = {
-        "cliff": "an order over the next of 4, 8, 16 and 32",
-        "run-time": "a run-time order over a static one",
-        "over-LU": "a Cholesky solve over the LU solve",
-        "doubtful": "1% doubtful matrices over none",
-        "real": "real poses or Pele systems over clean matrices",
-    }
     rows = []
-    for kind, title in titles.items():
-        cells, limit = [], 0.0
-        for costs in results.values():
-            ratios = ((targets.ratio(case, costs), case) for case in costs)
-            found = [(r.value, r.limit, case) for r, case in ratios if r and r.kind == kind]
-            if found:
-                value, limit, case = max(found)
-                cells.append(f"{marked(f'{value:.2f}', value > limit)} ({job_name(case)})")
-        if cells:
-            rows.append([title, f"{limit:g}", *cells])
+    for name, limit in targets.LIMITS.items():
+        cells = []
+        for architecture, costs in results.items():
+            ratios = ((targets.ratios(case, architecture, results), case) for case in costs)
+            found = [(each[name], job_name(case)) for each, case in ratios if name in each]
+            value, job = max(found, default=(0, ""))
+            cells.append(f"{marked(f'{value:.2f}', value > limit.most)} ({job})" if found else "")
+        if any(cells):
+            rows.append([limit.title, f"{limit.most:g}", *cells])
     return markdown_table(["worst ratio", "limit", *(f"sm_{each}" for each in results)], rows)
 
 
 def markdown_report(results: Mapping[int, Costs]) -> str:
     detailed = REFERENCE_ARCHITECTURE if REFERENCE_ARCHITECTURE in results else max(results)
     return (
-        "Warp instructions a matrix, row-major / column-major. Misses are bold.\n\n"
+        f"Warp instructions a matrix on sm_{detailed}, by order: float, checked and row-major. "
+        "Targets are in brackets, and misses are bold.\n\n"
+        f"{operation_table(results[detailed])}\n"
+        "By architecture, row-major / column-major.\n\n"
         f"{instruction_table(results)}\n"
         f"On sm_{detailed}, row-major. The wavefronts include shuffles, and the sectors are over "
         "the bytes that must move.\n\n"
-        f"{resource_table(results[detailed])}\n{ratio_table(results)}"
+        f"{resource_table(detailed, results)}\n{ratio_table(results)}"
     )

@@ -9,13 +9,20 @@ from pathlib import Path
 
 from .cases import LARGEST_SMALL_ORDER, Case
 from .commands import ROOT, ReportError, run
+from .storage import Place, places_of
+
+CPP_TYPES = {
+    "complex-float": "std::complex<float>",
+    "complex-double": "std::complex<double>",
+    "status": "pivlet::status",
+}
 
 
 @dataclass(frozen=True)
 class Program:
     path: Path
     calls: list[str]
-    ptx: dict[int, Path]  # By architecture.
+    ptx: Path
 
 
 @dataclass(frozen=True)
@@ -41,55 +48,72 @@ def find_tool(name: str) -> Path:
     return Path(found)
 
 
+def view_of(case: Case, position: int, place: Place) -> str:
+    element = CPP_TYPES.get(place.element, place.element)
+    if place.name in (*case.row.inputs, "orders"):
+        element = f"const {element}"
+    arguments = [f"{element}*" if place.has_pointers else element]
+    if case.extent == "static":
+        arguments += map(str, place.extents)
+    kind = ("array", "vectors", "matrices")[len(place.extents)]
+    view = f"given[{position}].{kind}<{', '.join(arguments)}>()"
+    return f"pivlet::orders{{{view}}}" if place.name == "orders" else view
+
+
 def call_of(case: Case) -> str:
-    order = case.order if case.is_static else "pivlet::dynamic_extent"
-    options = ", pivlet::unchecked_t" if case.mode == "unchecked" else ""
-    return f"cost::{case.operation}<{case.precision}, {order}{options}>"
+    views = (view_of(case, *each) for each in enumerate(places_of(case)))
+    options = ["workspace", case.row.option, "pivlet::unchecked" * (case.mode == "unchecked")]
+    arguments = ["pivlet::gpu{}", *views, *filter(None, options)]
+    return f"pivlet::{case.row.function}({', '.join(arguments)})"
 
 
 def source_for(cases: Sequence[Case], calls: Iterable[str]) -> str:
     def routine_of(case: Case) -> str:
-        name = "solve" if case.operation == "solve" else "solve_positive_definite"
-        return f"{name}_operation, {case.precision}, mode::{case.mode}"
+        element = CPP_TYPES.get(case.precision, case.precision)
+        operation = f"{case.row.function}_operation"
+        return f"routine<{operation}, stored_as<{element}>, mode::{case.mode}>"
 
-    solves = [case for case in cases if case.is_solve]
-    at_run_time = {routine_of(case) for case in solves if not case.is_static}
-    large = {routine_of(case) for case in solves if case.order > LARGEST_SMALL_ORDER}
-    small = sorted(at_run_time - large)
+    at_run_time = [case for case in cases if case.extent != "static"]
+    large = {routine_of(case) for case in at_run_time if case.order > LARGEST_SMALL_ORDER}
+    headers = {f"pivlet/{case.row.header}.hpp" for case in cases}
+    headers |= {"complex" for case in cases if case.is_complex}
     lines = [
+        *(f"#include <{header}>" for header in sorted(headers)),
         '#include "driver.cuh"',
-        *(f"COST_WITHOUT_TEAMS({routine})" for routine in small),
+        "PIVLET_NAMESPACE_BEGIN(detail)",
         *(
-            f"COST_WITHOUT_BLOCKS({128 if 'float' in routine else 64}, {routine})"
-            for routine in small
-            if routine.startswith("solve_operation")
+            f"template <> inline constexpr int largest_counted_order<{routine}> = "
+            f"{LARGEST_SMALL_ORDER};"
+            for routine in sorted(set(map(routine_of, at_run_time)) - large)
         ),
+        "PIVLET_NAMESPACE_END",
         "int main() { return cost::serve({",
-        *(f"  static_cast<cost::call>({call})," for call in calls),
+        *(
+            "  +[](const cost::operands& given, pivlet::device_workspace workspace) "
+            f"{{ return {call}; }},"
+            for call in calls
+        ),
         "}); }\n",
     ]
     return "\n".join(lines)
 
 
-def compile_program(
-    cases: Sequence[Case], architectures: Sequence[int], folder: Path, jobs: int
-) -> Program:
-    """One program for everything, so that the headers and the host code are compiled once."""
-    calls = sorted({call_of(case) for case in cases})
-    (folder / "calls.cu").write_text(source_for(cases, calls))
+def compile_program(cases: Sequence[Case], architecture: int, folder: Path) -> Program:
+    """Compiles them in a new folder, and leaves the PTX beside that, under its name."""
+    steps = [step for case in cases for step in case.steps]
+    calls = sorted(set(map(call_of, steps)))
+    folder.mkdir()
+    (folder / "calls.cu").write_text(source_for(steps, calls))
     includes = (ROOT / "include", Path(__file__).parent)
     run(
         "nvcc",
         *("-std=c++17", "-cudart=shared", "--no-compress", "--no-device-link", "--keep"),
-        f"--threads={jobs}",
-        *(f"-gencode=arch=compute_{each},code=compute_{each}" for each in architectures),
+        f"-gencode=arch=compute_{architecture},code=compute_{architecture}",
         *(f"-I{include}" for include in includes),
         *("calls.cu", "-o", "calls", "-ldl"),
         folder=folder,
     )
-    ptx = {each: folder / f"sm_{each}.ptx" for each in architectures}
-    for each, path in ptx.items():
-        (folder / (f"calls.compute_{each}.ptx" if len(ptx) > 1 else "calls.ptx")).replace(path)
+    ptx = (folder / "calls.ptx").replace(folder.with_suffix(".ptx"))
     return Program(folder / "calls", calls, ptx)
 
 
