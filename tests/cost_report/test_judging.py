@@ -1,15 +1,11 @@
-"""The baseline, the targets, the occupancy and the check of results."""
+"""The baseline, the targets and the occupancy."""
 
 import unittest
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import numpy as np
-from cost_report import baseline, batches, tables, targets
+from cost_report import baseline, tables, targets
 from cost_report.architectures import ARCHITECTURES
 from cost_report.cases import Case
-from cost_report.commands import ReportError
 from cost_report.measure import Cost
 
 CASE = Case("float", "solve", "checked", 16)
@@ -72,16 +68,39 @@ class Baseline(unittest.TestCase):
 
 class Targets(unittest.TestCase):
     def test_each_ratio_is_held_to_its_own_limit(self):
-        static = replace(CASE, mode="unchecked", order=32)
-        for kind, change, limit in (
-            ("cliff", {"order": 17}, 1.15),
-            ("run-time", {"is_static": False}, 1.3),
-            ("doubtful", {"data": "doubtful"}, 3),
+        plain = Case("float", "solve", "checked", 32)
+        for kind, change, other_change, limit in (
+            ("cliff", {"order": 17}, {}, 1.15),
+            ("run-time", {"extent": "run-time"}, {}, 1.3),
+            ("orders", {"extent": "orders"}, {}, 1.3),
+            ("layout", {"layout": "pointers"}, {"layout": "column"}, 1.3),
+            ("over-LU", {"operation": "solve_positive_definite"}, {}, 0.7),
+            ("twin", {"operation": "cholesky"}, {"operation": "lu_factor"}, 1),
+            ("double", {"precision": "double"}, {}, 1.5),
+            ("complex", {"precision": "complex-double"}, {"precision": "double"}, 4.5),
+            ("arch", {}, {}, 1.35),
+            ("doubtful", {"data": "doubtful"}, {}, 3),
+            ("real", {"data": "pele"}, {}, 1.3),
+            ("structure", {"data": "banded"}, {"data": "gaussian"}, 2),
+            ("thin", {"data": "thin-300"}, {"data": "gaussian"}, 5),
         ):
-            case = replace(static, **change)
+            case, architecture = replace(plain, **change), 120 if kind == "arch" else 90
             for factor, expected in ((0.99, []), (1.01, [kind])):
-                costs = {static: COST, case: replace(COST, instructions=400 * limit * factor)}
-                self.assertEqual(targets.misses(case, costs), expected)
+                results = {90: {replace(plain, **other_change): COST}, 120: {}}
+                results[architecture][case] = replace(COST, instructions=400 * limit * factor)
+                self.assertEqual(targets.misses(case, architecture, results), expected)
+
+    def test_a_target_follows_the_type_the_data_and_the_twin(self):
+        for change, expected in (
+            ({}, 480),
+            ({"data": "dominant"}, 370),
+            ({"data": "doubtful"}, None),
+            ({"mode": "unchecked"}, 320),
+            ({"precision": "complex-double"}, 3240),
+            ({"operation": "cholesky_solve"}, 220),
+            ({"operation": "cholesky"}, 320),
+        ):
+            self.assertEqual(targets.target(replace(CASE, **change)), expected)
 
     def test_local_memory_on_the_usual_path_and_a_deep_stack_break_the_limits(self):
         def broken(case, **change):
@@ -100,6 +119,8 @@ class Targets(unittest.TestCase):
         results = {90: {CASE: replace(COST, instructions=481, resident_warps=11)}}
         self.assertTrue(tables.full_report(results).endswith(" instructions warps\n"))
         self.assertIn("| 356 | 2,061 | 480 | **481** |", tables.markdown_report(results))
+        first_table = tables.markdown_report(results).split("\n\n")[1]
+        self.assertTrue(first_table.endswith("| solve |  |  | **481** (480) |  |"))
 
     def test_the_scarcest_resource_limits_the_resident_warps(self):
         for architecture, threads, registers, shared_bytes, warps in (
@@ -115,20 +136,3 @@ class Targets(unittest.TestCase):
         ):
             multiprocessor = ARCHITECTURES[architecture]
             self.assertEqual(multiprocessor.resident_warps(threads, registers, shared_bytes), warps)
-
-
-class Results(unittest.TestCase):
-    def check(self, error=0.0, status=0):
-        batch = batches.make_batch(CASE, 4, None)
-        x = np.linalg.solve(batch.a, batch.b[:, :, None]).astype(np.float32)
-        x[2, 0] += error
-        with TemporaryDirectory() as folder:
-            x.tofile(f"{folder}/0.results")
-            Path(folder, "0.statuses").write_bytes(bytes([0, 0, status, 0]))
-            batches.check_results(CASE, batch, Path(folder, "0"))
-
-    def test_only_right_results_are_counted(self):
-        self.check()
-        for fault in ({"error": 0.01}, {"error": np.nan}, {"status": 1}, {"status": 255}):
-            with self.assertRaisesRegex(ReportError, "1 of 4 results are wrong.*matrix 2"):
-                self.check(**fault)

@@ -6,7 +6,6 @@ import unittest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cost_report.cases import Case
 from cost_report.commands import run
 from cost_report.measure import AssembledKernels
 from cost_report.simulation import prepare_simulator, profile_program
@@ -28,10 +27,9 @@ class KnownKernel(unittest.TestCase):
                 with self.subTest(architecture):
                     symbols = {launch.symbol for launch in launches}
                     kernels = AssembledKernels(folder / "known_kernel.ptx", architecture, symbols)
-                    case = Case("float", "solve", "checked", 1)
-                    first = kernels.cost(case.bytes_to_move, 1, launches[:1], has_listing=True)
+                    first = kernels.cost(1, 1, launches[:1], has_listing=True)
                     self.check(first, most_warps)
-                    both = kernels.cost(case.bytes_to_move, 1, launches, has_listing=False)
+                    both = kernels.cost(1, 1, launches, has_listing=False)
                     self.assertEqual(both.threads, 64)  # The first kernel is the busiest.
                     self.assertEqual((both.stack_bytes, both.local_accesses), (2048, 2))
 
@@ -55,8 +53,10 @@ class KnownKernel(unittest.TestCase):
 
 @unittest.skipUnless(shutil.which("nvcc"), "there is no nvcc")
 class CommandLine(unittest.TestCase):
-    def test_one_kernel_can_be_counted_alone(self):
-        options = "--arch 89 --type float --mode unchecked --operation inverse --orders 2 --listing"
-        report = run(sys.executable, "-m", "cost_report", *options.split()).stdout
+    def test_a_solve_is_counted_without_the_call_that_makes_its_factors(self):
+        options = "--arch 89 --mode unchecked --operation lu_solve --orders 2 --layout pointers"
+        report = run(sys.executable, "-m", "cost_report", *options.split(), "--listing").stdout
         self.assertIn("by opcode:", report)
-        self.assertRegex(report, r"\nfloat inverse unchecked 2 row static +\d")
+        self.assertIn("lu_solve_operation", report)
+        self.assertNotIn("lu_factor_operation", report)
+        self.assertRegex(report, r"\nfloat lu_solve unchecked 2 pointers static +\d.* layout=\d")
