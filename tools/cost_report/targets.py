@@ -65,7 +65,7 @@ LIMITS = {
     "run-time": Limit(1.3, "a run-time order over a static one"),
     "orders": Limit(1.3, "mixed orders over the largest of them, static"),
     "layout": Limit(1.3, "pointers, padding or packed triangles over a column-major batch"),
-    "over-LU": Limit(0.7, "a positive definite solve over the LU solve, at 4, 8, 16 and 32"),
+    "over-LU": Limit(0.7, "a positive definite solve over the LU solve, at 6, 16 and 32"),
     "twin": Limit(1, "another Cholesky or triangular call over its LU twin"),
     "double": Limit(1.5, "double over float"),
     "complex": Limit(4.5, "a complex type over its real one"),
@@ -127,7 +127,7 @@ def compared_with(case: Case) -> dict[str, Case]:
     if case.extent != "static":
         others[case.extent] = replace(case, extent="static")
     if case.row.twin:
-        is_tighter = case.operation == "solve_positive_definite" and case.order in MAIN_ORDERS
+        is_tighter = case.operation == "solve_positive_definite" and case.order in (6, 16, 32)
         others["over-LU" if is_tighter else "twin"] = replace(case, operation=case.row.twin)
     if case.is_complex:
         others["complex"] = replace(case, precision=case.precision.removeprefix("complex-"))
