@@ -69,7 +69,9 @@ def parse_options() -> argparse.Namespace:
         description=__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    add = parser.add_argument_group("what to count; NAMES is a list such as a,b, or all").add_argument
+    add = parser.add_argument_group(
+        "what to count; NAMES is a list such as a,b, or all"
+    ).add_argument
 
     def add_names(flag: str, known: Iterable[object], default: object) -> argparse.Action:
         text = f"{', '.join(map(str, known))} (default: {default})"

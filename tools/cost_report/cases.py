@@ -115,8 +115,8 @@ def guarded() -> dict[int, list[Case]]:
     solve, both_types = ["solve"], ["float", "double"]
     on_sm_90 = [
         *combine(OPERATIONS, [16]),
-        *combine(["lu_factor", "lu_solve", "determinant", "cholesky"], [4]),
-        *combine(["lu_factor", "inverse"], [32]),
+        *combine(["lu_factor", "determinant"], [4]),
+        *combine(["inverse"], [32]),
         *combine(["lu_factor"], [16], layouts=["column", "pointers", "padded"]),
         *combine(["lu_factor"], [16], data=["doubtful"]),
         *combine(["lu_factor"], [8], ["double", "complex-float"]),

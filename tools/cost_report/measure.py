@@ -132,24 +132,27 @@ def measure_on(architecture: int, cases: Sequence[Case], settings: Settings, fol
     }
 
 
+def program_name(architecture: int, case: Case) -> str:
+    """The cases are split among a few programs, so that the cores share the compiling."""
+    family = "cholesky" if case.row.matrix == "positive definite" else "lu"
+    return f"sm_{architecture}_{case.precision}_{family}"
+
+
 def measure(
     chosen: Mapping[int, Sequence[Case]], settings: Settings, folder: Path, jobs: int
 ) -> dict[int, Costs]:
-    """Makes a program for each architecture and element type, so that the cores share the work."""
     prepare_simulator()
     programs = defaultdict(list)
     for architecture, cases in chosen.items():
         for case in cases:
-            programs[architecture, case.precision].append(case)
+            programs[architecture, program_name(architecture, case)].append(case)
     with ProcessPoolExecutor(min(jobs, len(programs))) as workers:
         # The longest first, so that the cores finish together.
         started = {
-            (each, precision): workers.submit(
-                measure_on, each, cases, settings, folder / f"sm_{each}_{precision}"
-            )
-            for (each, precision), cases in sorted(programs.items(), key=lambda p: -len(p[1]))
+            name: workers.submit(measure_on, each, cases, settings, folder / name)
+            for (each, name), cases in sorted(programs.items(), key=lambda item: -len(item[1]))
         }
         return {
-            each: {case: started[each, case.precision].result()[case] for case in cases}
+            each: {case: started[program_name(each, case)].result()[case] for case in cases}
             for each, cases in chosen.items()
         }
