@@ -238,6 +238,20 @@ void decode_mul24(decoder& current) {
                {b32_type, b32_type, b32_type});
 }
 
+/// Adds the products of a's two halves with two of b's bytes, from `FirstByte` on.
+template <int FirstByte>
+u32 add_two_products(u32 a, u32 b, u32 sum) {
+  b >>= 8 * FirstByte;
+  return sum + (a & 0xffff) * (b & 0xff) + (a >> 16) * (b >> 8 & 0xff);
+}
+
+void decode_dp2a(decoder& current) {
+  const bool is_low = current.take_required({"lo", "hi"}) == low;
+  current.require(!current.take_type().is_signed() && !current.take_type().is_signed());
+  current.bind(is_low ? lanewise<add_two_products<0>> : lanewise<add_two_products<2>>, category,
+               {b32_type, b32_type, b32_type, b32_type});
+}
+
 }  // namespace
 
 void add_integer_opcodes(opcode_table& table) {
@@ -249,6 +263,7 @@ void add_integer_opcodes(opcode_table& table) {
   table["abs"] = decode_abs;
   table["sad"] = decode_sad;
   table["mul24"] = decode_mul24;
+  table["dp2a"] = decode_dp2a;
 }
 
 }  // namespace simulator

@@ -63,6 +63,16 @@ PIVLET_HOST_DEVICE PIVLET_INLINE R magnitude(complex_number<R> value) {
   return magnitude(value.re) + magnitude(value.im);
 }
 
+/// `sum` + |value|^2.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE part_of<V> add_squared_modulus(V value, part_of<V> sum) {
+  if constexpr (is_complex<V>) {
+    return multiply_add(value.re, value.re, multiply_add(value.im, value.im, sum));
+  } else {
+    return multiply_add(value, value, sum);
+  }
+}
+
 /// The magnitude of the larger part, which cannot overflow, and passes on a NaN.
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE part_of<V> larger_part(V value) {
@@ -138,6 +148,7 @@ class divisor {
   using T = scalar_of<R>;
 
  public:
+  divisor() = default;
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit divisor(V value) {
     constexpr T lift = 1 / real_traits<T>::unit_roundoff / real_traits<T>::unit_roundoff;
     const R size = larger_part(value);

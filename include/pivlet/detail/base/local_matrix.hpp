@@ -59,6 +59,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_from(int first, int last, Visit v
   }
 }
 
+template <int Count, class Visit>
+PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_of(Visit visit) {
+  for_each_from<fixed_extent<Count>>(0, Count, visit);
+}
+
 /// A matrix of scalars or of SIMD packs, with its rows packed. It starts uninitialised.
 template <class V, class Rows, class Columns>
 struct local_matrix {

@@ -53,7 +53,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto diagonal_of(mapped_matrix<Matrix, as_compa
   return larger_part(t.source.get(i, i));
 }
 
-// For SIMD code, which loads a pack from `source_of(a)` and maps it by `as_read_from(a, pack)`.
+// For code that loads several entries at once, from `source_of(a)` and maps them by `as_read_from`.
 
 template <class Matrix>
 PIVLET_HOST_DEVICE PIVLET_INLINE Matrix source_of(Matrix a) {
@@ -69,7 +69,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE Pack as_read_from(Matrix /*a*/, Pack entries) {
   return entries;
 }
 template <class Matrix, class Pack>
-PIVLET_HOST_DEVICE PIVLET_INLINE Pack as_read_from(mapped_matrix<Matrix, as_comparison> /*a*/,
+PIVLET_HOST_DEVICE PIVLET_INLINE auto as_read_from(mapped_matrix<Matrix, as_comparison> /*a*/,
                                                    Pack entries) {
   return as_comparison::of(entries);
 }

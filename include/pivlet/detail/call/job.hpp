@@ -165,7 +165,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE item_for<Routine> item_of(
   return work;
 }
 
-/// Matrix `index` of a batch, at order `n`. Only the team kernels set `HasOrders`.
+/// Matrix `index` of a batch, at order `n`. `HasOrders` says that the call may have `orders`.
 template <class Routine, bool HasOrders = false>
 PIVLET_HOST_DEVICE PIVLET_INLINE item_for<Routine> item_of(const job_for<Routine>& batch,
                                                            std::int64_t index, int n) {

@@ -32,6 +32,10 @@ struct operation_defaults {
   PIVLET_HOST_DEVICE static bool has_valid_operands(const Context& /*context*/) {
     return true;
   }
+  /// The most squares that its `attempt` holds at once, counting those that it reads. If it is 0,
+  /// the attempt is not written for subwarps: see context/rows.hpp.
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 0; }
+
   /// Whether the unchecked output is still true for a zero pivot, and so needs no fill.
   static constexpr bool has_singular_results = false;
 };

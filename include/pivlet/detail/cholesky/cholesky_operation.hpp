@@ -19,6 +19,8 @@ struct cholesky_operation : positive_definite_defaults {
   template <class Call>
   using kernels = general_kernels<Call>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 1; }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
@@ -32,12 +34,12 @@ struct cholesky_operation : positive_definite_defaults {
       auto entries = context.template square<typename Context::value>();
       context.read_hermitian(a, entries);
       const auto usable = cholesky::factor(context, entries.view());
-      store(context, usable, entries.view());
+      store(context, usable, entries);
       return {usable};
     } else {
       cholesky::scaled_factor<Context> found(context);
       auto certified = found.compute(context, a);
-      if (!any(certified)) return {certified};
+      if (!any(context, certified)) return {certified};
       certified = both(certified, found.template is_definite<factor_use::keeping>(context, a));
       const auto magnification = found.inverse_size * underflow_magnification(context, found);
       certified = both(certified, can_ignore_underflow<Context>(magnification));
@@ -46,7 +48,7 @@ struct cholesky_operation : positive_definite_defaults {
       seal_if_proven(context, found.entries.view(), found.proven, magnification, true);
       if constexpr (is_narrow<typename Context::stored>)
         certified = both(certified, is_in_range(context, found.entries.view()));
-      store(context, certified, found.entries.view());
+      store(context, certified, found.entries);
       return {certified};
     }
   }
@@ -133,11 +135,12 @@ struct cholesky_operation : positive_definite_defaults {
   template <class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void unscale(const Context& context,
                                                        cholesky::scaled_factor<Context>& found) {
-    context.for_each_entry(
-        context.order(), context.order(), [&](int i, int j) PIVLET_INLINE_LAMBDA {
-          found.entries(i, j) = found.entries(i, j) * reciprocal_of_power(found.scales(most(i, j)));
+    map_entries(
+        context, found.entries.view(), found.entries.view(),
+        [&](int j) PIVLET_INLINE_LAMBDA { return reciprocal_of_power(found.scales(j)); },
+        [&](auto entry, int i, auto of_column, int side) PIVLET_INLINE_LAMBDA {
+          return entry * (side < 0 ? of_column : reciprocal_of_power(found.scales(i)));
         });
-    context.sync();
   }
 
   /// Whether L fits a 16-bit type. Roots halve exponents, so only damping can make that fail.
@@ -147,20 +150,30 @@ struct cholesky_operation : positive_definite_defaults {
     using traits = storage_traits<typename Context::stored>;
     typename Context::mask are_normal(true);
     context.for_each(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-      are_normal = both(are_normal, is_smaller(V(+traits::smallest_normal), l(i, i)));
+      are_normal =
+          both(are_normal, is_smaller(V(+traits::smallest_normal), diagonal_at(context, l, i)));
     });
     return both(context.all(are_normal), is_smaller(norm_of(context, l), V(+traits::largest)));
   }
 
-  template <class Context, class V>
+  template <class Context, class Square>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Context& context,
-                                                     typename Context::mask wanted,
-                                                     array_view<V> l) {
+                                                     typename Context::mask wanted, Square& l) {
+    using V = typename Context::value;
     const bool is_upper = context.options().is_upper();
-    context.template write<shape::symmetric>(
-        factor, wanted, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-          return i == j || (i < j) == is_upper ? l(i, j) : constant<V>(0);
-        });
+    const auto in_triangle = [is_upper](V entry, int side) PIVLET_INLINE_LAMBDA {
+      return side == 0 || (side < 0) == is_upper ? entry : constant<V>(0);
+    };
+    if constexpr (is_subwarp<Context>) {
+      map_entries(context, l, l, no_column{},
+                  [&](V entry, int /*i*/, int /*v*/, int side)
+                      PIVLET_INLINE_LAMBDA { return in_triangle(entry, side); });
+      write_square<shape::symmetric>(context, factor, wanted, l);
+    } else {
+      context.template write<shape::symmetric>(
+          factor, wanted,
+          [&](int i, int j) PIVLET_INLINE_LAMBDA { return in_triangle(l(i, j), i - j); });
+    }
   }
 };
 

@@ -5,46 +5,16 @@
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
+#include "pivlet/detail/cholesky/positive.hpp"
+#include "pivlet/detail/cholesky/subwarp_factor.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/context/products.hpp"
 #include "pivlet/detail/context/scratch.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
+#include "pivlet/detail/triangular/magnitudes.hpp"
 #include "pivlet/detail/triangular/substitute.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::cholesky)
-
-/// False for NaN, whatever the compiler's flags.
-template <class R>
-PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_positive(R pivot) {
-  return both(pivot > constant<R>(0), !is_smaller(R(infinity<scalar_of<R>>()), pivot));
-}
-
-/// The power of two whose square takes a normal diagonal entry to between 1 and 4.
-template <class R>
-PIVLET_HOST_DEVICE PIVLET_INLINE R scale_for(R diagonal_entry) {
-  // The factor 1.25 keeps an inexact root of a power of 4 from falling under its power of two.
-  const R between_powers = opaque(unit_of(diagonal_entry) * constant<R>(1.25));
-  return reciprocal_of_power(power_of_two_below(square_root(between_powers)));
-}
-
-/// `c -= a b`. Ends with a `sync`, unless the product is empty.
-template <class Context, class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE void subtract_product(const Context& context, array_view<V> a,
-                                                       array_view<V> b, array_view<V> c, int rows,
-                                                       int columns, int depth) {
-  if constexpr (Context::is_team) {
-    if (depth == 0) return;
-    context.apply(product_update<array_view<V>, V>{a, b, c, rows, columns, depth});
-    context.sync();
-  } else {
-    context.for_each_entry(rows, columns, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      V sum = c(i, j);
-      context.repeat(0, depth, [&](int k) PIVLET_INLINE_LAMBDA {
-        sum = multiply_subtract(a(i, k), b(k, j), sum);
-      });
-      c(i, j) = sum;
-    });
-  }
-}
 
 /// Finds row `k` of L^H. The products of the rows before `first` have been subtracted already.
 template <class Context, class V>
@@ -72,9 +42,11 @@ template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask factor(const Context& context,
                                                                array_view<V> a) {
   return compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
-    const int n = context.order();
+    [[maybe_unused]] const int n = context.order();
     typename Context::mask are_positive(true);
-    if constexpr (Context::is_team) {
+    if constexpr (is_subwarp<Context>) {
+      are_positive = cholesky_in_subwarp(context, a);
+    } else if constexpr (Context::is_team) {
       // A panel of rows at a time, so that most of the work is one product.
       for (int first = 0; first < n && are_positive; first += panel_width<V>(n)) {
         const int rows = least(panel_width<V>(n), n - first);
@@ -86,9 +58,14 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask factor(const Context& co
       }
       context.sync();
     } else {
-      context.repeat(0, n, [&](int k) PIVLET_INLINE_LAMBDA {
-        are_positive = both(are_positive, finish_row(context, a, 0, k));
-      });
+      in_strips<tile_rows<V, part_of<V>>>(
+          context, 0, n, [&](int first, auto rows) PIVLET_INLINE_LAMBDA {
+            subtract_product(context, a.from(first, 0), a.from(0, first), a.from(first, first),
+                             rows, n - first, first);
+            for_each_of<decltype(rows)::capacity>([&](int r) PIVLET_INLINE_LAMBDA {
+              are_positive = both(are_positive, finish_row(context, a, first, first + r));
+            });
+          });
     }
     return are_positive;
   });
@@ -98,6 +75,44 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask factor(const Context& co
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE triangles<array_view<V>> system_of(array_view<V> factors) {
   return {factors, diagonal_kind::stored, diagonal_kind::stored};
+}
+
+/// Finds the diagonal of the inverse from the factors: the squared norms of the columns of L^-1. A
+/// team overwrites the square `room`.
+template <class Context, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE void find_inverse_diagonal(const Context& context,
+                                                            array_view<V> factors,
+                                                            [[maybe_unused]] array_view<V> room,
+                                                            array_view<R> diagonal) {
+  [[maybe_unused]] const int n = context.order();
+  const triangles<array_view<V>> lower{factors, diagonal_kind::stored, diagonal_kind::absent};
+  if constexpr (Context::is_team) {
+    detail::invert(context, lower, room);
+    fold_rows(
+        context, room.transposed(), no_column{},
+        [](int /*j*/) PIVLET_INLINE_LAMBDA { return constant<R>(0); },
+        [](R sum, V entry, int /*v*/)
+            PIVLET_INLINE_LAMBDA { return add_squared_modulus(entry, sum); },
+        [&](int j, R sum) PIVLET_INLINE_LAMBDA { diagonal(j) = sum; });
+    context.sync();
+  } else {
+    lane_triangles<Context, triangles<array_view<V>>, V> solver(context, lower);
+    in_strips<tile_columns>(context, 0, n, [&](int first, auto across) PIVLET_INLINE_LAMBDA {
+      constexpr int width = decltype(across)::capacity;
+      auto x = context.template array<V, shape::matrix<dim::n, width>>();
+      R sums[std::size_t{width}] = {};
+      context.repeat(first, n, [&](int i) PIVLET_INLINE_LAMBDA {
+        for_each_of<width>([&](int c) PIVLET_INLINE_LAMBDA { x(i, c) = constant<V>(0); });
+      });
+      for_each_of<width>([&](int c) PIVLET_INLINE_LAMBDA { x(first + c, c) = constant<V>(1); });
+      solver.template solve<width>(x.view(), first);
+      context.repeat(first, n, [&](int i) PIVLET_INLINE_LAMBDA {
+        for_each_of<width>(
+            [&](int c) PIVLET_INLINE_LAMBDA { sums[c] = add_squared_modulus(x(i, c), sums[c]); });
+      });
+      for_each_of<width>([&](int c) PIVLET_INLINE_LAMBDA { diagonal(first + c) = sums[c]; });
+    });
+  }
 }
 
 /// Replaces the factors with the inverse X. L^H X = L^-1 is lower triangular, which gives each row

@@ -23,6 +23,8 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   template <class Call>
   using kernels = general_kernels<Call>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 1; }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     return cholesky::scaled_factor_scratch<computed_as<S>>(shapes, {}, true);
@@ -37,11 +39,11 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
     if constexpr (Mode == mode::unchecked) {
       context.read_hermitian(a, found.entries);
       accepted = cholesky::factor(context, found.entries.view());
-      if (!any(accepted)) return {accepted};
+      if (!any(context, accepted)) return {accepted};
       invert(context, found);
     } else {
-      accepted = found.compute(context, a);
-      if (!any(accepted)) return {accepted};
+      accepted = found.template compute<false>(context, a);
+      if (!any(context, accepted)) return {accepted};
       found.report_condition(context, a);
       accepted = both(accepted, invert_checked(context, found));
       const R size = unscale(context, found);
@@ -75,8 +77,12 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   template <class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void invert(Context context,
                                                       cholesky::scaled_factor<Context>& found) {
-    auto spare = context.template column<typename Context::value>();
-    cholesky::invert(context, found.entries.view(), spare.view());
+    if constexpr (is_subwarp<Context>) {
+      invert_cholesky_in_subwarp(context, found.entries);
+    } else {
+      auto spare = context.template column<typename Context::value>();
+      cholesky::invert(context, found.entries.view(), spare.view());
+    }
   }
 
   template <class Context, class R = typename Context::real>
@@ -99,13 +105,14 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
         largest_entry(context, terms.view()) *
         R(5 * (acceptance::elimination_error<typename Context::value>(n) + found.root_error) / 2);
     invert(context, found);
-    combine_along_rows(
-        context, found.entries.view(),
-        [](auto sum, auto size) PIVLET_INLINE_LAMBDA { return multiply_add(size, size, sum); },
+    fold_rows(
+        context, found.entries.view(), no_column{},
+        [](int /*i*/) PIVLET_INLINE_LAMBDA { return constant<R>(0); },
+        [](R sum, auto entry, int /*v*/)
+            PIVLET_INLINE_LAMBDA { return multiply_add(magnitude(entry), magnitude(entry), sum); },
         [&](int i, R sum) PIVLET_INLINE_LAMBDA { terms(i) = sum; });
     context.sync();
-    R squares = constant<R>(0);
-    context.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA { squares = squares + terms(i); });
+    const R squares = sum_over_rows(context, [&](int i) PIVLET_INLINE_LAMBDA { return terms(i); });
     const R size = opaque(square_root(squares));
     const R drift = size * (per_size + found.uncertainty(context));
     return both(
@@ -135,12 +142,14 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   template <class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static typename Context::real unscale(
       const Context& context, cholesky::scaled_factor<Context>& found) {
-    running_largest<typename Context::real> largest;
-    context.for_each_entry(
-        context.order(), context.order(), [&](int i, int j) PIVLET_INLINE_LAMBDA {
-          found.entries(i, j) = opaque(found.entries(i, j)) * found.scale_of(i, j);
-          largest.add(larger_part(found.entries(i, j)));
-        });
+    using R = typename Context::real;
+    running_largest<R> largest;
+    map_entries(context, found.entries.view(), found.entries.view(), found.scales.view(),
+                [&](auto entry, int i, R of_column, int /*side*/) PIVLET_INLINE_LAMBDA {
+                  entry = opaque(entry) * opaque(found.scales(i) * of_column);
+                  largest.add(larger_part(entry));
+                  return entry;
+                });
     return context.largest_of(largest.value());
   }
 
@@ -148,8 +157,7 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Context& context,
                                                      typename Context::mask wanted,
                                                      cholesky::scaled_factor<Context>& found) {
-    context.template write<shape::symmetric>(
-        inverses, wanted, [&](int i, int j) PIVLET_INLINE_LAMBDA { return found.entries(i, j); });
+    write_square<shape::symmetric>(context, inverses, wanted, found.entries);
   }
 };
 

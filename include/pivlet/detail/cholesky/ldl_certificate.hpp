@@ -30,6 +30,14 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V square_root_or_more(V value) {
 #endif
 }
 
+/// The drift is how far rounding in the factors may move any value of v^T A v, relatively.
+inline constexpr double largest_definite_drift = 0.25;
+
+/// Added to the drift for each unit of the inverse's trace, so as to accept nothing that recovery
+/// would doubt.
+template <class T>
+inline constexpr T definite_drift_margin = 80 * real_traits<T>::unit_roundoff;
+
 /// What one row of the system contributes.
 template <class V>
 struct definite_row {
@@ -69,12 +77,7 @@ class definite_evidence {
   static constexpr T smallest_pivot = 1024 * traits::smallest_safe;
   /// More than one sum can lose to underflow, even if it or b is flushed to zero.
   static constexpr T lost_to_underflow = 128 * traits::smallest_normal;
-  /// The drift is how far rounding in the factors may move any value of v^T A v, relatively.
-  static constexpr T largest_drift = T{1} / 4;
-  /// Added to the drift for each unit of `trace_`, so as to accept nothing that recovery would
-  /// doubt.
-  static constexpr T margin = 80 * traits::unit_roundoff;
-  /// With that drift, the true error is at most 1.6 times its computed bound.
+  /// With `largest_definite_drift`, the true error is at most 1.6 times its computed bound.
   static constexpr T largest_error = static_cast<T>(acceptance::largest_error / 1.8);
 
  public:
@@ -103,8 +106,8 @@ class definite_evidence {
   template <class Members = sole_member>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified() const {
     const V trace = Members::sum(trace_);
-    const V drift = trace * V(order_ * rounding_ + margin);
-    const auto is_definite = both(is_in_range_, drift < V(T{largest_drift}));
+    const V drift = trace * V(order_ * rounding_ + definite_drift_margin<T>);
+    const auto is_definite = both(is_in_range_, drift < V(T{largest_definite_drift}));
 
     // One sum makes two tests: the error is under `largest_error`, and any residual beyond a stable
     // one moves x no more than the condition explains. That is at least the trace over the order.

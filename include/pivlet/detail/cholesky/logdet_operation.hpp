@@ -19,6 +19,8 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
   template <class Call>
   using kernels = general_kernels<Call>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 1; }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
@@ -32,12 +34,14 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
       auto entries = context.template square<typename Context::value>();
       context.read_hermitian(a, entries);
       const auto usable = cholesky::factor(context, entries.view());
-      store(context, usable, [&](int i) PIVLET_INLINE_LAMBDA { return real_part(entries(i, i)); });
+      store(context, usable, [&](int i) PIVLET_INLINE_LAMBDA {
+        return real_part(diagonal_at(context, entries.view(), i));
+      });
       return {usable};
     } else {
       cholesky::scaled_factor<Context> found(context);
       auto certified = found.compute(context, a);
-      if (!any(certified)) return {certified};
+      if (!any(context, certified)) return {certified};
       certified = both(certified, found.template is_definite<factor_use::determinant>(context, a));
       found.report_condition(context, a);
       store_unscaled(context, certified, found);
@@ -65,11 +69,11 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Context& context,
                                                      typename Context::mask wanted, Root root,
                                                      R shortfall = constant<R>(0)) {
+    const auto product =
+        product_over_rows<R>(context, [&](scaled_product<R>& so_far, int i)
+                                          PIVLET_INLINE_LAMBDA { so_far.multiply(root(i)); });
     context.template write<shape::real>(
         logarithms, wanted, [&](int /*i*/, int /*j*/) PIVLET_INLINE_LAMBDA {
-          scaled_product<R> product;
-          context.repeat(0, context.order(),
-                         [&](int i) PIVLET_INLINE_LAMBDA { product.multiply(root(i)); });
           return multiply_add(constant<R>(2), product.log_magnitude(), shortfall);
         });
   }
@@ -79,7 +83,8 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
       const Context& context, typename Context::mask wanted,
       cholesky::scaled_factor<Context>& found, R shortfall = constant<R>(0)) {
     const auto root = [&](int i) PIVLET_INLINE_LAMBDA {
-      return opaque(real_part(found.entries(i, i)) * reciprocal_of_power(found.scales(i)));
+      return opaque(real_part(diagonal_at(context, found.entries.view(), i)) *
+                    reciprocal_of_power(found.scales(i)));
     };
     store(context, wanted, root, shortfall);
   }

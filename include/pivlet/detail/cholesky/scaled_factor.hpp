@@ -1,14 +1,17 @@
 // The Cholesky factor of H = D A D, whose diagonal is between 1 and 4, and the evidence that H is
 // positive definite. D holds powers of two, so it changes no digit of the factor; it keeps the
-// numbers in range, and makes one norm fit every row (Higham, chapter 10). L L^H is definite, and
-// if the drift of triangular/acceptance.hpp is under 1, no matrix between it and H is singular. So
-// H is definite too.
+// numbers in range, and makes one norm fit every row (Higham, chapter 10).
+//
+// Up to order 32 the proof is that of cholesky/ldl_certificate.hpp, from the diagonal of the
+// inverse. Above, L L^H is definite, and if the drift of triangular/acceptance.hpp is under 1, no
+// matrix between it and H is singular. So H is definite too.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/hermitian_matrix.hpp"
 #include "pivlet/detail/call/settings.hpp"
 #include "pivlet/detail/cholesky/factor.hpp"
+#include "pivlet/detail/cholesky/ldl_certificate.hpp"
 #include "pivlet/detail/context/context.hpp"
 #include "pivlet/detail/context/products.hpp"
 #include "pivlet/detail/context/scratch.hpp"
@@ -26,8 +29,8 @@ PIVLET_HOST_DEVICE constexpr scratch_size scaled_factor_scratch(scratch_shapes s
                                                                 bool has_room = false) {
   using R = part_of<V>;
   const scratch_size estimating = shapes.column<V>(2) + shapes.column<R>();
-  return (has_room ? shapes.square<V>() : with_inverse<V>(shapes, 1)) + shapes.column<R>() +
-         afterwards + (estimating | inverse_bound_scratch<V>(shapes, shapes.column<R>(2)));
+  return (has_room ? shapes.square<V>() : with_inverse<V>(shapes, 1)) + shapes.column<R>(3) +
+         afterwards + (estimating | inverse_bound_scratch<V>(shapes));
 }
 
 template <class Context>
@@ -44,31 +47,44 @@ class scaled_factor {
   R inverse_size;  // The norm of H^-1: a bound, or at large orders perhaps an estimate.
   R drift;
   sealed_solves<R> proven;
-  bool has_inverted = false;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit scaled_factor(Context& context)
-      : entries(context.template square<V>()), scales(context.template column<R>()) {}
+      : entries(context.template square<V>()),
+        scales(context.template column<R>()),
+        diagonal_(context.template column<R>()),
+        roots_(context.template column<R>()) {}
 
   /// Returns whether every pivot was positive. `a` has both triangles, and may be `entries`.
+  /// `is_definite` may follow only if `WillJudge`, or in a team.
+  template <bool WillJudge = true>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Context& context, array_view<V> a) {
     const int n = context.order();
-    context.for_each(
-        0, n, [&](int i) PIVLET_INLINE_LAMBDA { scales(i) = scale_for(real_part(a(i, i))); });
-    largest_scale = largest_entry(context, scales.view());
-    context.for_each_entry(n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      entries(i, j) = opaque(a(i, j) * scale_of(i, j));
+    context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+      const R entry = real_part(diagonal_at(context, a, i));
+      scales(i) = scale_for(entry);
+      diagonal_(i) = opaque(entry * scale_of(i, i));
     });
-    context.sync();
-    if (n > acceptance::largest_proven_order) norm_ = norm_of(context, entries.view());
-    const mask are_positive = factor(context, entries.view());
+    largest_scale = largest_entry(context, scales.view());
+    map_entries(context, a, entries.view(), scales.view(),
+                [&](V entry, int i, R of_column, int /*side*/)
+                    PIVLET_INLINE_LAMBDA { return opaque(entry * opaque(scales(i) * of_column)); });
+    mask are_positive(false);
+    if constexpr (is_subwarp<Context> && WillJudge) {
+      are_positive = cholesky_in_subwarp(context, entries, roots_.view());
+    } else {
+      if (Context::is_team && n > acceptance::largest_proven_order)
+        norm_ = norm_of(context, entries.view());
+      are_positive = factor(context, entries.view());
+    }
     if (Context::is_team || !context.options().has(option::of_damping)) return are_positive;
     return both(are_positive, !magnifies_flushing(context.damping()));
   }
 
   /// The same for the operand at `position`.
+  template <bool WillJudge = true>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask compute(const Context& context, int position) {
     context.read_hermitian(position, entries);
-    return compute(context, entries.view());
+    return compute<WillJudge>(context, entries.view());
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE R scale_of(int i, int j) const {
@@ -76,36 +92,38 @@ class scaled_factor {
   }
 
   /// Whether the operand at `position`, once factored, is certified to be positive definite.
-  /// `room` is a square that it may use, or null.
+  /// Up to order 32, a team overwrites the square `room`, or takes one if that is null.
   template <factor_use Use>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_definite(const Context& context,
-                                                    [[maybe_unused]] int position,
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_definite(Context context, [[maybe_unused]] int position,
                                                     array_view<V> room = {}) {
-    const auto system = system_of(entries.view());
-    const auto use = [&]([[maybe_unused]] Context rest, [[maybe_unused]] array_view<V> x,
-                         inverse_bound<R> /*bound*/,
-                         [[maybe_unused]] mask is_dense) PIVLET_INLINE_LAMBDA {
-      has_inverted = true;
-      if constexpr (Use == factor_use::keeping && has_seals<Context>) {
-        if (!can_be_sealed(context.order())) return;
-        proven.plain = both(is_dense, proves_transposed_solves(rest, system, x, scales.view()));
-        proven.transposed = proven.plain;
-      }
-    };
-    const auto bound = bound_inverse<false>(
-        context, system, extra_errors<R>{root_error, uncertainty(context)}, room, use);
-    inverse_size = bound.size;
-    drift = bound.drift;
-    mask certified = acceptance::is_nonsingular(drift);
-    if constexpr (Use == factor_use::determinant) {
-      // The bound assumes that no entry of L exceeds 1, and here they reach 2.
-      certified = both(certified, acceptance::is_accurate(bound.determinant_error * constant<R>(2),
-                                                          drift, constant<R>(1)));
-    }
+    const int n = context.order();
     if constexpr (Context::is_team) {
-      if (context.order() > acceptance::largest_proven_order &&
-          !(certified && acceptance::is_small_drift(drift)))
-        return seems_definite(context, position, Use == factor_use::determinant);
+      if (n > acceptance::largest_proven_order)
+        return is_bounded<Use>(context) ||
+               seems_definite(context, position, Use == factor_use::determinant);
+      if (room.data == nullptr) room = context.template square<V>();
+    }
+    if constexpr (!is_subwarp<Context>)
+      find_inverse_diagonal(context, entries.view(), room, roots_.view());
+    const R trace = sum_over_rows(
+        context, [&](int i) PIVLET_INLINE_LAMBDA { return diagonal_(i) * roots_(i); });
+    context.sync();
+    // Rounding moves a root by about 0.1%.
+    context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+      roots_(i) = square_root_or_more(roots_(i)) * constant<R>(1.005);
+    });
+    const R largest_root = largest_entry(context, roots_.view());
+    inverse_size = largest_root *
+                   sum_over_rows(context, [&](int i) PIVLET_INLINE_LAMBDA { return roots_(i); });
+    const T rounding = acceptance::elimination_error<V>(n - 1) + root_error;
+    drift = trace * (R(static_cast<T>(n) * rounding + definite_drift_margin<T>) + flushed(context));
+
+    mask certified = acceptance::is_nonsingular(drift, largest_definite_drift);
+    if constexpr (Use == factor_use::determinant)
+      certified = both(certified, acceptance::is_accurate(drift, drift, constant<R>(1)));
+    if constexpr (Use == factor_use::keeping && has_seals<Context>) {
+      if (any(context, can_be_sealed(n)))
+        proven.plain = proven.transposed = both(mask(can_be_sealed(n)), proves_solves(context));
     }
     return certified;
   }
@@ -134,6 +152,39 @@ class scaled_factor {
   }
 
  private:
+  /// Whether a solve with the unscaled factor is accurate for every right-hand side. It errs by at
+  /// most `solve_error` D |H^-1| |L| |L^H| D^-1 |x|.
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask proves_solves(Context context) {
+    auto terms = context.template column<R>();
+    auto halfway = context.template column<R>();
+    context.for_each(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      terms(i) = reciprocal_of_power(scales(i));
+    });
+    multiply_magnitudes(context, system_of(entries.view()), terms.view(), halfway.view(),
+                        terms.view());
+    const R sum =
+        sum_over_rows(context, [&](int i) PIVLET_INLINE_LAMBDA { return roots_(i) * terms(i); });
+    const R largest = largest_over_rows(
+        context, [&](int i) PIVLET_INLINE_LAMBDA { return roots_(i) * scales(i); });
+    return acceptance::is_accurate(
+        opaque(sum * largest) * R(acceptance::solve_error<V>(context.order())), drift,
+        constant<R>(1));
+  }
+
+  /// The O(n^2) bound, for a team above `largest_proven_order`.
+  template <factor_use Use>
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool is_bounded(Context context) {
+    const auto bound = inverse_bounds<Use, Context, V>(context, system_of(entries),
+                                                       {root_error, uncertainty(context)})
+                           .by_magnitudes();
+    inverse_size = bound.size;
+    drift = bound.drift;
+    // A determinant's bound assumes that no entry of L exceeds 1, and here they reach 2.
+    return acceptance::is_small_drift(drift) &&
+           (Use != factor_use::determinant ||
+            acceptance::is_accurate(2 * bound.determinant_error, drift, R{1}));
+  }
+
   /// The estimate above `largest_proven_order`. The factor is taken to be that of a matrix within
   /// n + 1 roundings of H's norm, and H's smallest eigenvalue must be far above that. Inverse
   /// iteration estimates that eigenvalue, and a residual in H confirms the last solve.
@@ -206,6 +257,8 @@ class scaled_factor {
     return double{size} * double{self.estimate_inverse(context, 4, roots.data, p, z)};
   }
 
+  column_of<Context, R> diagonal_;  // Of H.
+  column_of<Context, R> roots_;     // The diagonal of H^-1, and then its square roots.
   R norm_ = constant<R>(0);  // Of H, for an estimate: its largest sum of magnitudes along a row.
 };
 

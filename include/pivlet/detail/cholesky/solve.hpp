@@ -55,12 +55,13 @@ class checked_solver {
   PIVLET_HOST_DEVICE PIVLET_INLINE mask prepare(int position) {
     context_.read_hermitian(position, a_);
     const mask are_positive = factor_.compute(context_, a_.view());
-    if (!any(are_positive)) return are_positive;
+    if (!any(context_, are_positive)) return are_positive;
     factor_.report_condition(context_, position);
     const mask is_definite =
         factor_.template is_definite<factor_use::solving>(context_, position, a_.view());
-    // The computed inverse took the matrix's place, which spares a third square.
-    if (factor_.has_inverted) context_.read_hermitian(position, a_);
+    // In a team, the inverse of L took the matrix's place, which spares a third square.
+    if (Context::is_team && context_.order() <= acceptance::largest_proven_order)
+      context_.read_hermitian(position, a_);
     return both(are_positive, is_definite);
   }
 
@@ -124,11 +125,11 @@ class checked_solver {
     const R lowest(most(2 * storage_traits<S>::smallest_normal, +real_traits<T>::smallest_safe));
     const R highest(storage_traits<S>::largest / 2);
     mask is_in_range(true);
-    context_.for_each(0, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-      const R size = largest_in_turn(
-          context_, n, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, rhs)); });
-      const R b_size = largest_in_turn(
-          context_, n, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, rhs)); });
+    for_each_rhs(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
+      const R size = largest_of_rhs(
+          context_, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, rhs)); });
+      const R b_size = largest_of_rhs(
+          context_, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, rhs)); });
       const R unit = opaque(size * reciprocal_of_power(factor_.largest_scale));
       units_(rhs) = unit;
       const mask fits = both(both(is_smaller(lowest, size), is_smaller(size, highest)),

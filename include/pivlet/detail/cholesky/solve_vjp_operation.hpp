@@ -22,6 +22,8 @@ struct solve_positive_definite_vjp_operation : gradient_defaults {
   template <class Call>
   using kernels = general_kernels<Call>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 3; }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     return shapes.square<S>() +
@@ -49,7 +51,7 @@ struct solve_positive_definite_vjp_operation : gradient_defaults {
           solver.solve(chosen_rhs{pass == 0 ? x_gradient : b}, tried.accepted, take);
       tried = {solved.accepted, pass == 0 ? solved.finished_rhs : tried.finished_rhs};
     }
-    if (!any(tried.accepted)) return tried;
+    if (!any(context, tried.accepted)) return tried;
     const R size = store_gradient(context, tried.accepted, products.view());
     return {both(tried.accepted, is_far_from_overflow(size)), tried.finished_rhs};
   }
@@ -93,15 +95,9 @@ struct solve_positive_definite_vjp_operation : gradient_defaults {
   PIVLET_HOST_DEVICE PIVLET_INLINE static void add_products(const Context& context, Solution x,
                                                             int first, array_view<R> products) {
     auto y = context.read_rhs(b_gradient, first);
-    context.for_each_entry(
-        context.order(), context.order(), [&](int i, int j) PIVLET_INLINE_LAMBDA {
-          R sum = first == 0 ? constant<R>(0) : products(i, j);
-          context.repeat(0, context.rhs_count_from(first), [&](int rhs) PIVLET_INLINE_LAMBDA {
-            sum = multiply_subtract(y(i, rhs), x(j, rhs), sum);
-          });
-          products(i, j) = sum;
-        });
-    context.sync();
+    if (first == 0) clear(context, products);
+    for (int rhs = 0; rhs < context.rhs_count_from(first); ++rhs)
+      subtract_outer_product(context, y.view(), x, rhs, products);
   }
 
   /// Stores the symmetric part of `products`, and returns its largest magnitude, or a NaN. In

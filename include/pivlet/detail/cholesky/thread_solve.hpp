@@ -45,11 +45,6 @@ class ldl_solver {
   }
 
  private:
-  template <int Count, class Visit>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static void for_each_of(Visit visit) {
-    for_each_from<fixed_extent<Count>>(0, Count, visit);
-  }
-
   /// Row `i` of the packed lower triangle. It holds L D until step `i`, and L afterwards.
   PIVLET_HOST_DEVICE PIVLET_INLINE V* row(int i) { return lower_ + i * (i - 1) / 2; }
 

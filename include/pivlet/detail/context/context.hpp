@@ -1,9 +1,9 @@
 // What algorithms share, whichever context runs them.
 //
 // A context is who works on a matrix, and where its scratch arrays live: `lane_context` for one
-// thread or for SIMD lanes, and `team_context` for threads that share memory. An algorithm is
-// written once for both. It decides by masks, and branches only on `any` of a mask that the whole
-// team agrees on.
+// thread or for SIMD lanes, `subwarp_context` for a few lanes of a warp, and `team_context` for
+// threads that share memory. An algorithm is written once for all three. It decides by masks, and
+// branches only on `any(context, mask)`.
 #pragma once
 
 #include "pivlet/detail/base/accumulator.hpp"
@@ -21,6 +21,20 @@ struct outcome {
   /// recovery starts after them.
   R finished_rhs = constant<R>(0);
 };
+
+template <class Context>
+inline constexpr bool is_subwarp = false;
+
+/// Whether the mask is set for any of the matrices that must take the same branch: those of a SIMD
+/// pack, or of a warp.
+template <class Context, class Mask>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool any([[maybe_unused]] const Context& context, Mask mask) {
+  if constexpr (is_subwarp<Context>) {
+    return context.any_in_warp(mask);
+  } else {
+    return any(mask);
+  }
+}
 
 template <class Context, class V>
 using square_of = decltype(std::declval<Context&>().template square<V>());
@@ -40,7 +54,7 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE auto call_out_of_line(const Step step) {
 /// registers.
 template <class Context, class Step>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto compiled_once(const Step& step) {
-  if constexpr (Context::is_unrolled) {
+  if constexpr (Context::is_unrolled || is_subwarp<Context>) {
     return step();
   } else {
     return call_out_of_line(step);

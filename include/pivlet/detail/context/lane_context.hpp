@@ -37,6 +37,7 @@ class lane_context {
   template <class V>
   static constexpr bool has_strips = false;
   static constexpr bool is_unrolled = Order::is_fixed;
+  static constexpr int capacity = Order::capacity;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE lane_context(Order order, Access access, Rows rows = {})
       : rows_(rows), order_(order), access_(access) {}
@@ -146,6 +147,14 @@ class lane_context {
     auto values = array<std::decay_t<decltype(entry(0, 0))>, Shape>();
     for_each_entry(values.rows, values.columns,
                    [&](int i, int j) PIVLET_INLINE_LAMBDA { values(i, j) = entry(i, j); });
+    store<Shape>(position, wanted, values, first);
+  }
+
+  /// The same for one of its own arrays, which it may overwrite.
+  template <class Shape, class Local>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void store(int position, mask wanted, Local& values,
+                                              int first = 0) const {
+    if (!any(wanted)) return;
     if constexpr (Shape::kind == form::symmetric) {
       if (options().has(option::packed))
         return access_.template store_packed<S>(*this, position, wanted, values);

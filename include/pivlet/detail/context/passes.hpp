@@ -4,6 +4,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/context/rows.hpp"
 #include "pivlet/detail/context/scratch.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
@@ -71,12 +72,21 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void sum_magnitudes(const Context& context, Mat
                                                                   take))
       return;
   }
-  combine_along_rows(
-      context, a, [](auto sum, auto size) PIVLET_INLINE_LAMBDA { return sum + size; }, take);
+  const auto add = [](auto sum, auto size) PIVLET_INLINE_LAMBDA { return sum + size; };
+  if constexpr (Context::is_team) {
+    combine_along_rows(context, a, add, take);
+  } else {
+    using R = typename Context::real;
+    fold_rows(
+        context, a, no_column{}, [](int /*i*/) PIVLET_INLINE_LAMBDA { return constant<R>(0); },
+        [&](R sum, auto entry, int /*v*/)
+            PIVLET_INLINE_LAMBDA { return add(sum, magnitude(entry)); },
+        take);
+  }
 }
 
-/// Calls `take(j, size)` with each column's largest magnitude. If `Upper`, only down to the
-/// diagonal, and a NaN is passed on.
+/// For teams: calls `take(j, size)` with each column's largest magnitude. If `Upper`, only down to
+/// the diagonal, and a NaN is passed on.
 template <bool Upper, class Context, class V, class Take>
 PIVLET_HOST_DEVICE PIVLET_INLINE void measure_columns(const Context& context, array_view<V> a,
                                                       Take take) {

@@ -124,12 +124,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status recover_item(Team team, scratch_memory m
 }
 
 /// The same for matrix `index` of a batch, whose status it writes.
-template <class Routine, class Team>
+template <class Routine, bool HasOrders = false, class Team>
 PIVLET_HOST_DEVICE PIVLET_INLINE void recover_in_batch(Team team, scratch_memory memory,
                                                        const job_for<Routine>& batch,
                                                        std::int64_t index, int finished_rhs) {
+  const int order = HasOrders ? batch.orders.value_or(index, batch.shape.n) : batch.shape.n;
   const status verdict = recover_item<Routine>(
-      team, memory, item_of<Routine>(batch, index, batch.shape.n), finished_rhs);
+      team, memory, item_of<Routine, HasOrders>(batch, index, order), finished_rhs);
   if (team.is_leader()) batch.statuses.write(index, verdict);
 }
 

@@ -40,6 +40,7 @@ class team_context : public Team {
   static constexpr bool is_team = true;
   static constexpr bool is_lean = team_traits<Team>::is_lean;
   static constexpr bool is_unrolled = false;
+  static constexpr int capacity = largest_order;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE team_context(Team members, scratch_memory memory,
                                                 const item<real>& work, findings& found)

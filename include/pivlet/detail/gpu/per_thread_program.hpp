@@ -29,8 +29,8 @@ class per_thread_program {
     }
     const unsigned rejected = __ballot_sync(whole_warp, !tried.accepted);
     if (PIVLET_UNLIKELY(rejected != 0)) {
-      recover(shared.memory(), batch, index - lane_in_warp(), rejected,
-              static_cast<int>(tried.finished_rhs));
+      recover_as_warp<Routine, 1>(shared.memory(), batch, index - lane_in_warp(), rejected,
+                                  static_cast<int>(tried.finished_rhs));
     }
   }
 
@@ -44,15 +44,6 @@ class per_thread_program {
     const auto work = item_of<Routine>(batch, index, Order);
     return Routine::operation::template attempt<Routine::chosen_mode>(
         thread_context<typename Routine::stored, Order, Rows>({}, {work}));
-  }
-
-  __device__ PIVLET_OUT_OF_LINE static void recover(scratch_memory memory,
-                                                    const job_for<Routine>& batch,
-                                                    std::int64_t first, unsigned rejected,
-                                                    int finished_rhs) {
-    recover_in_warp<Routine, 1>(
-        team::of_subwarp(warp_size), memory, batch, first, rejected,
-        [&](int lane) { return __shfl_sync(whole_warp, finished_rhs, lane); });
   }
 };
 

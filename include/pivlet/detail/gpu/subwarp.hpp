@@ -4,6 +4,7 @@
 #if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/element.hpp"
 #include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/base/scalar.hpp"
 
@@ -53,22 +54,14 @@ struct subwarp {
                   has_warp_reduction) {
       return __reduce_max_sync(whole_warp, value);
     } else {
-#pragma unroll
-      for (int distance = Lanes / 2; distance > 0; distance /= 2) {
-        const Value other = __shfl_xor_sync(whole_warp, value, distance);
-        value = other > value ? other : value;
-      }
-      return value;
+      return combine(value, [](Value own, Value other) { return other > own ? other : own; });
     }
   }
 
   /// Every member gets the same bits.
   template <class T>
   __device__ PIVLET_INLINE static T sum(T value) {
-#pragma unroll
-    for (int distance = Lanes / 2; distance > 0; distance /= 2)
-      value += __shfl_xor_sync(whole_warp, value, distance);
-    return value;
+    return combine(value, [](T own, T other) { return own + other; });
   }
 
   __device__ PIVLET_INLINE static bool all(bool condition) {
@@ -79,7 +72,34 @@ struct subwarp {
   /// The value of the member with that rank.
   template <class Value>
   __device__ PIVLET_INLINE static Value from(int owner, Value value) {
-    return __shfl_sync(whole_warp, value, owner, Lanes);
+    return shuffled(value, [&](auto word) { return __shfl_sync(whole_warp, word, owner, Lanes); });
+  }
+
+  /// Joins all the members' values, in pairs. If `join` commutes, each gets the same bits.
+  template <class Value, class Join>
+  __device__ PIVLET_INLINE static Value combine(Value value, Join join) {
+#pragma unroll
+    for (int distance = Lanes / 2; distance > 0; distance /= 2) {
+      value = join(value, shuffled(value, [&](auto word) {
+                     return __shfl_xor_sync(whole_warp, word, distance);
+                   }));
+    }
+    return value;
+  }
+
+ private:
+  template <class Value, class Shuffle>
+  __device__ PIVLET_INLINE static Value shuffled(Value value, Shuffle shuffle) {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      return shuffle(value);
+    } else {
+      unsigned words[sizeof(Value) / sizeof(unsigned)];
+      memcpy(words, &value, sizeof value);
+#pragma unroll
+      for (unsigned& word : words) word = shuffle(word);
+      memcpy(static_cast<void*>(&value), words, sizeof value);
+      return value;
+    }
   }
 };
 
@@ -142,6 +162,13 @@ template <class T, int Count>
 __device__ PIVLET_INLINE void set_piece_at(T* registers, int start, const piece<T, Count> moved) {
 #pragma unroll
   for (int i = 0; i < Count; ++i) registers[start + i] = moved.values[i];
+}
+
+/// Stores to shared memory if `wanted` is not zero, without a branch.
+template <class Flag, class V, int Count>
+__device__ PIVLET_INLINE void store_piece_if(Flag wanted, V* shared, const piece<V, Count> moved) {
+  using parts = piece<part_of<V>, sizeof(moved) / sizeof(part_of<V>)>;
+  ptx::store_if(wanted, shared, bit_cast<parts>(moved).values);
 }
 
 /// Copies `Size` elements from memory to registers, in the longest pieces that divide them.

@@ -60,13 +60,60 @@ constexpr int resident_warps_for(int matrix_registers, int lanes, card target) {
   return matrix_registers <= 16 ? 20 : matrix_registers <= 32 ? 16 : 12;
 }
 
-// The rest is for the per-thread and team kernels.
+// The rest is for the kernels that any operation has.
+
+// A subwarp's shapes depend on the shared memory that its squares take. Two rows for each lane
+// halve the cost of all that a subwarp does once, and double a warp's memory.
+// clang-format off
+inline constexpr tuning_row subwarps_of_8_bytes[] = {
+    //     consumer     a100         h100
+    {  8, {{4, 2, 1},   {4, 2, 1},   {4, 2, 1}}},
+    { 16, {{8, 2, 1},   {8, 2, 1},   {8, 2, 1}}},
+    { 32, {{32, 1, 1},  {32, 1, 1},  {16, 2, 1}}}};
+
+inline constexpr tuning_row subwarps_of_16_bytes[] = {
+    {  8, {{4, 2, 1},   {4, 2, 1},   {4, 2, 1}}},
+    { 16, {{16, 1, 1},  {8, 2, 1},   {8, 2, 1}}},
+    { 32, {{32, 1, 1},  {32, 1, 1},  {32, 1, 1}}}};
+
+inline constexpr tuning_row subwarps_of_32_bytes[] = {
+    {  8, {{8, 1, 1},   {4, 2, 1},   {4, 2, 1}}},
+    { 16, {{16, 1, 1},  {16, 1, 1},  {16, 1, 1}}},
+    { 32, {{32, 1, 1},  {32, 1, 1},  {32, 1, 1}}}};
+
+/// Three squares of order 32 would not fit in a block.
+inline constexpr tuning_row complex_double_subwarps[] = {
+    {  8, {{8, 1, 1},   {8, 1, 1},   {8, 1, 1}}},
+    { 16, {{16, 1, 1},  {16, 1, 1},  {16, 1, 1}}}};
+// clang-format on
+
+template <std::size_t ElementBytes, int Squares>
+constexpr const auto& subwarp_table() {
+  constexpr std::size_t bytes = ElementBytes * Squares;
+  if constexpr (ElementBytes == 16) {
+    return complex_double_subwarps;
+  } else {
+    return bytes <= 8    ? subwarps_of_8_bytes
+           : bytes <= 16 ? subwarps_of_16_bytes
+                         : subwarps_of_32_bytes;
+  }
+}
+
+/// The blocks of a subwarp kernel that must fit on a multiprocessor. Its recovery needs 128
+/// registers.
+template <class V, class Shape>
+inline constexpr int resident_subwarp_blocks =
+    (is_relocatable                                              ? 8
+     : sizeof(V) * Shape::rows_per_lane * Shape::capacity <= 128 ? 16
+     : sizeof(V) * Shape::rows_per_lane * Shape::capacity <= 256 ? 12
+                                                                 : 8) /
+    Shape::warps;
 
 /// Warps never wait for each other, so blocks are small, and a slow warp holds up little memory.
 inline constexpr int warps_per_block = 2;
 
-/// With a run-time order, a thread takes each matrix up to this order. Each order is unrolled.
-inline constexpr int largest_run_time_order_in_thread = 4;
+/// A thread takes each square matrix of a batch up to this order. Each order is unrolled.
+inline constexpr int largest_order_in_thread = 4;
 
 /// The blocks of a per-thread kernel that must fit on a multiprocessor. Its checks keep the matrix
 /// in registers beside its factors.

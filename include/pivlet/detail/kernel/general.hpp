@@ -1,5 +1,5 @@
-// The two kernels that run any operation from its `attempt`: with a thread or a SIMD lane for each
-// matrix, and with a team.
+// The kernels that run any operation from its `attempt`: with a subwarp, a thread or a SIMD lane
+// for each matrix, and with a team.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
@@ -10,7 +10,9 @@
 #include "pivlet/detail/cpu/per_thread_program.hpp"
 #include "pivlet/detail/cpu/team.hpp"
 #include "pivlet/detail/cpu/team_driver.hpp"
+#include "pivlet/detail/gpu/kernel_plan.hpp"
 #include "pivlet/detail/gpu/per_thread_program.hpp"
+#include "pivlet/detail/gpu/subwarp_program.hpp"
 #include "pivlet/detail/gpu/team_driver.hpp"
 #include "pivlet/detail/gpu/tuning.hpp"
 
@@ -39,6 +41,37 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE Answer run_on_stack(item_for<Routine> work
   return answer;
 }
 
+/// A few lanes of a GPU's warp for each square matrix that is too large for one thread. It takes
+/// `orders` too, at any order.
+template <class Call>
+struct subwarp_kernel : kernel_defaults {
+  using routine = typename Call::routine;
+  static constexpr int squares = Call::operation::squares_held(routine::chosen_mode);
+  static constexpr unsigned refused_options = option::of_accuracy;
+  static constexpr bool is_specialised =
+      Call::has_static_size && (Call::options & option::orders) == 0;
+
+  static constexpr size_range every_size{
+      is_specialised ? device::largest_order_in_thread + 1 : 1,
+      device::largest_order_in(
+          device::subwarp_table<sizeof(computed_as<typename Call::stored>), squares>())};
+  static constexpr size_range sizes = Call::who != caller::gpu_batch || squares == 0 ? size_range{}
+                                      : is_specialised ? every_size.within(Call::sizes)
+                                                       : every_size;
+  static constexpr size_range assured_sizes =
+      is_specialised || (Call::options & option::orders) != 0 ? sizes : size_range{};
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+  static bool accepts(const job_for<routine>& batch) {
+    return batch.shape.n > device::largest_order_in_thread || batch.options.has(option::orders);
+  }
+
+  static error run(gpu where, const job_for<routine>& batch, workspace_request /*given*/) {
+    return device::run_in_subwarps<routine, sizes.smallest, sizes.largest>(where, batch);
+  }
+#endif
+};
+
 /// A thread or a SIMD lane for each matrix. Small static extents are unrolled into registers. For
 /// run-time ones, the CPU compiles one version with loops, and the GPU one for each small square
 /// order.
@@ -50,7 +83,7 @@ struct per_thread_kernel : kernel_defaults {
       Call::sizes.largest <= largest_order_in_registers<typename Call::stored>;
   static constexpr int largest_in_loops =
       Call::who == caller::cpu_batch                   ? host::largest_order_in_lanes<routine>
-      : Call::who == caller::gpu_batch && Call::m == 0 ? device::largest_run_time_order_in_thread
+      : Call::who == caller::gpu_batch && Call::m == 0 ? device::largest_order_in_thread
                                                        : 0;
   static constexpr size_range sizes =
       is_specialised ? Call::sizes : size_range{1, largest_in_loops};
@@ -118,8 +151,9 @@ struct team_kernel : kernel_defaults {
   }
 };
 
-/// An operation's kernels: any faster ones, and then these two.
+/// An operation's kernels: any faster ones, and then these three.
 template <class Call, class... Faster>
-using general_kernels = type_list<Faster..., per_thread_kernel<Call>, team_kernel<Call>>;
+using general_kernels =
+    type_list<Faster..., subwarp_kernel<Call>, per_thread_kernel<Call>, team_kernel<Call>>;
 
 PIVLET_NAMESPACE_END

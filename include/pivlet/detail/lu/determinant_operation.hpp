@@ -21,6 +21,10 @@ struct pivot_product_operation : operation_defaults {
   template <class Call>
   using kernels = general_kernels<Call>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode chosen) {
+    return chosen == mode::unchecked ? 1 : 3;
+  }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
@@ -32,21 +36,18 @@ struct pivot_product_operation : operation_defaults {
   template <mode Mode, class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(Context context) {
     if constexpr (Mode == mode::unchecked) {
-      lu::plain_factors<Context> found(context);
-      const auto usable = found.compute(context, 0);
+      lu::plain_factors<Context> found(context, 0);
       Output::store(context, typename Context::mask(true),
                     multiply_pivots(context, found.lu.view(), found.pivots.view()));
-      return {usable};
+      return {found.is_usable};
     } else {
       lu::scaled_factors<Context, typename Context::value, factor_use::determinant> found(context);
       auto matrix = context.read_square(0);
       auto certified = found.compute(context, matrix.view());
-      if (!any(certified)) return {certified};
+      if (!any(context, certified)) return {certified};
 
-      auto product = multiply_pivots(context, found.lu.view(), found.pivots.view());
-      context.repeat(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-        product.add_exponent(-logarithm_of_power(found.row_scales(i)));
-      });
+      const auto product =
+          multiply_pivots(context, found.lu.view(), found.pivots.view(), found.row_scales.view());
       certified = both(certified, Output::template holds_well<Context>(product));
       Output::store(context, certified, product);
       return {certified};

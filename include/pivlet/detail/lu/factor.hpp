@@ -8,37 +8,12 @@
 #include "pivlet/detail/context/scratch.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
 #include "pivlet/detail/lu/cpu_factor.hpp"
+#include "pivlet/detail/lu/lane_factor.hpp"
+#include "pivlet/detail/lu/subwarp_factor.hpp"
 #include "pivlet/detail/triangular/pivots.hpp"
 #include "pivlet/layout.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::lu)
-
-template <class Context, class V, class R>
-PIVLET_HOST_DEVICE PIVLET_INLINE void factor_in_lanes(const Context& context, array_view<V> a,
-                                                      array_view<R> pivots) {
-  const int n = context.order();
-  context.repeat(0, n, [&](int k) PIVLET_INLINE_LAMBDA {
-    R best = pivot_merit(a(k, k));
-    R row = constant<R>(k);
-    context.repeat(k + 1, n, [&](int i) PIVLET_INLINE_LAMBDA {
-      const R merit = pivot_merit(a(i, k));
-      const auto is_better = is_smaller(best, merit);
-      best = select(is_better, merit, best);
-      row = select(is_better, constant<R>(i), row);
-    });
-    pivots(k) = row;
-    exchange_rows(context, a, n, k, row, k + 1);
-
-    const divisor<V> pivot = pivot_divisor(a(k, k));
-    context.repeat(k + 1, n, [&](int i) PIVLET_INLINE_LAMBDA {
-      const V multiplier = pivot.divide(a(i, k));
-      a(i, k) = multiplier;
-      context.repeat(k + 1, n, [&](int j) PIVLET_INLINE_LAMBDA {
-        a(i, j) = multiply_subtract(a(k, j), multiplier, a(i, j));
-      });
-    });
-  });
-}
 
 /// Blocked LU for a team: a panel of columns at a time, so that most of the work is one product,
 /// and the matrix can lie in slow memory. The panel is held transposed, with its columns
@@ -150,8 +125,9 @@ class blocked_factorisation {
   array_view<V> panel_;
 };
 
-/// Factors `a` in place. Step k exchanged row k with row `pivots(k)`. Ends with a `sync`.
-template <class Context, class V, class R>
+/// Factors `a` in place. Step k exchanged row k with row `pivots(k)`. If `IsScaled`, a pivot near
+/// either end of the range, or zero, may leave infinities or NaNs. Ends with a `sync`.
+template <bool IsScaled = false, class Context, class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE void factor(const Context& context, array_view<V> a,
                                              array_view<R> pivots) {
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
@@ -167,37 +143,41 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void factor(const Context& context, array_view<
 #endif
     if constexpr (Context::is_team) {
       blocked_factorisation<Context, V, R>(context, a, pivots).run();
+    } else if constexpr (is_subwarp<Context>) {
+      factor_in_subwarp(context, a, pivots, std::bool_constant<IsScaled>{});
     } else {
-      factor_in_lanes(context, a, pivots);
+      lane_factorisation<Context, V, R>(context, a, pivots).run();
     }
   });
 }
 
-/// The factors of the matrix as it is given, without scaling or checks.
+/// A copy of a square operand, among the context's own arrays. Ends with a `sync`.
+template <class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE square_of<Context, typename Context::value> own_copy(
+    Context& context, int position) {
+  if constexpr (Context::is_team) {
+    const auto copy = context.template square<typename Context::value>();
+    if (!copy_by_simd(context, context.read_square(position), nullptr, copy))
+      copy_entries(context, context.read_square(position), copy);
+    context.sync();
+    return copy;
+  } else {
+    return context.read_square(position);
+  }
+}
+
+/// The factors of an operand as it is given, without scaling or checks.
 template <class Context>
 class plain_factors {
-  using V = typename Context::value;
-  using R = typename Context::real;
-
  public:
-  square_of<Context, V> lu;
-  column_of<Context, R> pivots;
+  square_of<Context, typename Context::value> lu;
+  pivots_of<Context> pivots;
+  typename Context::mask is_usable{false};  // Whether every pivot is nonzero.
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE explicit plain_factors(Context& context)
-      : lu(context.template square<V>()), pivots(context.template column<R>()) {}
-
-  /// Returns whether every pivot is nonzero.
-  PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask compute(const Context& context,
-                                                                  int position) {
-    auto stored = context.read_square(position);
-    const auto a = stored.view();
-    if (!copy_by_simd(context, a, nullptr, lu.view())) {
-      context.for_each_of(a, context.order(), context.order(),
-                          [&](int i, int j) PIVLET_INLINE_LAMBDA { lu(i, j) = a.get(i, j); });
-    }
-    context.sync();
+  PIVLET_HOST_DEVICE PIVLET_INLINE plain_factors(Context& context, int position)
+      : lu(own_copy(context, position)), pivots(pivots_in(context)) {
     factor(context, lu.view(), pivots.view());
-    return has_nonzero_diagonal(context, lu.view());
+    is_usable = has_nonzero_diagonal(context, lu.view());
   }
 };
 

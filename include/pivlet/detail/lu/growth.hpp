@@ -59,12 +59,23 @@ class growth_test {
   /// The rows' scales in the factors' order, over the largest.
   PIVLET_HOST_DEVICE PIVLET_INLINE array_view<R> units() { return units_.view(); }
 
-  /// Runs the tests, with y and z from the factors' computed inverse `x`.
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(array_view<V> x) {
-    multiply_magnitudes(context_, x, units_.view(), z_.view());
+  /// Runs the tests, with y and z from the factors' computed inverse `x`. `sums` is |x| 1, and
+  /// `terms` is |L| |U| times that: they serve for z if the rows were all scaled alike.
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(array_view<V> x, array_view<R> sums,
+                                               array_view<R> terms) {
+    mask are_alike(true);
+    context_.for_each(0, context_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      are_alike = both(are_alike, units_(i) == constant<R>(1));
+      z_(i) = sums(i);
+      of_factors_(i) = terms(i);
+    });
     if constexpr (ForSolves) {
-      fill(context_, of_matrix_.view(), 1);
-      multiply_magnitudes(context_, x.transposed(), of_matrix_.view(), y_.view());
+      if (any(context_, !context_.all(are_alike))) {
+        multiply_magnitudes(context_, x, units_.view(), z_.view());
+        weigh_factors();
+      }
+      sum_magnitudes(context_, x.transposed(),
+                     [&](int j, R sum) PIVLET_INLINE_LAMBDA { y_(j) = sum; });
     }
     return compare();
   }
@@ -82,6 +93,7 @@ class growth_test {
     context.for_each(0, n, [&](int i) { z(i) = p(i) = p(i) * units_(i); });
     factors_.both_triangles().solve(context, z, 1);
     context.for_each(0, n, [&](int i) { z_(i) = magnitude(z(i)); });
+    weigh_factors();
     if (!compare()) return false;
     if constexpr (ForSolves && std::is_same_v<R, float>) {
       // A later solve assumes that the factors' roundings mostly cancel. In a long sum of like
@@ -102,34 +114,43 @@ class growth_test {
   }
 
  private:
-  /// Runs the tests on `y_` and `z_`, and leaves |L| |U| z in `of_factors_`.
+  /// Sets `of_factors_` to |L| |U| z.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void weigh_factors() {
+    multiply_magnitudes(context_, factors_.both_triangles(), z_.view(), of_matrix_.view(),
+                        of_factors_.view());
+  }
+
+  /// Runs the tests on `y_`, `z_` and `of_factors_`, and keeps the last.
   PIVLET_HOST_DEVICE PIVLET_INLINE mask compare() {
     const int n = context_.order();
-    const auto system = factors_.both_triangles();
-    mask is_modest(true);
-    if constexpr (ForSolves) {
-      multiply_magnitudes(context_, system.transposed(), y_.view(), of_matrix_.view(),
-                          of_factors_.view());
-      permute(context_, factors_.pivots, true, y_.view(), 1);
-      context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
-        better_weights_(i) = square_root(y_(i));
-        y_(i) = y_(i) * row_scales_(i);
-      });
-      multiply_magnitudes(context_, a_.transposed(), y_.view(), of_matrix_.view());
-      is_modest = are_close();
-    }
-    multiply_magnitudes(context_, system, z_.view(), of_matrix_.view(), of_factors_.view());
     multiply_magnitudes(context_, a_, z_.view(), of_matrix_.view());
     context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
       of_matrix_(i) = of_matrix_(i) * row_scales_(i);
-      if constexpr (ForSolves)
-        better_weights_(i) = better_weights_(i) * reciprocal_of_normal(square_root(of_matrix_(i)));
+      if constexpr (ForSolves) better_weights_(i) = of_matrix_(i);
     });
     permute(context_, factors_.pivots, false, of_matrix_.view(), 1);
-    return both(is_modest, are_close());
+    mask is_modest = are_close(of_factors_.view());
+
+    if constexpr (ForSolves) {
+      const array_view<R> of_columns = z_.view();
+      multiply_magnitudes(context_, factors_.both_triangles().transposed(), y_.view(),
+                          of_matrix_.view(), of_columns);
+      permute(context_, factors_.pivots, true, y_.view(), 1);
+      context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { y_(i) = y_(i) * row_scales_(i); });
+      multiply_magnitudes(context_, a_.transposed(), y_.view(), of_matrix_.view());
+      is_modest = both(is_modest, are_close(of_columns));
+      if (!Context::is_unrolled && any(context_, !is_modest)) {
+        context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+          const R y = opaque(y_(i) * reciprocal_of_power(row_scales_(i)));
+          better_weights_(i) =
+              square_root(y) * reciprocal_of_normal(square_root(better_weights_(i)));
+        });
+      }
+    }
+    return is_modest;
   }
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask are_close() {
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask are_close(array_view<R> of_factors) {
     // Gaussian matrices have a ratio of about n / 2, and orthogonal ones a larger one as n grows.
     const int n = context_.order();
     const R limit = constant<R>(least(2 * n + 4 + n * n / 16, modest_growth(n)));
@@ -137,7 +158,7 @@ class growth_test {
     context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
       const R allowed = opaque(limit * of_matrix_(i));
       is_close =
-          both(is_close, both(is_far_from_overflow(allowed), !is_smaller(allowed, of_factors_(i))));
+          both(is_close, both(is_far_from_overflow(allowed), !is_smaller(allowed, of_factors(i))));
     });
     return context_.all(is_close);
   }

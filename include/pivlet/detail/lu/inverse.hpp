@@ -4,6 +4,8 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/local_matrix.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/context/lane_context.hpp"
+#include "pivlet/detail/lu/proven_inverse.hpp"
 #include "pivlet/detail/lu/solve.hpp"
 #include "pivlet/detail/lu/thread_inverse.hpp"
 #include "pivlet/detail/triangular/rhs.hpp"
@@ -30,20 +32,36 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_by_cofactors(array_view<V> a,
   return certified;
 }
 
-/// Solves A X = I into `square`, which the check also borrows. It needs `checked_solve_scratch`.
-template <class Context, class A, class V>
+/// Inverts the operand at `position` into `square`. A team needs `checked_solve_scratch`, and
+/// borrows `square` for its check.
+template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask invert_by_factors(const Context& context,
-                                                                          A a, array_view<V> square,
+                                                                          int position,
+                                                                          array_view<V> square,
                                                                           bool transposes) {
-  const array_view<V> inverse = transposes ? square.transposed() : square;
-  const auto keep = [&](auto accepted, auto solution, int first) PIVLET_INLINE_LAMBDA {
-    context.for_each_entry(
-        context.order(), context.rhs_count_from(first),
-        [&](int i, int rhs) PIVLET_INLINE_LAMBDA { inverse(i, first + rhs) = solution(i, rhs); });
-    context.sync();
-    return accepted;
-  };
-  return solve_checked<V, identity_rhs>(context, a, keep, 0, {}, square).accepted;
+  if constexpr (Context::is_team) {
+    const array_view<V> inverse = transposes ? square.transposed() : square;
+    const auto keep = [&](auto accepted, auto solution, int first) PIVLET_INLINE_LAMBDA {
+      context.for_each_entry(
+          context.order(), context.rhs_count_from(first),
+          [&](int i, int rhs) PIVLET_INLINE_LAMBDA { inverse(i, first + rhs) = solution(i, rhs); });
+      context.sync();
+      return accepted;
+    };
+    return solve_checked<V, identity_rhs>(context, context.read_square(position), keep, 0, {},
+                                          square)
+        .accepted;
+  } else {
+    const auto certified = proven_inverse<Context>::find(context, position, square);
+    if constexpr (is_subwarp<Context>) {
+      if (transposes) context.reflect(square, region::whole);
+    } else if (transposes) {
+      for_lower_triangle(context, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+        exchange(square(i, j), square(j, i));
+      });
+    }
+    return certified;
+  }
 }
 
 /// Computes A^-T for the operand at `position`, by the methods and the checks of `inverse`. Returns
@@ -51,22 +69,24 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask invert_by_factors(const 
 template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask find_transposed_inverse(
     const Context& context, int position, array_view<V> transposed_inverse) {
-  auto a = context.read_square(position);
-  const array_view<V> inverse = transposed_inverse.transposed();
-  if constexpr (Context::is_unrolled) {
-    constexpr int n = decltype(a.rows)::capacity;
-    if constexpr (2 <= n && n <= 4) {
-      return invert_by_cofactors<n>(a.view(), inverse);
+  if constexpr (!Context::is_team && !is_subwarp<Context>) {
+    const auto by_cofactors = [&](auto order) PIVLET_INLINE_LAMBDA {
+      auto a = context.read_square(position);
+      return invert_by_cofactors<decltype(order)::capacity>(a.view(),
+                                                            transposed_inverse.transposed());
+    };
+    if constexpr (!Context::is_unrolled) {
+      if (context.order() == 2) return by_cofactors(fixed_extent<2>{});
+      if (context.order() == 3) return by_cofactors(fixed_extent<3>{});
+      if (context.order() == 4) return by_cofactors(fixed_extent<4>{});
+    }
+    if constexpr (Context::is_unrolled && 2 <= Context::capacity && Context::capacity <= 4) {
+      return by_cofactors(fixed_extent<Context::capacity>{});
     } else {
-      return invert_by_factors(context, a.view(), transposed_inverse, true);
+      return invert_by_factors(context, position, transposed_inverse, true);
     }
   } else {
-    if constexpr (!Context::is_team) {
-      if (context.order() == 2) return invert_by_cofactors<2>(a.view(), inverse);
-      if (context.order() == 3) return invert_by_cofactors<3>(a.view(), inverse);
-      if (context.order() == 4) return invert_by_cofactors<4>(a.view(), inverse);
-    }
-    return invert_by_factors(context, a.view(), transposed_inverse, true);
+    return invert_by_factors(context, position, transposed_inverse, true);
   }
 }
 

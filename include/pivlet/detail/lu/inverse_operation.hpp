@@ -29,6 +29,10 @@ struct inverse_operation : operation_defaults {
     return shapes.square<S>() + careful::workspace_size<computed_as<S>>(shapes);
   }
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode chosen) {
+    return chosen == mode::unchecked ? 1 : 2;
+  }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
@@ -39,15 +43,23 @@ struct inverse_operation : operation_defaults {
 
   template <mode Mode, class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(Context context) {
-    if constexpr (Mode == mode::unchecked) {
+    using V = typename Context::value;
+    if constexpr (Mode != mode::unchecked) {
+      auto x = context.template square<V>();
+      const auto accepted = lu::invert_by_factors(context, a, x.view(), false);
+      write_square<shape::square>(context, inverses, accepted, x);
+      return {accepted};
+    } else if constexpr (Context::is_team) {
       return lu::solve_unchecked<identity_rhs>(context, a, inverses);
     } else {
-      auto x = context.template square<typename Context::value>();
-      auto matrix = context.read_square(a);
-      const auto accepted = lu::invert_by_factors(context, matrix.view(), x.view(), false);
-      context.template write<shape::square>(
-          inverses, accepted, [&](int i, int j) PIVLET_INLINE_LAMBDA { return x(i, j); });
-      return {accepted};
+      lu::plain_factors<Context> found(context, a);
+      auto x = square_for_inverse(context, found.lu);
+      invert<true>(
+          context,
+          triangles<array_view<V>>{found.lu.view(), diagonal_kind::unit, diagonal_kind::stored},
+          x.view(), found.pivots.view());
+      write_square<shape::square>(context, inverses, found.is_usable, x);
+      return {found.is_usable};
     }
   }
 

@@ -27,6 +27,8 @@ struct inverse_vjp_operation : gradient_defaults {
       Call, formula_kernel<Call, geometry::inverse_vjp_formula<inverse_vjp_operation,
                                                                geometry::formula_order<Call>>>>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 4; }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     return shapes.square<S>() +
@@ -43,7 +45,7 @@ struct inverse_vjp_operation : gradient_defaults {
         compiled_once<Context>([context, target = z.view()]() PIVLET_INLINE_LAMBDA {
           return lu::find_transposed_inverse(context, a, target);
         });
-    if (!any(certified)) return {certified};
+    if (!any(context, certified)) return {certified};
     return {multiply(context, z.view(), certified)};
   }
 

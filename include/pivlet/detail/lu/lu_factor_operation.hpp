@@ -23,6 +23,10 @@ struct lu_factor_operation : operation_defaults {
   template <class Call>
   using kernels = general_kernels<Call>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode chosen) {
+    return chosen == mode::unchecked ? 1 : 3;
+  }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;
@@ -34,27 +38,24 @@ struct lu_factor_operation : operation_defaults {
   template <mode Mode, class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(Context context) {
     if constexpr (Mode == mode::unchecked) {
-      lu::plain_factors<Context> found(context);
-      const auto usable = found.compute(context, a);
+      lu::plain_factors<Context> found(context, a);
       store(context, typename Context::mask(true), found);
-      return {usable};
+      return {found.is_usable};
     } else {
       using R = typename Context::real;
       lu::scaled_factors<Context, typename Context::value, factor_use::keeping> found(context);
       auto matrix = context.read_square(a);
       auto certified = found.compute(context, matrix.view());
-      if (!any(certified)) return {certified};
+      if (!any(context, certified)) return {certified};
       certified = both(certified, survives_unscaling(context, found));
 
       // With D holding the rows' scales in their new order, the factors are D^-1 L D and D^-1 U.
       permute(context, found.pivots.view(), false, found.row_scales.view(), 1);
-      context.for_each_entry(
-          context.order(), context.order(), [&](int i, int j) PIVLET_INLINE_LAMBDA {
-            const R unscale = reciprocal_of_power(found.row_scales(i));
-            found.lu(i, j) =
-                found.lu(i, j) * (j < i ? opaque(unscale * found.row_scales(j)) : unscale);
-          });
-      context.sync();
+      map_entries(context, found.lu.view(), found.lu.view(), found.row_scales.view(),
+                  [&](auto entry, int i, R of_column, int side) PIVLET_INLINE_LAMBDA {
+                    const R unscale = reciprocal_of_power(found.row_scales(i));
+                    return entry * (side > 0 ? opaque(unscale * of_column) : unscale);
+                  });
       seal_if_proven(context, found.lu.view(), found.proven,
                      underflow_magnification(context, found, 1), false);
       store(context, certified, found);
@@ -76,8 +77,7 @@ struct lu_factor_operation : operation_defaults {
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Context& context,
                                                      typename Context::mask wanted,
                                                      Factors& found) {
-    context.template write<shape::square>(
-        factors, wanted, [&](int i, int j) PIVLET_INLINE_LAMBDA { return found.lu(i, j); });
+    write_square<shape::square>(context, factors, wanted, found.lu);
     context.template write<shape::pivots>(
         pivots, wanted, [&](int k, int /*j*/) PIVLET_INLINE_LAMBDA {
           return found.pivots(k) + constant<typename Context::real>(1);

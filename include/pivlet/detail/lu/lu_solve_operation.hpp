@@ -19,6 +19,10 @@ struct lu_solve_operation : operation_defaults {
   template <class Call>
   using kernels = general_kernels<Call>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode chosen) {
+    return chosen == mode::unchecked ? 1 : 2;
+  }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;

@@ -46,6 +46,28 @@ struct pivot_keys {
     return of(entry, entry != 0 ? tag | Rows : tag);
   }
 
+  /// Whether a key is below `best`, and may have the same leading bits.
+  __device__ PIVLET_INLINE static bool is_just_below(unsigned key, unsigned best) {
+    return best - 1 - key < Rows - 1;
+  }
+
+  /// A second key, for the rows whose `key` has the leading bits of `best`; zero for the others. It
+  /// orders a float exactly, and a double to about 40 bits, but never so that zero wins.
+  template <class T>
+  __device__ PIVLET_INLINE static unsigned of_trailing_bits(T entry, unsigned key, unsigned best) {
+    const auto bits = static_cast<std::uint64_t>(magnitude_bits(entry));
+    const auto trailing =
+        static_cast<unsigned>(sizeof(T) == 4 ? bits % Rows * Rows : bits / (2 * Rows)) &
+        (open_flag - Rows);
+    return (key ^ best) < Rows
+               ? most(trailing, bits != 0 && sizeof(T) == 8 ? Rows : 0) | open_flag | key % Rows
+               : 0;
+  }
+
+  __device__ PIVLET_INLINE static unsigned with_row_of(unsigned key, unsigned other) {
+    return key / Rows * Rows | other % Rows;
+  }
+
  private:
   static constexpr unsigned open_flag = 0x80000000;
 };

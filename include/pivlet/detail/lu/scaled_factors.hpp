@@ -52,9 +52,9 @@ class scaled_factors {
 
  public:
   square_of<Context, F> lu;
-  column_of<Context, R> pivots;
+  pivots_of<Context> pivots;
   column_of<Context, R> row_scales;             // Powers of two.
-  column_of<Context, part_of<F>> column_sizes;  // Each column's largest magnitude, once scaled.
+  column_of<Context, part_of<F>> column_sizes;  // In a team: each scaled column's largest entry.
   R largest_scale;
   R largest_row_sum;  // At least the largest sum of magnitudes, and any scale's reciprocal.
   R inverse_size;     // ||z||, of the scaled matrix: a bound if `is_bounded`, or an estimate.
@@ -65,7 +65,7 @@ class scaled_factors {
 
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit scaled_factors(Context& context)
       : lu(context.template square<F>()),
-        pivots(context.template column<R>()),
+        pivots(pivots_in(context)),
         row_scales(context.template column<R>()),
         column_sizes(context.template column<part_of<F>>()),
         better_weights_(Use == factor_use::keeping ? context.template column<R>()
@@ -88,18 +88,18 @@ class scaled_factors {
                                                 [[maybe_unused]] StartPair start_pair) {
     find_scales(context, a);
     const mask is_in_range = is_far_from_overflow(largest_row_sum);
-    if (!any(is_in_range)) return is_in_range;
+    if (!any(context, is_in_range)) return is_in_range;
     constexpr int most_tries = Use == factor_use::keeping && !Context::is_unrolled ? 2 : 1;
     verdict found{mask(false), mask(false)};
     PIVLET_ROLLED
     for (int tries = 0; tries < most_tries; ++tries) {
       if (tries > 0) {
         const mask has_grown = both(found.is_nonsingular, !found.is_fit);
-        if (!any(has_grown)) break;
+        if (!any(context, has_grown)) break;
         reweigh_rows(context, has_grown);
       }
       copy_scaled(context, a);
-      factor(context, lu.view(), pivots.view());
+      factor<true>(context, lu.view(), pivots.view());
       const verdict next = judge(context, a, room, start_pair);
       // Nonsingularity is a property of the matrix, so either try may prove it.
       found = {either(found.is_nonsingular, next.is_nonsingular), next.is_fit};
@@ -154,29 +154,47 @@ class scaled_factors {
         context, a, system(), row_scales.view(), largest_scale, better_weights_.view());
   }
 
+  /// A solve tries the O(n^2) bound first, and if its code is unrolled, only that. The other uses
+  /// need the inverse for the growth test anyway.
   template <class A>
-  PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge_by_bound(const Context& context, A a,
-                                                          array_view<F> room) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge_by_bound(Context context, [[maybe_unused]] A a,
+                                                          [[maybe_unused]] array_view<F> room) {
     const auto both_triangles = system().both_triangles();
-    mask is_fit(true);
-    proven = {};
-    const auto use = [&]([[maybe_unused]] Context rest, [[maybe_unused]] array_view<F> x,
-                         [[maybe_unused]] inverse_bound<RF> bound,
-                         [[maybe_unused]] mask is_dense) PIVLET_INLINE_LAMBDA {
-      if constexpr (Use != factor_use::solving) {
-        auto growth = test_of_growth(rest, a);
-        is_fit = growth.passes(x);
-        if constexpr (Use == factor_use::keeping && has_seals<Context>) {
-          if (!can_be_sealed(context.order()) || !any(is_dense)) return;
-          proven = {both(is_dense, proves_solves(rest, both_triangles, x, bound)),
-                    proves_transposed_solves(rest, both_triangles, x, growth.units())};
-        }
-      }
-    };
+    const bool is_large = Context::is_team && context.order() > acceptance::largest_proven_order;
     const RF lost =
         convert<RF>(flushed_along_row(context)) + RF(+real_traits<scalar_of<RF>>::smallest_safe);
-    const inverse_bound<RF> bound = bound_inverse<Use != factor_use::solving>(
-        context, both_triangles, extra_errors<RF>{storage_error(), lost}, room, use);
+    inverse_bounds<Use, Context, F> bounds(context, both_triangles, {storage_error(), lost});
+    inverse_bound<RF> bound = bounds.none();
+    if constexpr (Use == factor_use::solving || Context::is_team) {
+      if (Use == factor_use::solving || is_large) bound = bounds.by_magnitudes();
+    }
+
+    mask is_fit(true);
+    proven = {};
+    if constexpr (Use != factor_use::solving || !Context::is_unrolled) {
+      const mask is_taken =
+          Use == factor_use::solving ? !acceptance::is_small_drift(bound.drift) : mask(true);
+      if (!is_large && (Use != factor_use::solving || any(context, is_taken))) {
+        auto own_room = context.template square<F>();
+        const array_view<F> x = Context::is_team && room.data != nullptr ? room : own_room.view();
+        invert<true>(context, both_triangles, x);
+        const inverse_bound<RF> closer = bounds.by_inverse(x);
+        // A lane's verdict may not depend on whether its neighbours asked for the inverse.
+        bound = {select(is_taken, closer.size, bound.size),
+                 select(is_taken, closer.drift, bound.drift), closer.determinant_error};
+        if constexpr (Use != factor_use::solving) {
+          auto growth = test_of_growth(context, a);
+          is_fit = growth.passes(x, bounds.z.view(), bounds.terms.view());
+          if constexpr (Use == factor_use::keeping && has_seals<Context>) {
+            if (any(context, can_be_sealed(context.order()))) {
+              proven = {both(mask(can_be_sealed(context.order())),
+                             proves_solves(context, both_triangles, x, bound)),
+                        proves_transposed_solves(context, both_triangles, x, growth.units())};
+            }
+          }
+        }
+      }
+    }
     inverse_size = convert<R>(bound.size);
     drift = convert<R>(bound.drift);
     if constexpr (Use == factor_use::determinant) {
@@ -224,17 +242,15 @@ class scaled_factors {
 
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE void copy_scaled(const Context& context, A a) {
-    const int n = context.order();
-    if (!copy_by_simd(context, a, row_scales.view().data, lu.view())) {
-      context.for_each_of(a, n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-        lu(i, j) = convert<F>(opaque(a.get(i, j) * row_scales(i)));
+    if (!copy_by_simd(context, a, row_scales.view().data, lu.view()))
+      scale_rows(context, a, row_scales.view(), lu.view());
+    context.sync();
+    if constexpr (Context::is_team) {
+      measure_columns<false>(context, lu.view(), [&](int j, part_of<F> size) PIVLET_INLINE_LAMBDA {
+        column_sizes(j) = size;
       });
+      context.sync();
     }
-    context.sync();
-    measure_columns<false>(context, lu.view(), [&](int j, part_of<F> size) PIVLET_INLINE_LAMBDA {
-      column_sizes(j) = size;
-    });
-    context.sync();
   }
 
   /// Solves A z = p for the worst signs p, and applies `acceptance::seems_nonsingular`. The
@@ -349,12 +365,25 @@ class scaled_factors {
     context.found().add_condition(amplified_at(context, system(), row, weights, spare) / size);
   }
 
+  /// Limits U's entries to twice `modest_growth`. A team has the sizes of A's columns, and compares
+  /// each of U's with that. The others take U's rows, since A's sum to under 2; a determinant's
+  /// bound needs no such test there.
   PIVLET_HOST_DEVICE PIVLET_INLINE mask has_modest_growth(const Context& context) {
     const R limit = constant<R>(modest_growth(context.order()));
     mask is_modest(true);
-    measure_columns<true>(context, lu.view(), [&](int j, R size) PIVLET_INLINE_LAMBDA {
-      is_modest = both(is_modest, is_smaller(size, limit * column_sizes(j)));
-    });
+    if constexpr (Context::is_team) {
+      measure_columns<true>(context, lu.view(), [&](int j, R size) PIVLET_INLINE_LAMBDA {
+        is_modest = both(is_modest, is_smaller(size, limit * column_sizes(j)));
+      });
+    } else if constexpr (Use == factor_use::keeping) {
+      fold_rows<region::above_diagonal>(
+          context, lu.view(), no_column{},
+          [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(diagonal_at(context, lu.view(), i)); },
+          [](R sum, V entry, int /*v*/) PIVLET_INLINE_LAMBDA { return sum + magnitude(entry); },
+          [&](int /*i*/, R sum) PIVLET_INLINE_LAMBDA {
+            is_modest = both(is_modest, is_smaller(sum, limit + limit));
+          });
+    }
     return context.all(is_modest);
   }
 

@@ -34,6 +34,15 @@ class pivot_rows {
   /// The chosen rows, as bits that only `exchange` understands.
   PIVLET_INLINE V places() const { return V(typename V::native(chosen_)); }
 
+  /// The same for the rows that lie `packs` after the top one.
+  static PIVLET_INLINE V places_of(V packs) {
+    // Added to this, a whole number is the sum's last bits.
+    const V whole(
+        static_cast<T>(typename real_traits<T>::bits{1} << real_traits<T>::mantissa_bits));
+    const V bytes = opaque(packs * V(T{sizeof(V)}));
+    return V(typename V::native(offsets(opaque(bytes + whole).lanes) - offsets(whole.lanes)));
+  }
+
   /// Exchanges `count` entries, from `top` on. It costs the same wherever the pivots are, so no
   /// branch depends on them, except to spare the matrices that need no pivoting.
   static PIVLET_INLINE void exchange(V places, V* top, int count) {

@@ -23,6 +23,8 @@ struct slogdet_vjp_operation : gradient_defaults {
       Call, formula_kernel<Call, geometry::slogdet_vjp_formula<slogdet_vjp_operation,
                                                                geometry::formula_order<Call>>>>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 2; }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     return shapes.square<S>() + (lu::checked_solve_scratch<S, S>(shapes, true) |
@@ -34,7 +36,7 @@ struct slogdet_vjp_operation : gradient_defaults {
     using R = typename Context::real;
     auto z = context.template square<R>();
     auto certified = lu::find_transposed_inverse(context, a, z.view());
-    if (!any(certified)) return {certified};
+    if (!any(context, certified)) return {certified};
     const R g = context.read_value(log_magnitude_gradient);
     certified = both(certified, is_far_from_overflow(opaque(g * norm_of(context, z.view()))));
     context.template write<shape::square>(

@@ -6,6 +6,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/context/context.hpp"
 #include "pivlet/detail/lu/factor.hpp"
+#include "pivlet/detail/lu/proven_inverse.hpp"
 #include "pivlet/detail/lu/scaled_factors.hpp"
 #include "pivlet/detail/triangular/acceptance.hpp"
 #include "pivlet/detail/triangular/estimate.hpp"
@@ -24,8 +25,7 @@ PIVLET_HOST_DEVICE constexpr scratch_size unchecked_solve_scratch(scratch_shapes
 template <class Reader, class Context>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto solve_unchecked(Context context, int matrix, int target) {
   using V = typename Context::value;
-  plain_factors<Context> factors(context);
-  const auto usable = factors.compute(context, matrix);
+  plain_factors<Context> factors(context, matrix);
   auto x = context.template rhs_panel<V>();
   const auto solve = [&](auto b, int width, auto wanted) PIVLET_INLINE_LAMBDA {
     context.for_each_entry(context.order(), width,
@@ -34,7 +34,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto solve_unchecked(Context context, int matri
         context, x.view(), width);
     return wanted;
   };
-  return solve_each_rhs<Reader>(context, 0, usable, target, solve,
+  return solve_each_rhs<Reader>(context, 0, factors.is_usable, target, solve,
                                 [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return x(i, rhs); });
 }
 
@@ -49,7 +49,7 @@ PIVLET_HOST_DEVICE constexpr scratch_size checked_solve_scratch(scratch_shapes s
       has_room);
 }
 
-/// Solves a panel of right-hand reader, and refines them until their residuals certify them.
+/// Solves a panel of right-hand sides, and refines them until their residuals certify them.
 template <class Context, class F, class A, bool IsInverse>
 class refining_solver {
   using S = typename Context::stored;
@@ -97,7 +97,7 @@ class refining_solver {
     mask certified(false);
     mask pending = wanted;
     PIVLET_ROLLED
-    for (int round = 0; round < most_rounds && any(pending); ++round) {
+    for (int round = 0; round < most_rounds && any(context_, pending); ++round) {
       const verdict found = judge(b, width);
       const bool adds_correction = found.has_corrections && can_trust_corrections();
       // A precise residual gains digits, so its first correction is taken even if it must then be
@@ -107,7 +107,7 @@ class refining_solver {
       if (!corrects) break;
       pending = both(both(pending, found.has_hope), !certified);
       if (!found.has_corrections) {
-        if (!any(pending)) break;
+        if (!any(context_, pending)) break;
         factors_.system().solve(context_, corrections_.view(), width);
       }
       correct(width, either(pending, mask(adds_correction)));
@@ -153,9 +153,9 @@ class refining_solver {
 
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE void take_rhs(B b, int width) {
-    context_.for_each(0, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-      shrinks_(rhs) = reciprocal_of_power(
-          unit_of(largest_in_turn(context_, context_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+    for_each_rhs(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
+      shrinks_(rhs) =
+          reciprocal_of_power(unit_of(largest_of_rhs(context_, [&](int i) PIVLET_INLINE_LAMBDA {
             return larger_part(scaled_rhs(b, i, rhs));
           })));
     });
@@ -184,10 +184,9 @@ class refining_solver {
                                                        R(+real_traits<T>::smallest_safe));
     const R lowest = larger_magnitude(underflow, R(2 * storage_traits<S>::smallest_normal));
     const R highest(least(storage_traits<S>::largest / 2, +acceptance::largest_solution<T>));
-    context_.for_each(0, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-      const R size = largest_in_turn(context_, context_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-        return magnitude(x_(i, rhs));
-      });
+    for_each_rhs(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
+      const R size = largest_of_rhs(
+          context_, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, rhs)); });
       shrinks_(rhs) = select(both(is_smaller(lowest, size), is_smaller(size, highest)),
                              reciprocal_of_normal(size), constant<R>(0));
     });
@@ -322,7 +321,7 @@ class refining_solver {
   bool has_first_solution_ = false;
 };
 
-/// Factors `a` in the type `F`, and solves the right-hand reader from `first` on. Until the first
+/// Factors `a` in the type `F`, and solves the right-hand sides from `first` on. Until the first
 /// is stored, it may use the square `room`.
 template <class F, class Reader, class Context, class A, class Target>
 PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Context::real> solve_checked(
@@ -340,11 +339,10 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Context::real> solve_checked(
         }
         return paired_columns<F>{};
       });
-  if (!any(usable)) return {usable, constant<R>(first)};
+  if (!any(context, usable)) return {usable, constant<R>(first)};
   if constexpr (Reader::is_identity || !std::is_same_v<F, typename Context::value>) {
-    // Columns of wildly different sizes let an underflow in the factors spoil what these must get
-    // right: an inverse's small entries, or the digits that `F` does not have.
-    constexpr double widest_range = sizeof(scalar_of<part_of<F>>) == 4 ? 0x1p48 : 0x1p480;
+    // An underflow in the factors could also spoil the digits that `F` does not have.
+    constexpr double widest_range = widest_inverse_range<scalar_of<part_of<F>>>;
     usable = both(usable, is_smaller(factors.inverse_size, constant<R>(widest_range)));
   }
 

@@ -30,6 +30,10 @@ struct solve_operation : operation_defaults {
     return careful::workspace_size<computed_as<S>>(shapes);
   }
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode chosen) {
+    return chosen == mode::unchecked ? 1 : 3;
+  }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     using V = computed_as<S>;

@@ -30,6 +30,8 @@ struct solve_vjp_operation : gradient_defaults {
       Call, formula_kernel<Call, geometry::solve_vjp_formula<solve_vjp_operation,
                                                              geometry::formula_order<Call>>>>;
 
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 4; }
+
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
     return lu::checked_solve_scratch<S, S>(shapes) | gradient_solve_scratch<S>(shapes.order) |
@@ -40,9 +42,28 @@ struct solve_vjp_operation : gradient_defaults {
   template <mode Mode, class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(
       const Context& context) {
-    auto tried = solve_for(context, true);
-    if (!any(tried.accepted)) return tried;
-    tried.accepted = both(tried.accepted, solve_for(context, false).accepted);
+    using R = typename Context::real;
+    // A team adds up -Y X^T in the output. The others have a square of their own for it.
+    auto products = [&]() PIVLET_INLINE_LAMBDA {
+      if constexpr (Context::is_team) {
+        return array_view<R>{};
+      } else {
+        return context.template square<R>();
+      }
+    }();
+    outcome<R> tried{typename Context::mask(true)};
+    PIVLET_ROLLED
+    for (int pass = 0; pass < 2 && any(context, tried.accepted); ++pass) {
+      const outcome<R> solved = solve_for(context, pass == 0, products.view());
+      tried = {both(tried.accepted, solved.accepted),
+               pass == 0 ? solved.finished_rhs : tried.finished_rhs};
+    }
+    if constexpr (!Context::is_team) {
+      if (!any(context, tried.accepted)) return tried;
+      tried.accepted =
+          both(tried.accepted, is_far_from_overflow(norm_of(context, products.view())));
+      write_square<shape::square>(context, a_gradient, tried.accepted, products);
+    }
     return tried;
   }
 
@@ -123,19 +144,18 @@ struct solve_vjp_operation : gradient_defaults {
     return careful::all_finite(context, n, count, y) ? status::ill_conditioned : status::singular;
   }
 
-  template <class Context>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> solve_for(
-      const Context& context, bool y) {
-    using R = typename Context::real;
+  template <class Context, class R>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<R> solve_for(const Context& context, bool y,
+                                                               array_view<R> products) {
     return compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
       const auto take = [&](auto accepted, auto solution, int first) PIVLET_INLINE_LAMBDA {
-        if (!y) return add_products(context, accepted, solution, first);
+        if (!y) return add_products(context, accepted, solution, first, products);
         context.template write<shape::rhs>(b_gradient, accepted, solution, first);
         return accepted;
       };
       auto matrix = context.read_square(a, y);
       const chosen_rhs reader{y ? x_gradient : b};
-      if constexpr (!Context::is_team) {
+      if constexpr (!Context::is_team && !is_subwarp<Context>) {
         if (context.columns() == 1 && has_fused_solve(matrix.rows)) {
           auto rhs = reader.read(context, 0);
           auto solution = context.template column<R>();
@@ -147,32 +167,30 @@ struct solve_vjp_operation : gradient_defaults {
     });
   }
 
-  /// Adds the panel at `first` to -Y X^T, in A's gradient. Returns where the sums are in range.
-  template <class Context, class Solution>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static typename Context::mask add_products(
-      const Context& context, typename Context::mask wanted, Solution x, int first) {
-    using R = typename Context::real;
+  /// Adds the panel at `first` to -Y X^T. A team returns where the sums are in range.
+  template <class Context, class Solution, class R>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static mask_of<R> add_products(
+      const Context& context, mask_of<R> wanted, Solution x, int first,
+      [[maybe_unused]] array_view<R> products) {
     auto y = context.read_rhs(b_gradient, first);
-    const int width = context.rhs_count_from(first);
-    running_largest<R> largest;
-    const auto add_to = [&](auto so_far) PIVLET_INLINE_LAMBDA {
+    if constexpr (Context::is_team) {
+      const auto so_far = context.read_square(a_gradient);
+      running_largest<R> largest;
       context.template write<shape::square>(
           a_gradient, wanted, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-            R sum = so_far(i, j);
-            context.repeat(0, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
+            R sum = first == 0 ? constant<R>(0) : so_far(i, j);
+            context.repeat(0, context.rhs_count_from(first), [&](int rhs) PIVLET_INLINE_LAMBDA {
               sum = multiply_subtract(y(i, rhs), x(j, rhs), sum);
             });
             largest.add(sum);
             return sum;
           });
-    };
-    if (first == 0) {
-      add_to([](int /*i*/, int /*j*/) PIVLET_INLINE_LAMBDA { return constant<R>(0); });
+      return both(wanted, is_far_from_overflow(context.largest_of(largest.value())));
     } else {
-      auto so_far = context.read_square(a_gradient);
-      add_to(so_far.view());
+      if (first == 0) clear(context, products);
+      subtract_outer_product(context, y.view(), x, 0, products);
+      return wanted;
     }
-    return both(wanted, is_far_from_overflow(context.largest_of(largest.value())));
   }
 };
 

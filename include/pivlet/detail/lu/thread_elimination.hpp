@@ -10,11 +10,6 @@
 
 PIVLET_NAMESPACE_BEGIN(detail::thread)
 
-template <int Count, class Visit>
-PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_of(Visit visit) {
-  for_each_from<fixed_extent<Count>>(0, Count, visit);
-}
-
 /// The augmented matrix [A | B] on its way to [U | L^-1 P B]. If checked, one more column starts as
 /// ones and takes the multipliers' magnitudes, and so becomes a bound on |L^-1| 1.
 template <class V, class Order, int RhsCount, bool Checked>

@@ -6,6 +6,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/context/rows.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
@@ -19,6 +20,12 @@ class scaled_product {
     const V moderate = take_exponent(factor);
     mantissa_ = take_exponent(mantissa_ * moderate);
   }
+  PIVLET_HOST_DEVICE PIVLET_INLINE scaled_product operator*(scaled_product other) const {
+    other.mantissa_ = other.take_exponent(mantissa_ * other.mantissa_);
+    other.add_exponent(exponent_);
+    return other;
+  }
+
   PIVLET_HOST_DEVICE PIVLET_INLINE void add_exponent(R exponent) {
     exponent_ = exponent_ + exponent;
   }
@@ -88,17 +95,35 @@ class scaled_product {
   R exponent_ = constant<R>(0);
 };
 
-/// The determinant of the matrix that was factored. Every member of a team computes it.
-template <class Context, class V, class R>
+/// The product that `include(product, i)` builds over all rows. Every member gets it.
+template <class V, class Context, class Include>
+PIVLET_HOST_DEVICE PIVLET_INLINE scaled_product<V> product_over_rows(const Context& context,
+                                                                     Include include) {
+  scaled_product<V> product;
+  const auto take = [&](int i) PIVLET_INLINE_LAMBDA { include(product, i); };
+  if constexpr (is_subwarp<Context>) {
+    using members = typename Context::layout::members;
+    context.for_each(0, context.order(), take);
+    product = members::combine(product, [](auto own, auto other) { return own * other; });
+    // Complex products round differently in each order.
+    return is_complex<V> ? members::from(0, product) : product;
+  } else {
+    context.repeat(0, context.order(), take);
+    return product;
+  }
+}
+
+/// The determinant of the matrix that was factored, after its rows were multiplied by any `scales`.
+template <class Context, class V, class R, class... Scales>
 PIVLET_HOST_DEVICE PIVLET_INLINE scaled_product<V> multiply_pivots(const Context& context,
                                                                    array_view<V> lu,
-                                                                   array_view<R> pivots) {
-  scaled_product<V> product;
-  context.repeat(0, context.order(), [&](int k) PIVLET_INLINE_LAMBDA {
-    product.multiply(lu(k, k));
-    product.negate_if(pivots(k) > constant<R>(k));
+                                                                   array_view<R> pivots,
+                                                                   Scales... scales) {
+  return product_over_rows<V>(context, [&](scaled_product<V>& product, int k) PIVLET_INLINE_LAMBDA {
+    product.multiply(diagonal_at(context, lu, k));
+    product.negate_if(pivots(k) > constant<R>(row_of(context, k)));
+    (product.add_exponent(-logarithm_of_power(scales(k))), ...);
   });
-  return product;
 }
 
 PIVLET_NAMESPACE_END

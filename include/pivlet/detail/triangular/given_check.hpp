@@ -52,7 +52,7 @@ class substitution_check {
         solver_(solver),
         inverse_(context.template square<V>()) {
     if constexpr (has_seals<Context> && !IsLastResort) {
-      if (!is_pair() || !can_be_sealed(context.order())) return;
+      if (!is_pair() || !any(context, can_be_sealed(context.order()))) return;
       const auto entries = solver.system.entries;
       const bool is_transposed = solver.is_transposed();
       is_sealed_ = seal<Context>::is_found(context, is_transposed ? entries.transposed() : entries,
@@ -65,7 +65,7 @@ class substitution_check {
   PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(B b, int width, mask wanted) {
     wanted = both(wanted, measure(b, width));
     mask certified = both(is_sealed_, shrink_ < constant<R>(1 / smallest_sealed_solution));
-    if (any(both(wanted, !certified))) {
+    if (any(context_, both(wanted, !certified))) {
       find_weights(width);
       certified = either(certified, is_certified(b, width, both(wanted, !certified)));
     }
@@ -76,13 +76,12 @@ class substitution_check {
   /// a normal number, which near overflow only enlarges the bound.
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask measure(B b, int width) {
-    const int n = context_.order();
     mask keeps_digits(true);
-    context_.for_each(0, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-      const R size = largest_in_turn(
-          context_, n, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(solver_.x(i, rhs)); });
-      const auto b_size = largest_in_turn(
-          context_, n, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, rhs)); });
+    for_each_rhs(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
+      const R size = largest_of_rhs(
+          context_, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(solver_.x(i, rhs)); });
+      const auto b_size = largest_of_rhs(
+          context_, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, rhs)); });
       const mask is_in_range = both(!is_smaller(size, R(T{storage_traits<S>::smallest_normal})),
                                     !is_smaller(R(T{storage_traits<S>::largest}), size));
       const R ceiling(T{0.25} / real_traits<T>::smallest_normal);
@@ -130,7 +129,7 @@ class substitution_check {
                                                      [[maybe_unused]] int width, mask wanted,
                                                      T known_error = storage_losses) {
     const auto system = solver_.system;
-    const bool is_large = context_.order() > acceptance::largest_proven_order;
+    const bool is_large = Context::is_team && context_.order() > acceptance::largest_proven_order;
     // Finite weights show that the triangles are finite, and x = 0 needs no other test.
     wanted = both(wanted, is_far_from_overflow(largest_entry(context_, residuals.view())));
     mask certified = is_zero(shrink_);
@@ -140,7 +139,7 @@ class substitution_check {
     if (tries_magnitudes) certified = either(certified, proves<false>(wanted, known_error));
     if constexpr (!Context::is_unrolled) {
       const mask pending = both(wanted, !certified);
-      if (any(pending) && !is_large) {
+      if (any(context_, pending) && !is_large) {
         if (!has_inverse_) invert(context_, system, inverse_.view());
         has_inverse_ = true;
         certified = either(certified, proves<true>(pending, known_error));
@@ -211,7 +210,7 @@ class substitution_check {
         IsLastResort ? acceptance::largest_final_drift : acceptance::largest_drift;
     constexpr int most_passes = IsLastResort ? 6 : 3;
     PIVLET_ROLLED
-    for (int pass = 0; pass < most_passes && any(pending); ++pass) {
+    for (int pass = 0; pass < most_passes && any(context_, pending); ++pass) {
       context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
         moved(i) = weights(i) = multiply_add(R(4 * drift_error), moved(i), residuals(i));
       });
@@ -223,7 +222,7 @@ class substitution_check {
       const R error = multiply_add(largest_entry(context, moved.view()),
                                    R(headroom * residual_error()), R(known_error));
       pending = both(pending, acceptance::is_accurate(error, constant<R>(0), constant<R>(1)));
-      if (drift_error == 0 || !any(pending)) return either(certified, pending);
+      if (drift_error == 0 || !any(context_, pending)) return either(certified, pending);
 
       if constexpr (ByInverse) {
         // The triangles are not scaled, so an entry of the inverse may have underflowed, and its

@@ -36,7 +36,7 @@ class substitution {
       : system{entries, lower, upper},
         x(context.template rhs_panel<V>()),
         context_(context),
-        pivots_(context.template column<R>()) {
+        pivots_(pivots_in(context)) {
     if (is_transposed()) system = {entries, upper, lower};
   }
 
@@ -52,15 +52,15 @@ class substitution {
     context_.for_each(0, context_.order(), [&](int k) PIVLET_INLINE_LAMBDA {
       const R row = convert<R>(given.view().get(k));
       const mask is_valid = both(row > constant<R>(0), row < constant<R>(context_.order() + 1));
-      pivots_(k) = select(is_valid, row - constant<R>(1), constant<R>(k));
+      pivots_(k) = select(is_valid, row - constant<R>(1), constant<R>(row_of(context_, k)));
       are_valid = both(are_valid, is_valid);
     });
+    if constexpr (is_subwarp<Context>) find_destinations(context_, pivots_.view());
     return context_.all(are_valid);
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE mask has_usable_diagonal() const {
-    if (system.lower != diagonal_kind::stored && system.upper != diagonal_kind::stored)
-      return mask(true);
+    if (!system.has_stored_diagonal()) return mask(true);
     return has_nonzero_diagonal(context_, system.entries);
   }
 
@@ -102,7 +102,7 @@ class substitution {
   }
 
   const Context& context_;
-  column_of<Context, R> pivots_;
+  pivots_of<Context> pivots_;
 };
 
 PIVLET_NAMESPACE_END

@@ -28,7 +28,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto substitute_each_rhs(Context context, Solve
     substitution_check<Context, Solver> check(context, solver);
     return run([&](auto b, int width, auto wanted) PIVLET_INLINE_LAMBDA {
       wanted = check.passes(b, width, wanted);
-      if (any(wanted)) check.report_condition(width);
+      if (any(context, wanted)) check.report_condition(width);
       return wanted;
     });
   } else {

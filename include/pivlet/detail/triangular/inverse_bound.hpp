@@ -23,7 +23,7 @@ struct inverse_bound {
   R determinant_error;
 };
 
-/// Scratch memory for `bound_inverse`, when its `use` needs `afterwards`.
+/// Scratch memory for `inverse_bounds`, and for a step that needs `afterwards` beside it.
 template <class V>
 PIVLET_HOST_DEVICE constexpr scratch_size inverse_bound_scratch(scratch_shapes shapes,
                                                                 scratch_size afterwards = {}) {
@@ -45,61 +45,69 @@ struct extra_errors {
   R absolute;  // Summed along a row of the matrix.
 };
 
-/// Tries the O(n^2) bound. Up to `largest_proven_order`, if that leaves a large drift or if
-/// `AlwaysInverts`, it computes X = M^-1, in `room` unless that is null, and calls `use(context, X,
-/// bound, is_dense)`. `is_dense` says that the O(n^2) bound may fail in a later solve. Unrolled
-/// contexts invert only if `AlwaysInverts`: at their orders it is seldom needed.
-template <bool AlwaysInverts, class Context, class V, class R, class Use>
-PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> bound_inverse(Context context,
-                                                                triangles<array_view<V>> system,
-                                                                extra_errors<R> extra,
-                                                                array_view<V> room, Use use) {
-  const int n = context.order();
-  auto z = context.template column<R>();
-  auto growth = context.template column<R>();
-  auto terms = context.template column<R>();
-  const auto measure = [&](scalar_of<R> error) PIVLET_INLINE_LAMBDA {
-    multiply_magnitudes(context, system, z.view(), growth.view(), terms.view());
-    const R size = largest_entry(context, z.view());
-    const R lost = size * extra.absolute;
-    R trace = lost * constant<R>(n);
-    context.repeat(0, n, [&](int m) PIVLET_INLINE_LAMBDA {
-      trace = multiply_add(R(acceptance::elimination_error<V>(m)), growth(m), trace);
-    });
-    return inverse_bound<R>{
-        size, multiply_add(R(error + extra.relative), largest_entry(context, terms.view()), lost),
-        trace};
-  };
+/// The two ways to find z. `V` is the factors' type, which may be narrower than the context's.
+template <factor_use Use, class Context, class V>
+class inverse_bounds {
+  using R = part_of<V>;
 
-  inverse_bound<R> bound{constant<R>(0), constant<R>(1), constant<R>(1)};
-  if constexpr (Context::is_team) {
-    if (n > acceptance::largest_proven_order && is_too_dense_to_bound(context, system))
-      return bound;
+ public:
+  column_of<Context, R> z;
+  column_of<Context, R> terms;  // |L| |U| z.
+
+  /// What holds before any bound is found.
+  PIVLET_HOST_DEVICE PIVLET_INLINE static inverse_bound<R> none() {
+    return {constant<R>(0), constant<R>(1), constant<R>(1)};
   }
-  if (!AlwaysInverts || n > largest_unrolled_order) {
-    fill(context, z.view(), 1);
-    substitute_magnitudes(context, system, z.view());
-    bound = measure(acceptance::elimination_error<V>(n));
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bounds(Context& context, triangles<array_view<V>> system,
+                                                  extra_errors<R> extra)
+      : z(context.template column<R>()),
+        terms(context.template column<R>()),
+        growth_(context.template column<R>()),
+        context_(context),
+        system_(system),
+        extra_(extra) {}
+
+  /// In O(n^2) operations.
+  PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> by_magnitudes() {
+    if constexpr (Context::is_team) {
+      if (context_.order() > acceptance::largest_proven_order &&
+          is_too_dense_to_bound(context_, system_))
+        return none();
+    }
+    fill(context_, z.view(), 1);
+    substitute_magnitudes(context_, system_, z.view());
+    return measure(acceptance::elimination_error<V>(context_.order()));
   }
-  if constexpr (AlwaysInverts || !Context::is_unrolled) {
-    const mask_of<R> is_taken =
-        either(!acceptance::is_small_drift(bound.drift), mask_of<R>(AlwaysInverts));
-    // A later solve counts twice the roundings, and its x may be far more sensitive than z.
-    const mask_of<R> is_dense =
-        both(is_taken, !acceptance::is_small_drift(bound.drift * constant<R>(64)));
-    if (n > acceptance::largest_proven_order || !any(is_taken)) return bound;
-    auto own_room = context.template square<V>();
-    const array_view<V> x = room.data != nullptr ? room : own_room.view();
-    invert(context, system, x);
-    fill(context, terms.view(), 1);
-    multiply_magnitudes(context, x, terms.view(), z.view());
-    const inverse_bound<R> closer = measure(acceptance::solve_error<V>(n));
-    // A lane's verdict may not depend on whether its neighbours asked for the inverse.
-    bound = {select(is_taken, closer.size, bound.size), select(is_taken, closer.drift, bound.drift),
-             select(is_taken, closer.determinant_error, bound.determinant_error)};
-    use(context, x, bound, is_dense);
+
+  /// From the factors' computed inverse.
+  PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> by_inverse(array_view<V> x) {
+    context_.sync();
+    sum_magnitudes(context_, x, [&](int i, R sum) PIVLET_INLINE_LAMBDA { z(i) = sum; });
+    return measure(acceptance::solve_error<V>(context_.order()));
   }
-  return bound;
-}
+
+ private:
+  PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> measure(scalar_of<R> error) {
+    multiply_magnitudes(context_, system_, z.view(), growth_.view(), terms.view());
+    const R size = largest_entry(context_, z.view());
+    const R lost = size * extra_.absolute;
+    R trace = constant<R>(1);
+    if constexpr (Use == factor_use::determinant) {
+      trace = lost * constant<R>(context_.order()) +
+              sum_over_rows(context_, [&](int m) PIVLET_INLINE_LAMBDA {
+                return R(acceptance::elimination_error<V>(row_of(context_, m))) * growth_(m);
+              });
+    }
+    return {size,
+            multiply_add(R(error + extra_.relative), largest_entry(context_, terms.view()), lost),
+            trace};
+  }
+
+  column_of<Context, R> growth_;  // |U| z.
+  const Context& context_;
+  triangles<array_view<V>> system_;
+  extra_errors<R> extra_;
+};
 
 PIVLET_NAMESPACE_END

@@ -7,6 +7,7 @@
 #include "pivlet/detail/base/mapped_matrix.hpp"
 #include "pivlet/detail/context/context.hpp"
 #include "pivlet/detail/context/passes.hpp"
+#include "pivlet/detail/context/rows.hpp"
 #include "pivlet/detail/triangular/substitute.hpp"
 #include "pivlet/options.hpp"
 
@@ -33,23 +34,30 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void add_up_terms(const Context& context, Matri
       }
     };
     context.sync();
-    bool has_totals = false;
+    const auto diagonal_term = [&](int i) PIVLET_INLINE_LAMBDA {
+      if (kind == diagonal_kind::stored)
+        return add(constant<R>(0), diagonal_at(context, t, i), v(i));
+      return Kind == total_of::squares ? v(i) * v(i) : v(i);
+    };
     if constexpr (has_simd_passes<Context, R> && std::is_same_v<entry_of<Matrix>, R>) {
-      has_totals = kind != diagonal_kind::absent && is_padded<Context>(n) &&
-                   simd_passes_of<Context, R>::template find_terms<Kind>(read_only(t), n, is_upper,
-                                                                         v.data, totals.data);
-    }
-    context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
-      R total = Kind == total_of::squares ? v(i) * v(i) : v(i);
-      if (kind == diagonal_kind::stored) total = add(constant<R>(0), t.get(i, i), v(i));
-      if (has_totals) {
-        total = Kind == total_of::largest ? larger_magnitude(total, totals(i)) : total + totals(i);
-      } else if (kind != diagonal_kind::absent) {
-        context.repeat(is_upper ? i + 1 : 0, is_upper ? n : i,
-                       [&](int j) PIVLET_INLINE_LAMBDA { total = add(total, t.get(i, j), v(j)); });
+      if (kind != diagonal_kind::absent && is_padded<Context>(n) &&
+          simd_passes_of<Context, R>::template find_terms<Kind>(read_only(t), n, is_upper, v.data,
+                                                                totals.data)) {
+        context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+          const R own = diagonal_term(i);
+          totals(i) =
+              Kind == total_of::largest ? larger_magnitude(own, totals(i)) : own + totals(i);
+        });
+        return context.sync();
       }
-      totals(i) = total;
-    });
+    }
+    const auto take = [&](int i, R total) PIVLET_INLINE_LAMBDA { totals(i) = total; };
+    if (kind == diagonal_kind::absent) {
+      context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { take(i, diagonal_term(i)); });
+    } else {
+      fold_rows<is_upper ? region::above_diagonal : region::below_diagonal>(
+          context, t, v, diagonal_term, add, take);
+    }
     context.sync();
   });
 }
@@ -79,15 +87,24 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void multiply_magnitudes(const Context& context
                                                           array_view<R> v, array_view<R> product) {
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
     context.sync();
-    for_each_row(context, a, [&](const auto& rows) PIVLET_INLINE_LAMBDA {
-      using V = typename std::decay_t<decltype(rows)>::value;
-      auto total = constant<part_of<V>>(0);
-      rows.for_each_column([&](int j, V entry) PIVLET_INLINE_LAMBDA {
-        const V size = rows.spread(from_real<decltype(a.get(0, 0))>(v(j)));
-        total = multiply_add(magnitude(entry), real_part(size), total);
+    const auto take = [&](int i, R sum) PIVLET_INLINE_LAMBDA { product(i) = sum; };
+    if constexpr (Context::is_team) {
+      for_each_row(context, a, [&](const auto& rows) PIVLET_INLINE_LAMBDA {
+        using V = typename std::decay_t<decltype(rows)>::value;
+        auto total = constant<part_of<V>>(0);
+        rows.for_each_column([&](int j, V entry) PIVLET_INLINE_LAMBDA {
+          const V size = rows.spread(from_real<decltype(a.get(0, 0))>(v(j)));
+          total = multiply_add(magnitude(entry), real_part(size), total);
+        });
+        rows.deliver(take, total);
       });
-      rows.deliver([&](int i, R sum) PIVLET_INLINE_LAMBDA { product(i) = sum; }, total);
-    });
+    } else {
+      fold_rows(
+          context, a, v, [](int /*i*/) PIVLET_INLINE_LAMBDA { return constant<R>(0); },
+          [](R total, auto entry, R size)
+              PIVLET_INLINE_LAMBDA { return multiply_add(magnitude(entry), size, total); },
+          take);
+    }
     context.sync();
   });
 }
@@ -122,56 +139,49 @@ PIVLET_HOST_DEVICE bool is_too_dense_to_bound(const Context& context, triangles<
   return least(sums[0], sums[1]) > largest_sum;
 }
 
-/// Solves for `Count` columns of the identity from `first` on, interleaved to hide latency.
-template <int Count, class Context, class Matrix, class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE void invert_columns(const Context& context,
-                                                     triangles<Matrix> system, int first,
-                                                     array_view<V> x) {
-  using count = fixed_extent<Count>;
-  const int n = context.order();
-  const auto for_columns = [&](auto visit) PIVLET_INLINE_LAMBDA {
-    for_each_from<count>(0, Count,
-                         [&](int c) PIVLET_INLINE_LAMBDA { visit(c, least(first + c, n - 1)); });
-  };
-  const auto solve_row = [&](int i, diagonal_kind kind, int from, int to) PIVLET_INLINE_LAMBDA {
-    if (kind == diagonal_kind::absent) return;
-    V sums[std::size_t{Count}];
-    for_columns([&](int c, int j) PIVLET_INLINE_LAMBDA { sums[c] = x(i, j); });
-    context.repeat(from, to, [&](int k) PIVLET_INLINE_LAMBDA {
-      const V entry = system.entries.get(i, k);
-      for_columns([&](int c, int j) PIVLET_INLINE_LAMBDA {
-        sums[c] = multiply_subtract(entry, x(k, j), sums[c]);
-      });
-    });
-    if (kind == diagonal_kind::stored) {
-      const divisor<V> pivot(system.entries.get(i, i));
-      for_columns([&](int c, int /*j*/) PIVLET_INLINE_LAMBDA { sums[c] = pivot.divide(sums[c]); });
-    }
-    for_columns([&](int c, int j) PIVLET_INLINE_LAMBDA { x(i, j) = sums[c]; });
-  };
-  context.repeat(first, n,
-                 [&](int i) PIVLET_INLINE_LAMBDA { solve_row(i, system.lower, first, i); });
-  const int end = system.lower == diagonal_kind::absent ? least(first + Count, n) : n;
-  context.repeat(0, end, [&](int done) PIVLET_INLINE_LAMBDA {
-    solve_row(end - 1 - done, system.upper, end - done, end);
-  });
+/// A square in which `invert` may put the inverse of `factors`, if those are not needed afterwards.
+template <class Context, class Square>
+PIVLET_HOST_DEVICE PIVLET_INLINE Square square_for_inverse([[maybe_unused]] Context& context,
+                                                           [[maybe_unused]] const Square& factors) {
+  if constexpr (is_subwarp<Context>) {
+    return factors;
+  } else {
+    return context.template square<typename Context::value>();
+  }
 }
 
 /// X = U^-1 L^-1, by a solve for each column, which keeps L U X - I small (Higham, chapter 14).
-template <class Context, class Matrix, class V>
+/// `IsLu` promises a unit L and a stored U. With an LU's `pivots`, it finds X P instead. A
+/// subwarp's `x` may be its factors.
+template <bool IsLu = false, class Context, class Matrix, class V, class... Pivots>
 PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, triangles<Matrix> system,
-                                             array_view<V> x) {
+                                             array_view<V> x, Pivots... pivots) {
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
-    const int n = context.order();
-    context.sync();
-    context.for_each_entry(
-        n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA { x(i, j) = constant<V>(i == j ? 1 : 0); });
-    if constexpr (Context::is_team) {
+    [[maybe_unused]] const int n = context.order();
+    if constexpr (is_subwarp<Context>) {
+      invert_in_subwarp(context, system, std::bool_constant<IsLu>{}, x, pivots...);
+    } else if constexpr (Context::is_team) {
+      context.sync();
+      context.for_each_entry(
+          n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA { x(i, j) = constant<V>(i == j ? 1 : 0); });
+      (permute<true>(context, pivots, false, x, n), ...);
       system.solve(context, x, n);
     } else {
-      constexpr int at_once = Context::is_unrolled ? 1 : 4;  // Enough to hide a CPU's latency.
-      context.repeat(0, (n + at_once - 1) / at_once, [&](int part) PIVLET_INLINE_LAMBDA {
-        invert_columns<at_once>(context, system, part * at_once, x);
+      using R = part_of<V>;
+      constexpr bool is_exchanged = sizeof...(Pivots) != 0;
+      auto sources = context.template column<R>();  // Of each row, before the exchanges.
+      context.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA { sources(i) = constant<R>(i); });
+      (permute<!IsLu>(context, pivots, false, sources.view(), 1), ...);
+      lane_triangles<Context, triangles<Matrix>, V> solver(context, system);
+      in_strips<tile_columns>(context, 0, n, [&](int first, auto across) PIVLET_INLINE_LAMBDA {
+        constexpr int width = decltype(across)::capacity;
+        context.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+          for_each_of<width>([&](int c) PIVLET_INLINE_LAMBDA {
+            x(i, first + c) = from_real<V>(
+                select(sources(i) == constant<R>(first + c), constant<R>(1), constant<R>(0)));
+          });
+        });
+        solver.template solve<width>(x.from(0, first), is_exchanged ? 0 : first);
       });
     }
   });

@@ -1,10 +1,20 @@
-// Row exchanges, and division by pivots.
+// Row exchanges, diagonals, and division by pivots.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/context/rows.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
+
+/// What a triangle has for its diagonal, if it is there at all.
+enum class diagonal_kind : std::uint8_t { absent, unit, stored };
+
+/// The square with its rows and its columns in reverse, so that its upper triangle is a lower one.
+template <class Matrix>
+PIVLET_HOST_DEVICE PIVLET_INLINE Matrix backwards(Matrix t, int order) {
+  return t.upside_down(order).transposed().upside_down(order).transposed();
+}
 
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void exchange(V& a, V& b) {
@@ -31,11 +41,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_rows(const Context& context, arra
     if (row != k) context.for_each(0, width, [&](int j) { exchange(x(k, j), x(row, j)); });
   } else {
     // Lanes disagree on the row, and registers cannot be indexed, so rows move by selects.
-    context.repeat(lowest, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-      const auto is_other = other == constant<R>(i);
-      if (i == k || (!Context::is_unrolled && !any(is_other))) return;
-      context.repeat(0, width,
-                     [&](int j) PIVLET_INLINE_LAMBDA { exchange_if(is_other, x(k, j), x(i, j)); });
+    context.repeat(0, width, [&](int j) PIVLET_INLINE_LAMBDA {
+      const V before = x(k, j);
+      V after = before;
+      context.repeat(lowest, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+        const auto is_other = other == constant<R>(i);
+        after = select(is_other, x(i, j), after);
+        x(i, j) = select(is_other, before, x(i, j));
+      });
+      x(k, j) = after;
     });
   }
 }
@@ -58,6 +72,19 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_in_turn(const Context& context, a
   }
 }
 
+/// A column of pivots: step k exchanged row k with row `pivots(k)`. A subwarp also keeps, in
+/// `pivots(k, 1)`, where row k is after all the exchanges.
+template <class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto pivots_in(Context& context) {
+  if constexpr (is_subwarp<Context>) {
+    return context.template column<typename Context::real, 2>();
+  } else {
+    return context.template column<typename Context::real>();
+  }
+}
+template <class Context>
+using pivots_of = decltype(pivots_in(std::declval<Context&>()));
+
 /// Divides by the pivot, or by 1 if it is zero: the column below is then all zeros, and stays so.
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE divisor<V> pivot_divisor(V pivot) {
@@ -69,7 +96,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask has_nonzero_diagonal(con
                                                                              Matrix a) {
   typename Context::mask nonzero(true);
   context.for_each(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-    nonzero = both(nonzero, !is_zero(a.get(i, i)));
+    nonzero = both(nonzero, !is_zero(diagonal_at(context, a, i)));
   });
   return context.all(nonzero);
 }

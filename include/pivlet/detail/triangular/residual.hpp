@@ -9,6 +9,7 @@
 #include "pivlet/detail/call/settings.hpp"
 #include "pivlet/detail/context/context.hpp"
 #include "pivlet/detail/context/passes.hpp"
+#include "pivlet/detail/context/rows.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
 #include "pivlet/detail/triangular/acceptance.hpp"
 
@@ -78,8 +79,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void sum_rows(const Rows& rows, array_view<R> r
 /// them.
 template <bool SeveralRhs, class Context, class A, class X, class Start, class Finish>
 PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(
-    const Context& context, A a, array_view<typename Context::real> row_scales, X x, int width,
-    Start start, Finish finish,
+    const Context& context, A a, array_view<typename Context::real> row_scales, X x,
+    [[maybe_unused]] int width, Start start, Finish finish,
     [[maybe_unused]] scalar_of<typename Context::real> weight_bound = 0) {
   using R = typename Context::real;
   if constexpr (has_simd_passes<Context, entry_of<A>>) {
@@ -89,23 +90,41 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(
                                                    x, width, start, finish, weight_bound))
       return;
   }
-  const auto sum_all = [&](auto precisely) PIVLET_INLINE_LAMBDA {
-    constexpr bool is_precise = decltype(precisely)::value;
-    constexpr bool may_strip = !is_precise || std::is_same_v<R, float>;
-    for_each_row<may_strip>(context, a, [&](const auto& rows) PIVLET_INLINE_LAMBDA {
-      int rhs = 0;
-      if constexpr (SeveralRhs && Context::is_team) {
-        for (; rhs + 4 <= width; rhs += 4)
-          sum_rows<is_precise, 4>(rows, row_scales, x, rhs, start, finish);
-      }
-      PIVLET_ROLLED
-      for (; rhs < width; ++rhs) sum_rows<is_precise, 1>(rows, row_scales, x, rhs, start, finish);
-    });
-  };
   if constexpr (Context::is_team) {
+    const auto sum_all = [&](auto precisely) PIVLET_INLINE_LAMBDA {
+      constexpr bool is_precise = decltype(precisely)::value;
+      constexpr bool may_strip = !is_precise || std::is_same_v<R, float>;
+      for_each_row<may_strip>(context, a, [&](const auto& rows) PIVLET_INLINE_LAMBDA {
+        int rhs = 0;
+        if constexpr (SeveralRhs) {
+          for (; rhs + 4 <= width; rhs += 4)
+            sum_rows<is_precise, 4>(rows, row_scales, x, rhs, start, finish);
+        }
+        PIVLET_ROLLED
+        for (; rhs < width; ++rhs) sum_rows<is_precise, 1>(rows, row_scales, x, rhs, start, finish);
+      });
+    };
     if (sums_precisely(context)) return sum_all(std::true_type{});
+    sum_all(std::false_type{});
+  } else {
+    using V = typename Context::value;
+    struct sums {
+      V residual;
+      R weight;
+      R scale;
+    };
+    fold_rows(
+        context, a, x,
+        [&](int i) PIVLET_INLINE_LAMBDA {
+          return sums{start(i, 0), constant<R>(0), row_scales(i)};
+        },
+        [](sums row, V unscaled, V unknown) PIVLET_INLINE_LAMBDA {
+          const V entry = opaque(unscaled * row.scale);
+          return sums{multiply_subtract(entry, unknown, row.residual),
+                      multiply_add(magnitude(entry), magnitude(unknown), row.weight), row.scale};
+        },
+        [&](int i, sums row) PIVLET_INLINE_LAMBDA { finish(i, 0, row.residual, row.weight); });
   }
-  sum_all(std::false_type{});
 }
 
 /// The largest |b - A x|_i / (sum_j |a_ij| max|x| + |b_i|), for finite values of any size. `b(i)`

@@ -1,4 +1,4 @@
-// Readers of right-hand reader, and the loop that solves and stores them a panel at a time.
+// Readers of right-hand sides, and the loop that solves and stores them a panel at a time.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
@@ -60,7 +60,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Context::real> solve_each_rhs(
   using R = typename Context::real;
   outcome<R> progress{wanted, constant<R>(first)};
   PIVLET_ROLLED
-  for (; first < context.columns() && any(progress.accepted); first += context.rhs_at_once()) {
+  for (; first < context.columns() && any(context, progress.accepted);
+       first += context.rhs_at_once()) {
     const int width = context.rhs_count_from(first);
     auto b = reader.read(context, first);
     progress.accepted = both(progress.accepted, solve(b.view(), width, progress.accepted));

@@ -24,16 +24,16 @@ struct sealed_solves {
 
 /// The checksum goes below the diagonal in this many first rows. Up to this order there is none.
 inline constexpr int seal_corner = 8;
-static_assert(seal_corner <= largest_unrolled_order);
 
 // A sealed solve may magnify an underflow this much, and accepts no x smaller than this. An
 // underflow in float then moves x by at most 2^-126 2^50 / 2^-60 = 2^-16 of its size.
 inline constexpr double largest_sealed_magnification = 0x1p50;
 inline constexpr double smallest_sealed_solution = 0x1p-60;
 
-/// 16-bit factors have no bit to spare, and unrolled code has only orders with no seal.
+/// 16-bit factors have no bit to spare.
 template <class Context>
-inline constexpr bool has_seals = !Context::is_unrolled && !is_narrow<typename Context::stored>;
+inline constexpr bool has_seals =
+    Context::capacity > seal_corner && !is_narrow<typename Context::stored>;
 
 PIVLET_HOST_DEVICE constexpr bool can_be_sealed(int order) {
   return order > seal_corner && order <= acceptance::largest_proven_order;
@@ -86,64 +86,82 @@ struct words_of<R, std::void_t<typename R::words>> {
   using type = typename R::words;
 };
 
-/// Writes and finds the checksum, which every kernel computes alike, in a column of scratch memory.
+/// Writes and finds the checksum, which every kernel computes alike. A team takes a column of
+/// scratch memory for it.
 template <class Context>
 class seal {
   using V = typename Context::value;
   using R = typename Context::real;
+  using mask = mask_of<R>;
   using words = typename words_of<R>::type;
   static constexpr unsigned every_bit = (1U << seal_corner * (seal_corner - 1) / 2) - 1;
 
  public:
   /// Seals the factors where `proven`, unless one of the 28 entries is zero or subnormal. The
   /// checksum is inverted if only plain solves are proven. `is_hermitian` updates L^H too.
-  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE static void write(const Context context,
-                                                          const array_view<V> factors,
-                                                          const sealed_solves<R>& proven,
-                                                          bool is_hermitian) {
-    mask_of<R> is_sealed = proven.plain;
-    for_each_bit([&](int i, int k, unsigned /*bit*/) {
-      is_sealed = both(is_sealed, is_usable_divisor(real_part(factors(i, k))));
-    });
-    const words sum = checksum(context, factors);
-    const auto code = bit_cast<words>(
-        select(proven.transposed, bit_cast<R>(sum), bit_cast<R>(words(sum ^ every_bit))));
-    context.for_each(0, 1, [&](int /*leader*/) {
-      for_each_bit([&](int i, int k, unsigned bit) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void write(const Context& context, array_view<V> factors,
+                                                     sealed_solves<R> proven, bool is_hermitian) {
+    compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
+      mask is_sealed = proven.plain;
+      for_each_bit(context, [&](int i, int k, unsigned /*bit*/) PIVLET_INLINE_LAMBDA {
+        is_sealed = both(is_sealed, is_usable_divisor(real_part(factors(i, k))));
+      });
+      is_sealed = context.all(is_sealed);
+      if (!any(context, is_sealed)) return;
+      const words sum = checksum(context, factors);
+      const auto code = bit_cast<words>(
+          select(proven.transposed, bit_cast<R>(sum), bit_cast<R>(words(sum ^ every_bit))));
+      for_each_bit(context, [&](int i, int k, unsigned bit) PIVLET_INLINE_LAMBDA {
         R& part = *reinterpret_cast<R*>(&factors(i, k));
         const words marked = bit_cast<words>(part) >> 1U << 1U | (code >> bit & 1U);
         part = select(is_sealed, bit_cast<R>(marked), part);
         if (is_hermitian) factors(k, i) = conjugate(factors(i, k));
       });
+      context.sync();
     });
-    context.sync();
   }
 
   template <class Matrix>
-  PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE static mask_of<R> is_found(const Context context,
-                                                                   const Matrix factors,
-                                                                   bool for_transpose) {
-    words difference = checksum(context, factors);
-    for_each_bit([&](int i, int k, unsigned bit) {
-      difference ^= (bit_cast<words>(real_part(factors.get(i, k))) & 1U) << bit;
+  PIVLET_HOST_DEVICE PIVLET_INLINE static mask is_found(const Context& context, Matrix factors,
+                                                        bool for_transpose) {
+    return compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
+      const words sum = checksum(context, factors);
+      words any_differ{};
+      words any_agree{};
+      for_each_bit(context, [&](int i, int k, unsigned bit) PIVLET_INLINE_LAMBDA {
+        const words difference = bit_cast<words>(real_part(factors.get(i, k))) ^ sum >> bit;
+        any_differ |= difference;
+        any_agree |= ~difference;
+      });
+      const auto none = [&](words flags) PIVLET_INLINE_LAMBDA {
+        return context.all(is_zero(bit_cast<R>(words(flags & 1U))));
+      };
+      const mask for_both = none(any_differ);
+      return both(mask(can_be_sealed(context.order())),
+                  for_transpose ? for_both : either(for_both, none(any_agree)));
     });
-    const mask_of<R> for_both = is_zero(bit_cast<R>(difference));
-    return for_transpose ? for_both
-                         : either(for_both, is_zero(bit_cast<R>(words(difference ^ every_bit))));
   }
 
  private:
+  /// The members share the rows.
   template <class Visit>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static void for_each_bit(Visit visit) {
-    unsigned bit = 0;
-    PIVLET_ROLLED
-    for (int i = 1; i < seal_corner; ++i) {
-      PIVLET_ROLLED
-      for (int k = 0; k < i; ++k) visit(i, k, bit++);
+  PIVLET_HOST_DEVICE PIVLET_INLINE static void for_each_bit(const Context& context, Visit visit) {
+    const auto along_row = [&](int i) PIVLET_INLINE_LAMBDA {
+      for_each_of<seal_corner - 1>([&](int k) PIVLET_INLINE_LAMBDA {
+        if (k < i) visit(i, k, static_cast<unsigned>(i * (i - 1) / 2 + k));
+      });
+    };
+    if (!can_be_sealed(context.order())) return;
+    if constexpr (is_subwarp<Context>) {
+      static_assert(Context::layout::lanes >= seal_corner);
+      if (Context::layout::own(0) < seal_corner) along_row(Context::layout::own(0));
+    } else {
+      context.for_each(1, seal_corner, along_row);
     }
   }
 
-  /// Each step is invertible, so a change in one word always changes the sum.
+  /// Each step is invertible, so a change in one word always changes the sum. Leading zeros, such
+  /// as a subwarp's padding, change nothing.
   PIVLET_HOST_DEVICE PIVLET_INLINE static words mix(words sum, words next) {
     sum += next;
     sum ^= sum >> 15U;
@@ -155,19 +173,20 @@ class seal {
   PIVLET_HOST_DEVICE PIVLET_INLINE static words checksum(Context context, Matrix factors) {
     auto of_row = context.template column<R>();
     context.sync();
-    context.for_each(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-      words sum{};
-      context.repeat(0, context.order(), [&](int j) PIVLET_INLINE_LAMBDA {
-        const V entry = factors.get(i, j);
-        sum = mix(sum, bit_cast<words>(real_part(entry)) | 1U);
-        if constexpr (is_complex<V>) sum = mix(sum, bit_cast<words>(entry.im));
-      });
-      of_row(i) = bit_cast<R>(sum);
-    });
+    fold_rows(
+        context, factors, no_column{}, [](int /*i*/) PIVLET_INLINE_LAMBDA { return words{}; },
+        [](words sum, V entry, int /*v*/) PIVLET_INLINE_LAMBDA {
+          sum = mix(sum, bit_cast<words>(real_part(entry)) >> 1U);
+          if constexpr (is_complex<V>) sum = mix(sum, bit_cast<words>(entry.im));
+          return sum;
+        },
+        [&](int i, words sum) PIVLET_INLINE_LAMBDA {
+          const words row = words{} + static_cast<unsigned>(row_of(context, i) + 1);
+          of_row(i) = bit_cast<R>(mix(mix(mix(sum, row), row << 16U), row));
+        });
     context.sync();
-    words sum{};
-    context.repeat(0, context.order(),
-                   [&](int i) PIVLET_INLINE_LAMBDA { sum = mix(sum, bit_cast<words>(of_row(i))); });
+    const words sum = sum_over_rows(
+        context, [&](int i) PIVLET_INLINE_LAMBDA { return bit_cast<words>(of_row(i)); });
     context.sync();
     return (sum ^ sum >> (4 * sizeof(scalar_of<R>))) & every_bit;
   }
@@ -183,7 +202,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void seal_if_proven([[maybe_unused]] const Cont
   if constexpr (has_seals<Context>) {
     proven.plain =
         both(proven.plain, is_smaller(magnification, constant<R>(largest_sealed_magnification)));
-    if (any(proven.plain)) seal<Context>::write(context, factors, proven, is_hermitian);
+    if (any(context, proven.plain)) seal<Context>::write(context, factors, proven, is_hermitian);
   }
 }
 

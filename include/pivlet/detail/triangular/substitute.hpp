@@ -8,8 +8,10 @@
 #include "pivlet/detail/context/passes.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
 #include "pivlet/detail/triangular/cpu_substitute.hpp"
+#include "pivlet/detail/triangular/lane_substitute.hpp"
 #include "pivlet/detail/triangular/pivots.hpp"
 #include "pivlet/detail/triangular/probe_rhs.hpp"
+#include "pivlet/detail/triangular/subwarp_substitute.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
@@ -103,30 +105,37 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Context& context,
 /// only if `AnyRow`. Starts and ends with a `sync`.
 template <bool AnyRow = false, class Context, class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE void permute(const Context& context, array_view<R> pivots,
-                                              bool undo, array_view<V> x, int width) {
+                                              bool undo, array_view<V> x,
+                                              [[maybe_unused]] int width) {
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
-    [[maybe_unused]] const auto step = [&](int k) PIVLET_INLINE_LAMBDA {
-      if constexpr (has_simd_passes<Context,
-                                    R>) {  // One CPU thread, which is faster without branches.
-        if (width == 1) return exchange(x(k), x(static_cast<int>(pivots(k))));
-      }
-      exchange_rows(context, x, Context::is_team ? width : 1, k, pivots(k), AnyRow ? 0 : k + 1);
-    };
-    const int n = context.order();
+    [[maybe_unused]] const int n = context.order();
     context.sync();
-    if constexpr (Context::is_parallel) {
+    if constexpr (is_subwarp<Context>) {
+      permute_in_subwarp(context, pivots, undo, x);
+    } else if constexpr (Context::is_parallel) {
       exchange_in_turn(context, x, width, pivots, undo ? n - 1 : 0, n, undo ? -1 : 1);
-    } else if (undo) {
-      context.repeat(0, n, [&](int k) PIVLET_INLINE_LAMBDA { step(n - 1 - k); });
     } else {
-      context.repeat(0, n, step);
+      const auto step = [&](int k) PIVLET_INLINE_LAMBDA {
+        if constexpr (Context::is_team) {
+          // One CPU thread is faster without branches.
+          if (has_simd_passes<Context, R> && width == 1)
+            return exchange(x(k), x(static_cast<int>(pivots(k))));
+          exchange_rows(context, x, width, k, pivots(k), 0);
+        } else if (AnyRow && PIVLET_UNLIKELY(any(pivots(k) < constant<R>(k)))) {
+          exchange_rows(context, x, 1, k, pivots(k), 0);
+        } else {
+          exchange_rows(context, x, 1, k, pivots(k), k + 1);
+        }
+      };
+      if (undo) {
+        context.repeat(0, n, [&](int k) PIVLET_INLINE_LAMBDA { step(n - 1 - k); });
+      } else {
+        context.repeat(0, n, step);
+      }
     }
     context.sync();
   });
 }
-
-/// What a triangle has for its diagonal, if it is there at all.
-enum class diagonal_kind : std::uint8_t { absent, unit, stored };
 
 /// The product of a lower and an upper triangle that share one square of storage.
 template <class Matrix>
@@ -139,21 +148,32 @@ struct triangles {
     return {entries.transposed(), upper, lower};
   }
 
-  /// Solves L U x = b in place. Any `probe` is added in the first triangle that is present; its
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool has_stored_diagonal() const {
+    return lower == diagonal_kind::stored || upper == diagonal_kind::stored;
+  }
+
+  /// Solves L U x = b in place. A team adds any `probe` in the first triangle that is present; its
   /// `sizes` may be given only if that is the lower one.
   template <class Context, class V, class R = part_of<V>>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void solve(const Context& context, array_view<V> x, int width,
-                                              probe_rhs<R> probe = {}) const {
-    const int n = context.order();
-    if (n == 0) return;
-    if (lower != diagonal_kind::absent) {
-      substitute_forward(context, entries, lower == diagonal_kind::unit, x, width, probe);
-      probe = {};
-    }
-    if (upper != diagonal_kind::absent) {
-      const Matrix backwards = entries.upside_down(n).transposed().upside_down(n).transposed();
-      substitute_forward(context, backwards, upper == diagonal_kind::unit, x.upside_down(n), width,
-                         probe);
+  PIVLET_HOST_DEVICE PIVLET_INLINE void solve(const Context& context, array_view<V> x,
+                                              [[maybe_unused]] int width,
+                                              [[maybe_unused]] probe_rhs<R> probe = {}) const {
+    if constexpr (is_subwarp<Context>) {
+      if (lower != diagonal_kind::absent)
+        substitute_in_subwarp(context, entries, std::false_type{}, lower == diagonal_kind::unit, x);
+      if (upper != diagonal_kind::absent)
+        substitute_in_subwarp(context, entries, std::true_type{}, upper == diagonal_kind::unit, x);
+    } else if constexpr (!Context::is_team) {
+      lane_triangles<Context, triangles, V>(context, *this).template solve<1>(x);
+    } else if (const int n = context.order(); n > 0) {
+      if (lower != diagonal_kind::absent) {
+        substitute_forward(context, entries, lower == diagonal_kind::unit, x, width, probe);
+        probe = {};
+      }
+      if (upper != diagonal_kind::absent) {
+        substitute_forward(context, backwards(entries, n), upper == diagonal_kind::unit,
+                           x.upside_down(n), width, probe);
+      }
     }
   }
 

@@ -1,0 +1,23 @@
+// Tests and scales for the diagonal of a positive definite matrix.
+#pragma once
+
+#include "pivlet/detail/base/complex.hpp"
+#include "pivlet/detail/base/config.hpp"
+
+PIVLET_NAMESPACE_BEGIN(detail::cholesky)
+
+/// False for NaN, whatever the compiler's flags.
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_positive(R pivot) {
+  return both(pivot > constant<R>(0), !is_smaller(R(infinity<scalar_of<R>>()), pivot));
+}
+
+/// The power of two whose square takes a normal diagonal entry to between 1 and 4.
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE R scale_for(R diagonal_entry) {
+  // The factor 1.25 keeps an inexact root of a power of 4 from falling under its power of two.
+  const R between_powers = opaque(unit_of(diagonal_entry) * constant<R>(1.25));
+  return reciprocal_of_power(power_of_two_below(square_root(between_powers)));
+}
+
+PIVLET_NAMESPACE_END

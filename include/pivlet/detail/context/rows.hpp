@@ -1,0 +1,196 @@
+// Passes along the rows of a square matrix, in any context.
+//
+// A subwarp keeps each lane's entries of a column in registers. So the index that `for_each` gives
+// is for columns only, and `row_of` turns it into a row's number. Whatever needs a whole column, or
+// a whole row of a square, goes through the functions here.
+#pragma once
+
+#include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/local_matrix.hpp"
+#include "pivlet/detail/base/strided_matrix.hpp"
+#include "pivlet/detail/call/shapes.hpp"
+#include "pivlet/detail/context/context.hpp"
+
+PIVLET_NAMESPACE_BEGIN(detail)
+
+/// Some of a square's entries.
+enum class region : std::uint8_t { whole, below_diagonal, above_diagonal };
+
+/// Stands for the column in a pass that needs none.
+struct no_column {
+  PIVLET_HOST_DEVICE PIVLET_INLINE int operator()(int /*row*/) const { return 0; }
+};
+
+template <class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE int row_of([[maybe_unused]] const Context& context, int i) {
+  if constexpr (is_subwarp<Context>) {
+    return context.row_of(i);
+  } else {
+    return i;
+  }
+}
+
+template <class Context, class Matrix>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto diagonal_at(const Context& context, const Matrix& a, int i) {
+  return a.get(row_of(context, i), row_of(context, i));
+}
+
+/// Calls `visit(rhs)` for each column of a panel. A team's members take one each; elsewhere a panel
+/// has one column, and all take it.
+template <class Context, class Visit>
+PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_rhs([[maybe_unused]] const Context& context,
+                                                   [[maybe_unused]] int width, Visit visit) {
+  if constexpr (Context::is_team) {
+    context.for_each(0, width, visit);
+  } else {
+    visit(0);
+  }
+}
+
+/// Inside `for_each_rhs`: the largest `measure(i)` over all rows, or NaN if any is.
+template <class Context, class Measure>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_of_rhs(const Context& context, Measure measure) {
+  if constexpr (Context::is_team) {
+    return largest_in_turn(context, context.order(), measure);
+  } else {
+    return largest_over_rows(context, measure);
+  }
+}
+
+/// The sum of `term(i)` over all rows. In a team every member adds them all, so a `sync` must come
+/// between it and any write to what the terms read.
+template <class Context, class Term>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto sum_over_rows(const Context& context, Term term) {
+  decltype(term(0)) total{};
+  const auto add = [&](int i) PIVLET_INLINE_LAMBDA { total = total + term(i); };
+  if constexpr (is_subwarp<Context>) {
+    context.for_each(0, context.order(), add);
+    return context.sum_of(total);
+  } else {
+    context.repeat(0, context.order(), add);
+    return total;
+  }
+}
+
+/// For lanes: calls `visit(first, count)` for runs of `Count` indices, and then for single ones.
+/// `count` is a `fixed_extent`. A loop over several rows keeps several sums in flight.
+template <int Count, class Context, class Visit>
+PIVLET_HOST_DEVICE PIVLET_INLINE void in_strips(const Context& context, int first, int last,
+                                                Visit visit) {
+  if constexpr (!Context::is_unrolled && Count > 1) {
+    for (; first + Count <= last; first += Count) visit(first, fixed_extent<Count>{});
+  }
+  context.repeat(first, last, [&](int i) PIVLET_INLINE_LAMBDA { visit(i, fixed_extent<1>{}); });
+}
+
+/// For each row i: starts from `start(i)`, takes `total = step(total, a(i, j), v(j))` for the
+/// region's j in ascending order, and calls `take(i, total)`. A team needs a `sync` on each side.
+template <region Part = region::whole, class Context, class Matrix, class Column, class Start,
+          class Step, class Take>
+PIVLET_HOST_DEVICE PIVLET_INLINE void fold_rows(const Context& context, Matrix a, Column v,
+                                                Start start, Step step, Take take) {
+  if constexpr (is_subwarp<Context>) {
+    context.template fold_rows<Part>(a, v, start, step, take);
+  } else {
+    const int n = context.order();
+    const auto fold = [&](int first, auto rows) PIVLET_INLINE_LAMBDA {
+      constexpr int count = decltype(rows)::capacity;
+      decltype(start(0)) totals[std::size_t{count}];
+      const auto add = [&](int r, int j) PIVLET_INLINE_LAMBDA {
+        totals[r] = step(totals[r], a.get(first + r, j), v(j));
+      };
+      const auto add_corner = [&](region side) PIVLET_INLINE_LAMBDA {
+        for_each_of<count>([&](int q) PIVLET_INLINE_LAMBDA {
+          for_each_of<count>([&](int r) PIVLET_INLINE_LAMBDA {
+            if (Part == side && (side == region::below_diagonal ? q < r : q > r)) add(r, first + q);
+          });
+        });
+      };
+      for_each_of<count>([&](int r) PIVLET_INLINE_LAMBDA { totals[r] = start(first + r); });
+      add_corner(region::above_diagonal);
+      context.repeat(Part == region::above_diagonal ? first + count : 0,
+                     Part == region::below_diagonal ? first : n, [&](int j) PIVLET_INLINE_LAMBDA {
+                       for_each_of<count>([&](int r) PIVLET_INLINE_LAMBDA { add(r, j); });
+                     });
+      add_corner(region::below_diagonal);
+      for_each_of<count>([&](int r) PIVLET_INLINE_LAMBDA { take(first + r, totals[r]); });
+    };
+    if constexpr (Context::is_team) {
+      context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { fold(i, fixed_extent<1>{}); });
+    } else {
+      in_strips<4>(context, 0, n, fold);
+    }
+  }
+}
+
+/// Sets each `target(i, j)` to `map(source(i, j), i, v(j), side)`, where `side` has the sign of
+/// i - j. A subwarp may also pass it zeros for `source` and `v`, from its padding, and then needs
+/// zero back. Starts and ends with a `sync`.
+template <class Context, class Source, class V, class Column, class Map>
+PIVLET_HOST_DEVICE PIVLET_INLINE void map_entries(const Context& context, Source source,
+                                                  array_view<V> target, Column v, Map map) {
+  if constexpr (is_subwarp<Context>) {
+    context.map_entries(source, target, v, map);
+  } else {
+    const int n = context.order();
+    const auto set = [&](int i, int j, int side) PIVLET_INLINE_LAMBDA {
+      target(i, j) = map(source.get(i, j), i, v(j), side);
+    };
+    context.sync();
+    if constexpr (Context::is_team) {
+      context.for_each_of(source, n, n,
+                          [&](int i, int j) PIVLET_INLINE_LAMBDA { set(i, j, i - j); });
+    } else {
+      context.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+        context.repeat(0, i, [&](int j) PIVLET_INLINE_LAMBDA { set(i, j, 1); });
+        set(i, i, 0);
+        context.repeat(i + 1, n, [&](int j) PIVLET_INLINE_LAMBDA { set(i, j, -1); });
+      });
+    }
+    context.sync();
+  }
+}
+
+/// `target` = `source`, with row i times `scales(i)`.
+template <class Context, class Source, class V, class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE void scale_rows(const Context& context, Source source,
+                                                 array_view<R> scales, array_view<V> target) {
+  map_entries(context, source, target, no_column{},
+              [&](auto entry, int i, int /*v*/, int /*side*/)
+                  PIVLET_INLINE_LAMBDA { return convert<V>(opaque(entry * scales(i))); });
+}
+
+template <class Context, class Source, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE void copy_entries(const Context& context, Source source,
+                                                   array_view<V> target) {
+  map_entries(context, source, target, no_column{},
+              [](V entry, int /*i*/, int /*v*/, int /*side*/)
+                  PIVLET_INLINE_LAMBDA { return entry; });
+}
+
+/// Starts and ends with a `sync`.
+template <class Context, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE void clear(const Context& context, array_view<V> square) {
+  context.sync();
+  if constexpr (is_subwarp<Context>) {
+    context.clear(square);
+  } else {
+    context.for_each_entry(context.order(), context.order(),
+                           [&](int i, int j)
+                               PIVLET_INLINE_LAMBDA { square(i, j) = constant<V>(0); });
+  }
+  context.sync();
+}
+
+/// Stores one of the context's squares in an output, where `wanted`. It may overwrite the square.
+template <class Shape, class Context, class Square>
+PIVLET_HOST_DEVICE PIVLET_INLINE void write_square(const Context& context, int position,
+                                                   typename Context::mask wanted, Square& values) {
+  if constexpr (Context::is_team) {
+    context.template write<Shape>(position, wanted, values);
+  } else {
+    context.template store<Shape>(position, wanted, values);
+  }
+}
+
+PIVLET_NAMESPACE_END

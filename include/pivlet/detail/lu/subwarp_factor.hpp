@@ -1,0 +1,155 @@
+// PA = LU by a subwarp, as lu/factor.hpp describes.
+//
+// Each lane holds a few whole rows in registers, and rows never move: each only tracks the place
+// that the exchanges would give it. A pivot row is written to that place in the square, from where
+// the other lanes read it.
+#pragma once
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+
+#include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/gpu/subwarp_square.hpp"
+#include "pivlet/detail/lu/pivot_keys.hpp"
+#include "pivlet/detail/triangular/pivots.hpp"
+
+PIVLET_NAMESPACE_BEGIN(detail::device)
+
+template <class Square, bool IsScaled>
+class subwarp_factorisation {
+  using V = typename Square::value;
+  using T = part_of<V>;
+  using members = typename Square::members;
+  using keys = pivot_keys<32>;
+  static constexpr int capacity = Square::capacity;
+  static constexpr int lane_rows = Square::lane_rows;
+  static constexpr int wide = Square::wide;
+
+ public:
+  /// For each of this lane's rows k: the row that step k exchanged it with, and where it ended.
+  struct pivots {
+    int exchanged[std::size_t{lane_rows}];
+    int destinations[std::size_t{lane_rows}];
+  };
+
+  __device__ PIVLET_OUT_OF_LINE static pivots run(V* square, int padding, int skipped) {
+    subwarp_factorisation state;
+    state.square_ = ptx::computed_once(square);
+    Square::pad_with_identity(state.square_, padding);
+    Square::read_rows(state.square_, state.rows_);
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r) {
+      const int row = Square::own(r);
+      state.tags_[r] = Square::skips(row, skipped) ? keys::closed_tag(row) : keys::open_tag(row);
+      state.chosen_[r] = 0;
+    }
+    __syncwarp();
+#pragma unroll
+    for (int k = 0; k < capacity; ++k) {
+      if (!Square::skips(k, skipped)) state.eliminate(k);
+    }
+    return state.finish();
+  }
+
+ private:
+  /// The largest key. Keys hold only the entries' leading bits, so if another is close, a second
+  /// search of the trailing ones gives LAPACK's choice.
+  __device__ PIVLET_INLINE unsigned find_pivot(int k, unsigned* own_keys) const {
+    unsigned best = 0;
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r) {
+      own_keys[r] =
+          keys::of(is_complex<V> ? pivot_merit(rows_[r][k]) : real_part(rows_[r][k]), tags_[r]);
+      best = most(best, own_keys[r]);
+    }
+    best = members::largest(best);
+    bool is_close = false;
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r)
+      is_close = either(is_close, keys::is_just_below(own_keys[r], best));
+    if (PIVLET_UNLIKELY(k + 1 < capacity && __any_sync(whole_warp, is_close) != 0)) {
+      unsigned trailing = 0;
+#pragma unroll
+      for (int r = 0; r < lane_rows; ++r)
+        trailing =
+            most(trailing, keys::of_trailing_bits(pivot_merit(rows_[r][k]), own_keys[r], best));
+      best = keys::with_row_of(best, members::largest(trailing));
+    }
+    return best;
+  }
+
+  /// Leaves the multipliers in column `k`. Rows that have been pivot rows go on with garbage.
+  __device__ PIVLET_INLINE void eliminate(int k) {
+    unsigned own_keys[std::size_t{lane_rows}];
+    const unsigned best = find_pivot(k, own_keys);
+    if (members::rank() == k % Square::lanes) chosen_[k / Square::lanes] = best;
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r) {
+      const bool is_pivot = own_keys[r] == best;
+#pragma unroll
+      PIVLET_FOR_FROM (j, k / wide, capacity / wide)
+        store_piece_if(is_pivot, square_ + k * Square::pitch + j * wide,
+                       piece_at<wide>(rows_[r], j * wide));
+      if (tags_[r] == keys::open_tag(k)) tags_[r] = keys::open_tag(keys::row_of(best));
+      if (is_pivot) tags_[r] = keys::closed_tag(k);
+    }
+    __syncwarp();
+    if (k + 1 == capacity) return;
+
+    piece<V, wide> upper = Square::piece_of(square_, k, k);
+    if constexpr (IsScaled) {
+      const V factor = reciprocal_of_normal(upper.values[k % wide]);
+#pragma unroll
+      for (int r = 0; r < lane_rows; ++r) rows_[r][k] *= factor;
+    } else {
+      const divisor<V> pivot = pivot_divisor(upper.values[k % wide]);
+#pragma unroll
+      for (int r = 0; r < lane_rows; ++r) rows_[r][k] = pivot.divide(rows_[r][k]);
+    }
+#pragma unroll
+    PIVLET_FOR_FROM (j, k + 1, capacity) {
+      if (j % wide == 0) upper = Square::piece_of(square_, k, j);
+#pragma unroll
+      for (int r = 0; r < lane_rows; ++r)
+        rows_[r][j] = multiply_subtract(rows_[r][k], upper.values[j % wide], rows_[r][j]);
+    }
+  }
+
+  /// Writes the pieces of L that lie wholly before the diagonal's.
+  __device__ PIVLET_INLINE pivots finish() const {
+    pivots found;
+#pragma unroll
+    for (int r = 0; r < lane_rows; ++r) {
+      const int step = keys::step_of(tags_[r]);
+#pragma unroll
+      for (int j = 0; j + wide < capacity; j += wide)
+        store_piece_if(j + wide <= step, square_ + step * Square::pitch + j,
+                       piece_at<wide>(rows_[r], j));
+      found.exchanged[r] = keys::row_of(chosen_[r]);
+      found.destinations[r] = step;
+    }
+    __syncwarp();
+    return found;
+  }
+
+  V* square_;
+  typename Square::lines rows_;
+  unsigned tags_[std::size_t{lane_rows}];    // An open row's has its place, not its first index.
+  unsigned chosen_[std::size_t{lane_rows}];  // The pivots' keys, for this lane's steps.
+};
+
+template <bool IsScaled, class Context, class V, class R>
+__device__ PIVLET_INLINE void factor_in_subwarp(const Context& context, array_view<V> a,
+                                                array_view<R> pivots,
+                                                std::bool_constant<IsScaled> /*is_scaled*/) {
+  const auto found = subwarp_factorisation < typename Context::layout,
+             IsScaled && !is_complex < V >>
+                             ::run(context.start_of(a), context.padding(), context.skipped());
+  context.for_each(0, context.order(), [&](int r) PIVLET_INLINE_LAMBDA {
+    pivots(r) = static_cast<R>(found.exchanged[r] - context.padding());
+    pivots(r, 1) = static_cast<R>(found.destinations[r] - context.padding());
+  });
+}
+
+PIVLET_NAMESPACE_END
+
+#endif
