@@ -14,7 +14,7 @@ PUBLIC_TYPES = {
     *("results", "status", "version", "view", "workspace"),
 }
 # Every other folder of detail/ is a family, which may include the framework and these families.
-FAMILY_NEEDS = {"geometry": {"lu"}, "products": {"geometry"}}
+FAMILY_NEEDS = {"cholesky": {"lu"}, "geometry": {"lu"}, "products": {"geometry"}}
 PUBLIC_CALLS, INTEROP = "the public calls", "interop"
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]pivlet/([\w/]+\.hpp)[">]', re.MULTILINE)
 

@@ -25,6 +25,16 @@ using scalar_of = typename lane_traits<V>::scalar;
 template <class V>
 using mask_of = typename lane_traits<V>::mask;
 
+/// The bits of a scalar or of a pack, as unsigned integers.
+template <class R, class = void>
+struct words_of {
+  using type = std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>;
+};
+template <class R>
+struct words_of<R, std::void_t<typename R::words>> {
+  using type = typename R::words;
+};
+
 template <class T>
 using if_real = std::enable_if_t<is_real<T>, T>;
 

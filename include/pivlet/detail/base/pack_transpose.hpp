@@ -39,22 +39,25 @@ class piece_transposer {
   /// The elements in a piece.
   static constexpr int length = 16 / int{sizeof(T)};
 
-  /// Sets `packs[0..length)` from `length` elements at `first + lane * stride` for every lane.
-  static PIVLET_INLINE void load(const T* first, std::ptrdiff_t stride, V* packs) {
+  /// Sets `packs[0..length)` from the `length` elements at `start_of(lane)`, for every lane.
+  template <class Start>
+  static PIVLET_INLINE void load(Start start_of, V* packs) {
     native rows[std::size_t{length}];
     PIVLET_UNROLL(piece_extent)
-    for (int i = 0; i < length; ++i) rows[i] = load_pieces(first + i * stride, length * stride);
+    for (int i = 0; i < length; ++i)
+      rows[i] = load_pieces(
+          [&](int piece) PIVLET_INLINE_LAMBDA { return load_piece(start_of(piece * length + i)); });
     transpose_pieces(rows);
     PIVLET_UNROLL(piece_extent)
     for (int i = 0; i < length; ++i) packs[i].lanes = rows[i];
   }
 
-  static PIVLET_INLINE void store(T* first, std::ptrdiff_t stride, const V* packs) {
+  template <class Start>
+  static PIVLET_INLINE void store(Start start_of, const V* packs) {
     native rows[std::size_t{length}];
     PIVLET_UNROLL(piece_extent)
     for (int i = 0; i < length; ++i) rows[i] = packs[i].lanes;
     transpose_pieces(rows);
-    __asm__("" : "+r"(first));  // Or GCC would shuffle adjacent pieces into wider stores.
     PIVLET_UNROLL(piece_extent)
     for (int piece = 0; piece < lanes / length; ++piece) {
       PIVLET_UNROLL(piece_extent)
@@ -62,9 +65,18 @@ class piece_transposer {
         const native row = rows[i];
         quad part;
         std::memcpy(&part, reinterpret_cast<const char*>(&row) + std::ptrdiff_t{16} * piece, 16);
-        std::memcpy(first + (piece * length + i) * stride, &part, 16);
+        std::memcpy(start_of(piece * length + i), &part, 16);
       }
     }
+  }
+
+  /// The same for the elements at `first + lane * stride`.
+  static PIVLET_INLINE void load(const T* first, std::ptrdiff_t stride, V* packs) {
+    load([=](int lane) PIVLET_INLINE_LAMBDA { return first + lane * stride; }, packs);
+  }
+  static PIVLET_INLINE void store(T* first, std::ptrdiff_t stride, const V* packs) {
+    __asm__("" : "+r"(first));  // Or GCC would shuffle adjacent pieces into wider stores.
+    store([=](int lane) PIVLET_INLINE_LAMBDA { return first + lane * stride; }, packs);
   }
 
   /// For items of `Size` elements, fewer than a piece, that follow each other without gaps.
@@ -105,29 +117,27 @@ class piece_transposer {
     return piece;
   }
 
-  /// A register of the pieces at `first`, `first + stride`, and so on.
-  static PIVLET_INLINE native load_pieces(const T* first, [[maybe_unused]] std::ptrdiff_t stride) {
+  /// A register of `piece(0)`, `piece(1)` and so on.
+  template <class Piece>
+  static PIVLET_INLINE native load_pieces(Piece piece) {
 #if PIVLET_SIMD_BYTES == 16
-    return native(load_piece(first));
+    return native(piece(0));
 #elif PIVLET_SIMD_BYTES == 32
-    return native(load_two_pieces(first, stride));
+    return native(join(piece(0), piece(1)));
 #elif defined(__clang__)
-    return native(__builtin_shufflevector(load_two_pieces(first, stride),
-                                          load_two_pieces(first + 2 * stride, stride), 0, 1, 2, 3,
-                                          4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+    return native(__builtin_shufflevector(join(piece(0), piece(1)), join(piece(2), piece(3)), 0, 1,
+                                          2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 #else
-    auto all = __builtin_ia32_ps512_ps(load_piece(first));
-    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + stride), 1, all, 0xffff);
-    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + 2 * stride), 2, all, 0xffff);
-    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + 3 * stride), 3, all, 0xffff);
+    auto all = __builtin_ia32_ps512_ps(piece(0));
+    all = __builtin_ia32_insertf32x4_mask(all, piece(1), 1, all, 0xffff);
+    all = __builtin_ia32_insertf32x4_mask(all, piece(2), 2, all, 0xffff);
+    all = __builtin_ia32_insertf32x4_mask(all, piece(3), 3, all, 0xffff);
     return native(all);
 #endif
   }
 
 #if PIVLET_SIMD_BYTES > 16
-  static PIVLET_INLINE octet load_two_pieces(const T* first, std::ptrdiff_t stride) {
-    const quad low = load_piece(first);
-    const quad high = load_piece(first + stride);
+  static PIVLET_INLINE octet join(quad low, quad high) {
 #if defined(__clang__)
     return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
 #else

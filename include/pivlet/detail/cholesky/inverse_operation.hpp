@@ -12,6 +12,8 @@
 #include "pivlet/detail/cholesky/defaults.hpp"
 #include "pivlet/detail/cholesky/scaled_factor.hpp"
 #include "pivlet/detail/kernel/general.hpp"
+#include "pivlet/detail/lu/inverse_in_double.hpp"
+#include "pivlet/detail/lu/small_square.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
@@ -31,27 +33,14 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   }
 
   template <mode Mode, class Context>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(Context context) {
-    using R = typename Context::real;
-    using traits = storage_traits<typename Context::stored>;
-    cholesky::scaled_factor<Context> found(context);
-    typename Context::mask accepted(false);
-    if constexpr (Mode == mode::unchecked) {
-      context.read_hermitian(a, found.entries);
-      accepted = cholesky::factor(context, found.entries.view());
-      if (!any(context, accepted)) return {accepted};
-      invert(context, found);
-    } else {
-      accepted = found.template compute<false>(context, a);
-      if (!any(context, accepted)) return {accepted};
-      found.report_condition(context, a);
-      accepted = both(accepted, invert_checked(context, found));
-      const R size = unscale(context, found);
-      const R lowest(traits::underflow_error / traits::unit_roundoff);
-      accepted =
-          both(accepted, both(is_smaller(lowest, size), is_smaller(size, R(traits::largest / 2))));
+  PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(
+      const Context& context) {
+    const auto accepted = by_factors<Mode>(context);
+    if constexpr (Mode != mode::unchecked && lu::has_cofactors<Context> &&
+                  std::is_same_v<typename Context::stored, float>) {
+      if (PIVLET_UNLIKELY(any(!accepted)) && 2 <= context.order() && context.order() <= 3)
+        return in_double(context, accepted);
     }
-    store(context, accepted, found);
     return {accepted};
   }
 
@@ -74,6 +63,68 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   }
 
  private:
+  template <mode Mode, class Context>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static typename Context::mask by_factors(Context context) {
+    using R = typename Context::real;
+    using traits = storage_traits<typename Context::stored>;
+    cholesky::scaled_factor<Context> found(context);
+    typename Context::mask accepted(false);
+    if constexpr (Mode == mode::unchecked) {
+      context.read_hermitian(a, found.entries);
+      accepted = cholesky::factor(context, found.entries.view());
+      if (!any(context, accepted)) return accepted;
+      invert(context, found);
+    } else {
+      accepted = found.template compute<false>(context, a);
+      if (!any(context, accepted)) return accepted;
+      found.report_condition(context, a);
+      accepted = both(accepted, invert_checked(context, found));
+      const R size = unscale(context, found);
+      const R lowest(traits::underflow_error / traits::unit_roundoff);
+      accepted =
+          both(accepted, both(is_smaller(lowest, size), is_smaller(size, R(traits::largest / 2))));
+    }
+    store(context, accepted, found);
+    return accepted;
+  }
+
+  /// For thin covariances. Leading minors show that the matrix is definite, and the trace of the
+  /// scaled inverse, which is about 1 over the smallest eigenvalue, whether it is so by a margin.
+  template <class Context, class R = typename Context::real>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<R> in_double(const Context& context,
+                                                               mask_of<R> is_stored) {
+    auto entries = context.template square<R>();
+    context.read_hermitian(a, entries);
+    outcome<R> tried =
+        lu::with_small_square(context, entries, [&](const auto& small) PIVLET_INLINE_LAMBDA {
+          constexpr int n = decltype(small.rows)::capacity;
+          outcome<R> found{mask_of<R>(false)};
+          if constexpr (thread::has_inverse_in_double<R, n>) {
+            const thread::inverse_in_double<R, n> inverse(small);
+            const R zero = constant<R>(0);
+            found.accepted = both(both(inverse.is_certified, inverse.determinant_sign > zero),
+                                  both(small(0, 0) > zero, inverse.x(n - 1, n - 1) > zero));
+            R trace = zero;
+            for_each_of<n>([&](int i) PIVLET_INLINE_LAMBDA {
+              trace = multiply_add(small(i, i), inverse.x(i, i), trace);
+            });
+            found.is_ill_conditioned =
+                trace * R(acceptance::roundings<R>(careful::definite_margin(n))) > constant<R>(1);
+            for_each_of<n>([&](int i) PIVLET_INLINE_LAMBDA {
+              for_each_of<n>([&](int j) PIVLET_INLINE_LAMBDA {
+                entries(i, j) = inverse.x(most(i, j), least(i, j));
+              });
+            });
+          }
+          return found;
+        });
+    tried.accepted = both(both(tried.accepted, !is_stored), !magnifies_flushing(context.damping()));
+    write_square<shape::symmetric>(context, inverses, tried.accepted, entries);
+    tried.is_ill_conditioned = both(tried.is_ill_conditioned, tried.accepted);
+    tried.accepted = either(tried.accepted, is_stored);
+    return tried;
+  }
+
   template <class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void invert(Context context,
                                                       cholesky::scaled_factor<Context>& found) {

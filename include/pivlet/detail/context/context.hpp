@@ -10,6 +10,7 @@
 #include "pivlet/detail/base/complex.hpp"
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
+#include "pivlet/status.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
@@ -20,7 +21,13 @@ struct outcome {
   /// How many right-hand sides are already stored. They may have overwritten their inputs, so the
   /// recovery starts after them.
   R finished_rhs = constant<R>(0);
+  /// Only lanes may set this, for an accepted result that is stored but is not `ok`.
+  mask_of<R> is_ill_conditioned{false};
 };
+
+PIVLET_HOST_DEVICE constexpr status status_of_accepted(bool is_ill_conditioned) {
+  return is_ill_conditioned ? status::ill_conditioned : status::ok;
+}
 
 template <class Context>
 inline constexpr bool is_subwarp = false;

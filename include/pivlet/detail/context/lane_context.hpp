@@ -230,8 +230,8 @@ struct item_access {
 };
 
 /// The context of one thread with a matrix in registers. `Rows` is m, or 0 if there is none.
-template <class S, int Order, int Rows = 0>
-using thread_context = lane_context<S, real_for<S>, fixed_extent<Order>, item_access<real_for<S>>,
+template <class S, int Order, int Rows = 0, class Access = item_access<real_for<S>>>
+using thread_context = lane_context<S, real_for<S>, fixed_extent<Order>, Access,
                                     fixed_extent<Rows == 0 ? Order : Rows>>;
 
 /// The largest order whose matrix, factors and vectors fit in one thread's registers.

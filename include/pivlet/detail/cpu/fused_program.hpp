@@ -10,20 +10,6 @@
 
 PIVLET_NAMESPACE_BEGIN(detail::host)
 
-/// Each lane's value, or `common` if the matrices have none of their own.
-template <class V, class T>
-PIVLET_INLINE V load_lanes(strided_array<const T> values, T common, std::int64_t first, int count) {
-  V loaded(common);
-  if (values.data == nullptr) return loaded;
-  if (count == lane_traits<V>::lanes && values.stride == 1) {
-    std::memcpy(static_cast<void*>(&loaded), values.data + first, sizeof loaded);
-  } else {
-    for (int lane = 0; lane < lane_traits<V>::lanes; ++lane)
-      set_lane(loaded, lane, *values.find(first + least(lane, count - 1)));
-  }
-  return loaded;
-}
-
 template <class Algorithm, class Order, class Inputs = typename Algorithm::inputs,
           class Outputs = typename Algorithm::outputs>
 class fused_program;
@@ -58,7 +44,8 @@ class fused_program<Algorithm, Order, indexed_shapes<std::index_sequence<Input..
     if constexpr (Algorithm::decides) {
       finish(first, count, compute(batch_.options.fill.re), item_at<Output>(outputs)...);
     } else if constexpr (routine::operands::has_symmetric) {
-      finish(first, count, compute(damping(first, count)), item_at<Output>(outputs)...);
+      finish(first, count, compute(load_damping<V>(batch_, first, count)),
+             item_at<Output>(outputs)...);
     } else {
       finish(first, count, compute(), item_at<Output>(outputs)...);
     }
@@ -66,11 +53,6 @@ class fused_program<Algorithm, Order, indexed_shapes<std::index_sequence<Input..
 
  private:
   static constexpr std::size_t input_count = sizeof...(Input);
-
-  PIVLET_INLINE damping_terms<V> damping(std::int64_t first, int count) const {
-    return {load_lanes<V>(batch_.relative_dampings, batch_.options.damping.relative, first, count),
-            load_lanes<V>(batch_.absolute_dampings, batch_.options.damping.absolute, first, count)};
-  }
 
   /// Stores the accepted lanes. The others' outputs are left alone until they are recovered,
   /// because they may be the inputs.

@@ -28,7 +28,8 @@ PIVLET_OUT_OF_LINE void finish_lanes(const job_for<Routine>& batch, std::int64_t
   storage_for<Routine, Team, Size> storage;
   for (int lane = 0; lane < count; ++lane) {
     if (is_set(tried.accepted, lane)) {
-      batch.statuses.write(first + lane, status::ok);
+      batch.statuses.write(first + lane,
+                           status_of_accepted(is_set(tried.is_ill_conditioned, lane)));
     } else {
       recover_in_batch<Routine>(Team{}, storage.memory(), batch, first + lane,
                                 static_cast<int>(lane_of(tried.finished_rhs, lane)));

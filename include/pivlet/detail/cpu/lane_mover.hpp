@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/local_matrix.hpp"
 #include "pivlet/detail/base/pack.hpp"
 #include "pivlet/detail/base/pack_transpose.hpp"
 #include "pivlet/detail/call/job.hpp"
@@ -24,12 +25,12 @@ class lane_mover {
   /// Spare lanes repeat the last matrix, so that they hold ordinary numbers.
   PIVLET_OUT_OF_LINE void load(int count, P* packs) const {
 #if PIVLET_SIMD_BYTES != 0
-    if (count == lanes && moves_in_pieces()) {
-      for_each_piece([&](T* source, std::int64_t stride, int offset) {
-        piece_transposer<T>::load(source, stride, packs + offset);
+    if (moves_in_pieces()) {
+      return for_each_piece(count, packs, [](auto start_of, auto slot_of) PIVLET_INLINE_LAMBDA {
+        P moved[std::size_t{piece_length}];
+        piece_transposer<T>::load(start_of, moved);
+        for_each_of<piece_length>([&](int i) PIVLET_INLINE_LAMBDA { slot_of(i) = moved[i]; });
       });
-      if (is_by_columns()) transpose(packs);
-      return;
     }
 #endif
     if (count == lanes && is_interleaved()) {
@@ -48,15 +49,14 @@ class lane_mover {
     }
   }
 
-  /// May transpose `packs`.
   PIVLET_OUT_OF_LINE void store(int count, const mask_of<P>& wanted, P* packs) const {
 #if PIVLET_SIMD_BYTES != 0
     if (count == lanes && !any(!wanted) && moves_in_pieces()) {
-      if (is_by_columns()) transpose(packs);
-      for_each_piece([&](T* target, std::int64_t stride, int offset) {
-        piece_transposer<T>::store(target, stride, packs + offset);
+      return for_each_piece(count, packs, [](auto start_of, auto slot_of) PIVLET_INLINE_LAMBDA {
+        P moved[std::size_t{piece_length}];
+        for_each_of<piece_length>([&](int i) PIVLET_INLINE_LAMBDA { moved[i] = slot_of(i); });
+        piece_transposer<T>::store(start_of, moved);
       });
-      return;
     }
 #endif
     if (count == lanes && !any(!wanted) && is_interleaved()) {
@@ -96,36 +96,45 @@ class lane_mover {
   }
 
 #if PIVLET_SIMD_BYTES != 0
-  /// Whether the part is contiguous by columns. Only a square one can be transposed in place.
-  bool is_by_columns() const {
-    return batch_.row_stride == 1 &&
-           (columns_ == 1 || (columns_ == rows_ && batch_.column_stride == rows_));
+  static constexpr int piece_length = piece_transposer<T>::length;
+
+  /// The part's contiguous runs: its columns, its rows, or all of it.
+  struct runs {
+    int count;
+    int length;  // In scalars.
+    std::int64_t stride;
+    int slot_stride;  // Between the packs of two runs.
+    int slot_step;    // Between those of two elements.
+  };
+
+  runs find_runs() const {
+    if (batch_.row_stride == 1 && (columns_ == 1 || batch_.column_stride != 1))
+      return {columns_, rows_ * parts, batch_.column_stride * parts, parts, columns_ * parts};
+    if (batch_.column_stride != 1) return {};
+    if (batch_.row_stride == columns_) return {1, rows_ * columns_ * parts, 0, 0, parts};
+    return {rows_, columns_ * parts, batch_.row_stride * parts, columns_ * parts, parts};
   }
 
   bool moves_in_pieces() const {
-    const bool is_by_rows = batch_.column_stride == 1 && batch_.row_stride == columns_;
-    return std::is_same_v<Stored, scalar_value> && !batch_.has_pointers &&
-           (is_by_rows || is_by_columns()) &&
-           rows_ * columns_ * parts >= piece_transposer<T>::length;
+    return std::is_same_v<Stored, scalar_value> && find_runs().length >= piece_length;
   }
 
-  /// The last piece may overlap the one before.
+  /// Calls `move(start_of(lane), slot_of(i))` for each piece. A run's last may overlap the one
+  /// before.
   template <class Move>
-  PIVLET_INLINE void for_each_piece(Move move) const {
-    constexpr int length = piece_transposer<T>::length;
-    T* start = reinterpret_cast<T*>(part_of_matrix(0).data);
-    const std::int64_t stride = batch_.batch_stride * parts;
-    const int size = rows_ * columns_ * parts;
-    for (int offset = 0; offset + length < size; offset += length)
-      move(start + offset, stride, offset);
-    move(start + (size - length), stride, size - length);
-  }
-
-  void transpose(P* packs) const {
-    for (int i = 1; i < columns_; ++i) {
-      for (int j = 0; j < i * parts; ++j) {
-        std::swap(packs[i * columns_ * parts + j],
-                  packs[(j / parts * columns_ + i) * parts + j % parts]);
+  PIVLET_INLINE void for_each_piece(int count, P* packs, Move move) const {
+    const runs found = find_runs();
+    T* starts[std::size_t{lanes}];
+    for (int lane = 0; lane < lanes; ++lane)
+      starts[lane] = reinterpret_cast<T*>(part_of_matrix(least(lane, count - 1)).data);
+    const std::ptrdiff_t step = found.slot_step;
+    for (int run = 0; run < found.count; ++run, packs += found.slot_stride) {
+      for (int next = 0; next < found.length; next += piece_length) {
+        const int offset = least(next, found.length - piece_length);
+        const std::int64_t place = run * found.stride + offset;
+        P* const slots = packs + offset / parts * step;
+        move([&](int lane) PIVLET_INLINE_LAMBDA { return starts[lane] + place; },
+             [&](int i) PIVLET_INLINE_LAMBDA -> P& { return slots[i / parts * step + i % parts]; });
       }
     }
   }
@@ -137,5 +146,25 @@ class lane_mover {
   int rows_;
   int columns_;
 };
+
+/// Each lane's value, or `common` if the matrices have none of their own.
+template <class V, class T>
+PIVLET_INLINE V load_lanes(strided_array<const T> values, T common, std::int64_t first, int count) {
+  V loaded(common);
+  if (values.data == nullptr) return loaded;
+  if (count == lane_traits<V>::lanes && values.stride == 1) {
+    std::memcpy(static_cast<void*>(&loaded), values.data + first, sizeof loaded);
+  } else {
+    for (int lane = 0; lane < lane_traits<V>::lanes; ++lane)
+      set_lane(loaded, lane, *values.find(first + least(lane, count - 1)));
+  }
+  return loaded;
+}
+
+template <class V, class Job>
+PIVLET_INLINE damping_terms<V> load_damping(const Job& batch, std::int64_t first, int count) {
+  return {load_lanes<V>(batch.relative_dampings, batch.options.damping.relative, first, count),
+          load_lanes<V>(batch.absolute_dampings, batch.options.damping.absolute, first, count)};
+}
 
 PIVLET_NAMESPACE_END

@@ -7,6 +7,7 @@
 #include "pivlet/detail/context/lane_context.hpp"
 #include "pivlet/detail/cpu/lane_driver.hpp"
 #include "pivlet/detail/cpu/lane_mover.hpp"
+#include "pivlet/detail/cpu/register_mover.hpp"
 #include "pivlet/detail/cpu/team.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::host)
@@ -25,6 +26,24 @@ struct pack_access {
   const Job& batch;
   std::int64_t first;
   int count;
+  std::int64_t last;  // Of this thread's matrices, exclusive.
+
+  /// Arrays of up to 16 real entries can go straight to registers and back.
+  template <class Stored, class Local>
+  static constexpr bool is_small =
+      lane_traits<P>::lanes > 1 &&
+      std::is_same_v<Stored, scalar_of<P>>&& decltype(Local::rows)::is_fixed &&
+      sizeof(Local::elements) <= 16 * sizeof(P);
+  template <class Local>
+  using mover = register_mover<
+      P, shape::matrix<decltype(Local::rows)::capacity, decltype(Local::columns)::capacity>,
+      fixed_extent<1>>;
+
+  template <class Local>
+  PIVLET_INLINE bool is_whole(const operand& stored) const {
+    return (decltype(Local::columns)::capacity > 1 || columns() == 1) &&
+           mover<Local>::is_whole(stored);
+  }
 
   PIVLET_INLINE int columns() const { return batch.shape.k; }
   PIVLET_INLINE const settings<scalar_of<P>>& options() const { return batch.options; }
@@ -32,29 +51,45 @@ struct pack_access {
   template <class Stored, class Context, class Local>
   PIVLET_INLINE void load(const Context& /*context*/, int position, int first_column,
                           bool transposed, Local& values) const {
-    operand source = batch.operands[position];
-    if (transposed) std::swap(source.row_stride, source.column_stride);
-    lane_mover<P, Stored>(source, first, first_column, values.rows, values.columns)
-        .load(count, reinterpret_cast<P*>(values.elements));
+    if constexpr (is_small<Stored, Local>) {
+      const operand& source = batch.operands[position];
+      if (!transposed && count == lane_traits<P>::lanes && is_whole<Local>(source))
+        return mover<Local>(source, {}, last).load_to_registers(first, values);
+      Local loaded({}, {});  // Or `values` would have an address on the usual path too.
+      load_through_memory<Stored>(position, first_column, transposed, loaded);
+      copy_local(loaded, values);
+    } else {
+      load_through_memory<Stored>(position, first_column, transposed, values);
+    }
   }
 
   template <class Stored, class Context, class Local>
   PIVLET_INLINE void store(const Context& /*context*/, int position, int first_column,
                            mask_of<P> wanted, Local& values) const {
-    lane_mover<P, Stored>(batch.operands[position], first, first_column, values.rows,
-                          values.columns)
-        .store(count, wanted, reinterpret_cast<P*>(values.elements));
+    const operand& target = batch.operands[position];
+    const lane_mover<P, Stored> through_memory(target, first, first_column, values.rows,
+                                               values.columns);
+    if constexpr (is_small<Stored, Local>) {
+      if (count == lane_traits<P>::lanes && all(wanted) && is_whole<Local>(target))
+        return mover<Local>(target, {}, last).store_from_registers(first, values);
+      Local copy({}, {});
+      copy_local(values, copy);
+      through_memory.store(count, wanted, copy.elements);
+    } else {
+      through_memory.store(count, wanted, reinterpret_cast<P*>(values.elements));
+    }
   }
 
-  PIVLET_INLINE damping_terms<P> damping() const {
-    damping_terms<P> terms{constant<P>(0), constant<P>(0)};
-    for (int lane = 0; lane < lane_traits<P>::lanes; ++lane) {
-      const auto own = batch.damping_at(first + least(lane, count - 1));
-      set_lane(terms.relative, lane, own.relative);
-      set_lane(terms.absolute, lane, own.absolute);
-    }
-    return terms;
+  template <class Stored, class Local>
+  PIVLET_INLINE void load_through_memory(int position, int first_column, bool transposed,
+                                         Local& values) const {
+    operand source = batch.operands[position];
+    if (transposed) source.transpose();
+    lane_mover<P, Stored>(source, first, first_column, values.rows, values.columns)
+        .load(count, reinterpret_cast<P*>(values.elements));
   }
+
+  PIVLET_INLINE damping_terms<P> damping() const { return load_damping<P>(batch, first, count); }
 
   /// Loads the stored triangle into the lower one of `values`. Whole matrices load fastest, so the
   /// upper one may get anything.
@@ -96,11 +131,12 @@ class per_thread_program {
  public:
   static constexpr int lanes = lane_traits<P>::lanes;
 
-  per_thread_program(const job_for<Routine>& batch, std::int64_t /*last*/) : batch_(batch) {}
+  per_thread_program(const job_for<Routine>& batch, std::int64_t last)
+      : batch_(batch), last_(last) {}
 
   PIVLET_INLINE void run(std::int64_t first, int count) const {
-    const outcome<P> tried = attempt(batch_, first, count);
-    if (PIVLET_UNLIKELY(count < lanes || any(!tried.accepted))) {
+    const outcome<P> tried = attempt({batch_, first, count, last_});
+    if (PIVLET_UNLIKELY(count < lanes || any(either(!tried.accepted, tried.is_ill_conditioned)))) {
       finish_lanes<Routine, team, largest_order_in_lanes<Routine>>(batch_, first, count, tried);
     } else {
       write_ok<lanes>(batch_.statuses, first);
@@ -109,15 +145,15 @@ class per_thread_program {
 
  private:
   /// Out of line, so that its arrays and those of the recovery are not on the stack together.
-  PIVLET_OUT_OF_LINE static outcome<P> attempt(const job_for<Routine>& batch, std::int64_t first,
-                                               int count) {
+  PIVLET_OUT_OF_LINE static outcome<P> attempt(const pack_access<job_for<Routine>, P> access) {
     using context =
         lane_context<typename Routine::stored, P, Order, pack_access<job_for<Routine>, P>, Rows>;
     return Routine::operation::template attempt<Routine::chosen_mode>(
-        context(Order::of(batch.shape.n), {batch, first, count}, Rows::of(batch.shape.m)));
+        context(Order::of(access.batch.shape.n), access, Rows::of(access.batch.shape.m)));
   }
 
   const job_for<Routine>& batch_;
+  std::int64_t last_;
 };
 
 PIVLET_NAMESPACE_END

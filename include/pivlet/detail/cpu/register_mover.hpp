@@ -68,7 +68,7 @@ class register_mover {
     store_lanes(first, lanes, mask_of<V>(true), values);
   }
 
-  /// Stores those of the first `count` lanes that are `wanted`. May transpose `values`.
+  /// Stores those of the first `count` lanes that are `wanted`.
   PIVLET_INLINE void store_lanes(std::int64_t first, int count, mask_of<V> wanted,
                                  local_type& values) const {
     if constexpr (Order::is_fixed) {
@@ -81,6 +81,37 @@ class register_mover {
     }
   }
 
+  /// Whether a batch is contiguous matrices of exactly this shape, as the next two need.
+  static PIVLET_INLINE bool is_whole(const operand& batch) {
+    return batch.item_packing != packing::none &&
+           batch.batch_stride == rows::capacity * columns::capacity;
+  }
+
+#if PIVLET_SIMD_BYTES != 0
+  PIVLET_INLINE void load_to_registers(std::int64_t first,
+                                       local_matrix<V, rows, columns>& values) const {
+    prefetch_beyond(first);
+    const T* source = start_ + first * fixed_size;
+    if constexpr (fixed_size < transposer::length) {
+      transposer::template load_short<fixed_size>(source, values.elements);
+    } else {
+      load_pieces(source, values.elements, std::make_integer_sequence<int, pieces>{});
+    }
+    if (packing_ == packing::by_columns) reorder_by_columns<true>(values);
+  }
+
+  PIVLET_INLINE void store_from_registers(std::int64_t first,
+                                          local_matrix<V, rows, columns>& values) const {
+    if (packing_ == packing::by_columns) reorder_by_columns<false>(values);
+    T* target = start_ + first * fixed_size;
+    if constexpr (fixed_size < transposer::length) {
+      transposer::template store_short<fixed_size>(target, values.elements);
+    } else {
+      store_pieces(target, values.elements, std::make_integer_sequence<int, pieces>{});
+    }
+  }
+#endif
+
  private:
   PIVLET_INLINE lane_mover<V, T> through_memory(std::int64_t first) const {
     return {batch_, first, 0, Shape::rows(n_), Shape::columns(n_)};
@@ -92,27 +123,6 @@ class register_mover {
   using transposer = piece_transposer<T>;
   static constexpr int fixed_size = rows::capacity * columns::capacity;
   static constexpr int pieces = (fixed_size + transposer::length - 1) / transposer::length;
-
-  PIVLET_INLINE void load_to_registers(std::int64_t first, local_type& values) const {
-    prefetch_beyond(first);
-    const T* source = start_ + first * fixed_size;
-    if constexpr (fixed_size < transposer::length) {
-      transposer::template load_short<fixed_size>(source, values.elements);
-    } else {
-      load_pieces(source, values.elements, std::make_integer_sequence<int, pieces>{});
-    }
-    if (packing_ == packing::by_columns) reorder_by_columns<true>(values);
-  }
-
-  PIVLET_INLINE void store_from_registers(std::int64_t first, local_type& values) const {
-    if (packing_ == packing::by_columns) reorder_by_columns<false>(values);
-    T* target = start_ + first * fixed_size;
-    if constexpr (fixed_size < transposer::length) {
-      transposer::template store_short<fixed_size>(target, values.elements);
-    } else {
-      store_pieces(target, values.elements, std::make_integer_sequence<int, pieces>{});
-    }
-  }
 
   /// The last piece may overlap the one before.
   static constexpr int offset_of(int piece) {

@@ -6,6 +6,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/call/job.hpp"
 #include "pivlet/detail/context/lane_context.hpp"
+#include "pivlet/detail/gpu/staged_access.hpp"
 #include "pivlet/detail/gpu/team.hpp"
 #include "pivlet/detail/gpu/tuning.hpp"
 #include "pivlet/detail/gpu/warp_driver.hpp"
@@ -16,34 +17,67 @@ PIVLET_NAMESPACE_BEGIN(detail::device)
 /// recovery.
 template <class Routine, int Rows, class Shape>
 class per_thread_program {
+  /// Real squares of order 2 or more are staged.
+  template <int Order>
+  static constexpr bool is_staged =
+      Rows == 0 && Order > 1 &&
+      is_real<typename Routine::stored>&& Routine::operands::at(0).is_square();
+
  public:
-  using storage = storage_for<Routine, team, most(Rows, Shape::largest_order)>;
+  union storage {
+    std::conditional_t<is_staged<Shape::largest_order>,
+                       staged_squares<Routine, Shape::largest_order>, char>
+        largest_squares;
+    storage_for<Routine, team, most(Rows, Shape::largest_order)> recovery;
+  };
 
   __device__ PIVLET_INLINE static void run(storage& shared, const job_for<Routine>& batch,
-                                           unsigned warp, bool /*is_plain*/) {
-    const std::int64_t index = std::int64_t{warp} * warp_size + lane_in_warp();
-    outcome<typename Routine::real> tried{true};
-    if (index < batch.count) {
-      tried = attempt<Shape::smallest_order>(batch, index);
-      if (tried.accepted) batch.statuses.write(index, status::ok);
-    }
+                                           unsigned warp, bool is_plain) {
+    const std::int64_t first = std::int64_t{warp} * warp_size;
+    if (first >= batch.count) return;
+    const auto tried = attempt<Shape::smallest_order>(shared, batch, first, is_plain);
+    if (tried.accepted && first + lane_in_warp() < batch.count)
+      batch.statuses.write(first + lane_in_warp(), status_of_accepted(tried.is_ill_conditioned));
     const unsigned rejected = __ballot_sync(whole_warp, !tried.accepted);
-    if (PIVLET_UNLIKELY(rejected != 0)) {
-      recover_as_warp<Routine, 1>(shared.memory(), batch, index - lane_in_warp(), rejected,
+    if (PIVLET_UNLIKELY(rejected != 0))
+      recover_as_warp<Routine, 1>(shared.recovery.memory(), batch, first, rejected,
                                   static_cast<int>(tried.finished_rhs));
-    }
   }
 
  private:
-  /// The job's order is `Order` or more.
+  /// The job's order is `Order` or more. Lanes past the batch's end accept.
   template <int Order>
-  __device__ PIVLET_INLINE static auto attempt(const job_for<Routine>& batch, std::int64_t index) {
+  __device__ PIVLET_INLINE static auto attempt([[maybe_unused]] storage& shared,
+                                               const job_for<Routine>& batch, std::int64_t first,
+                                               [[maybe_unused]] bool is_plain) {
     if constexpr (Order < Shape::largest_order) {
-      if (batch.shape.n > Order) return attempt<Order + 1>(batch, index);
+      if (batch.shape.n > Order) return attempt<Order + 1>(shared, batch, first, is_plain);
     }
-    const auto work = item_of<Routine>(batch, index, Order);
-    return Routine::operation::template attempt<Routine::chosen_mode>(
-        thread_context<typename Routine::stored, Order, Rows>({}, {work}));
+    using S = typename Routine::stored;
+    const std::int64_t index = first + lane_in_warp();
+    outcome<typename Routine::real> tried{true};
+    const auto with = [&](auto access_to) PIVLET_INLINE_LAMBDA {
+      if (index >= batch.count) return;
+      const auto work = item_of<Routine>(batch, index, Order);
+      using context = thread_context<S, Order, Rows, decltype(access_to(work))>;
+      tried =
+          Routine::operation::template attempt<Routine::chosen_mode>(context({}, access_to(work)));
+    };
+    if constexpr (is_staged<Order>) {
+      using squares = staged_squares<Routine, Order>;
+      auto& staged = reinterpret_cast<squares&>(shared.largest_squares);
+      bool is_written = false;
+      if (squares::is_used(batch)) staged.load(batch, first, is_plain);
+      with([&](const auto& work) PIVLET_INLINE_LAMBDA {
+        return staged_access<Routine, Order>{{work}, staged, batch, is_written};
+      });
+      if (squares::output != 0 && squares::is_used(batch))
+        staged.store(batch, first, is_plain, is_written);
+    } else {
+      with([](const auto& work)
+               PIVLET_INLINE_LAMBDA { return item_access<typename Routine::real>{work}; });
+    }
+    return tried;
   }
 };
 

@@ -51,13 +51,20 @@ struct subwarp_kernel : kernel_defaults {
   static constexpr bool is_specialised =
       Call::has_static_size && (Call::options & option::orders) == 0;
 
+  /// A static order stays in one thread while its squares take up to half of the registers.
+  static constexpr bool fits_in_thread =
+      Call::sizes.largest <= device::largest_order_in_thread ||
+      (Call::sizes.largest <= largest_order_in_registers<typename Call::stored> &&
+       squares * Call::n * Call::n * int{sizeof(computed_as<typename Call::stored>)} <= 128 * 4);
+
   static constexpr size_range every_size{
-      is_specialised ? device::largest_order_in_thread + 1 : 1,
-      device::largest_order_in(
-          device::subwarp_table<sizeof(computed_as<typename Call::stored>), squares>())};
-  static constexpr size_range sizes = Call::who != caller::gpu_batch || squares == 0 ? size_range{}
-                                      : is_specialised ? every_size.within(Call::sizes)
-                                                       : every_size;
+      1, device::largest_order_in(
+             device::subwarp_table<sizeof(computed_as<typename Call::stored>), squares>())};
+  static constexpr size_range sizes =
+      Call::who != caller::gpu_batch || squares == 0 || (is_specialised && fits_in_thread)
+          ? size_range{}
+      : is_specialised ? every_size.within(Call::sizes)
+                       : every_size;
   static constexpr size_range assured_sizes =
       is_specialised || (Call::options & option::orders) != 0 ? sizes : size_range{};
 
@@ -113,14 +120,15 @@ struct per_thread_kernel : kernel_defaults {
     item_for<routine> work = blank;
     point_at<routine>(work, answer, inputs...);
     const thread_context<typename Call::stored, Call::n, Call::m> context({}, {work});
-    if (PIVLET_UNLIKELY(
-            work.options.bad_option() != nullptr ||
-            !Call::operation::template attempt<routine::chosen_mode>(context).accepted)) {
+    outcome<typename routine::real> tried{false};
+    if (!PIVLET_UNLIKELY(work.options.bad_option() != nullptr))
+      tried = Call::operation::template attempt<routine::chosen_mode>(context);
+    if (PIVLET_UNLIKELY(!tried.accepted)) {
       // On copies, so that the caller's matrices need no address and can stay in registers.
       return run_on_stack<routine, most(Call::m, Call::n), true>(blank, Answer(answer),
                                                                  Inputs(inputs)...);
     }
-    answer.status = status::ok;
+    answer.status = status_of_accepted(tried.is_ill_conditioned);
     return answer;
   }
 };

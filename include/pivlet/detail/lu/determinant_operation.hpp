@@ -8,6 +8,7 @@
 #include "pivlet/detail/lu/careful_determinant.hpp"
 #include "pivlet/detail/lu/factor.hpp"
 #include "pivlet/detail/lu/scaled_factors.hpp"
+#include "pivlet/detail/lu/small_square.hpp"
 #include "pivlet/detail/triangular/diagonal_product.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
@@ -22,7 +23,7 @@ struct pivot_product_operation : operation_defaults {
   using kernels = general_kernels<Call>;
 
   PIVLET_HOST_DEVICE static constexpr int squares_held(mode chosen) {
-    return chosen == mode::unchecked ? 1 : 3;
+    return chosen == mode::unchecked ? 1 : 2;
   }
 
   template <class S, mode Mode>
@@ -41,16 +42,12 @@ struct pivot_product_operation : operation_defaults {
                     multiply_pivots(context, found.lu.view(), found.pivots.view()));
       return {found.is_usable};
     } else {
-      lu::scaled_factors<Context, typename Context::value, factor_use::determinant> found(context);
-      auto matrix = context.read_square(0);
-      auto certified = found.compute(context, matrix.view());
-      if (!any(context, certified)) return {certified};
-
-      const auto product =
-          multiply_pivots(context, found.lu.view(), found.pivots.view(), found.row_scales.view());
-      certified = both(certified, Output::template holds_well<Context>(product));
-      Output::store(context, certified, product);
-      return {certified};
+      typename Context::mask is_stored(false);
+      if constexpr (lu::has_cofactors<Context>) {
+        if (2 <= context.order() && context.order() <= 4) is_stored = by_cofactors(context);
+        if (!PIVLET_UNLIKELY(any(!is_stored))) return {is_stored};
+      }
+      return {either(is_stored, by_factors(context, !is_stored))};
     }
   }
 
@@ -73,9 +70,54 @@ struct pivot_product_operation : operation_defaults {
     return most(is_accurate ? of_matrix : status::ill_conditioned,
                 Output::template judge_rounding<typename Context::stored>(product));
   }
+
+ private:
+  template <class Context>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static typename Context::mask by_cofactors(
+      const Context& context) {
+    typename Context::value determinant;
+    auto certified = lu::with_small_square(
+        context, context.read_square(0), [&](const auto& a) PIVLET_INLINE_LAMBDA {
+          return thread::find_determinant_checked(a, determinant);
+        });
+    return store_if_held(context, certified, Output::product_of(determinant));
+  }
+
+  template <class Context>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static typename Context::mask by_factors(
+      const Context& outer, typename Context::mask wanted) {
+    return compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
+      Context context = outer;
+      lu::scaled_factors<Context, typename Context::value, factor_use::determinant> found(context);
+      auto matrix = context.read_square(0);
+      const auto certified = both(wanted, found.compute(context, matrix.view()));
+      if (!any(context, certified)) return certified;
+      return store_if_held(
+          context, certified,
+          multiply_pivots(context, found.lu.view(), found.pivots.view(), found.row_scales.view()));
+    });
+  }
+
+  template <class Context, class Product>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static typename Context::mask store_if_held(
+      const Context& context, typename Context::mask wanted, const Product& product) {
+    wanted = both(wanted, Output::template holds_well<Context>(product));
+    Output::store(context, wanted, product);
+    return wanted;
+  }
 };
 
 struct determinant_output {
+  template <class V>
+  struct plain_product {
+    V whole;
+    PIVLET_HOST_DEVICE PIVLET_INLINE V value() const { return whole; }
+  };
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static plain_product<V> product_of(V determinant) {
+    return {determinant};
+  }
+
   template <class Context, class Product>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Context& context,
                                                      typename Context::mask wanted,
@@ -102,6 +144,13 @@ struct determinant_output {
 };
 
 struct logarithm_output {
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static scaled_product<V> product_of(V determinant) {
+    scaled_product<V> product;
+    product.multiply(determinant);
+    return product;
+  }
+
   template <class Context, class Product>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Context& context,
                                                      typename Context::mask wanted,

@@ -3,6 +3,7 @@
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/kernel/fused.hpp"
+#include "pivlet/detail/lu/inverse_in_double.hpp"
 #include "pivlet/detail/lu/thread_inverse.hpp"
 #include "pivlet/detail/lu/tuning.hpp"
 
@@ -17,7 +18,7 @@ struct fused_inverse : fused_algorithm<Routine> {
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE static auto in_thread(A& x, const A& a) {
     if constexpr (Routine::is_checked) {
-      return thread::invert_checked(a, x);
+      return thread::invert_by_cofactors(a, x);
     } else {
       return thread::invert_unchecked(a, x);
     }

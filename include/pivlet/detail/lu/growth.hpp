@@ -61,7 +61,7 @@ class growth_test {
 
   /// Runs the tests, with y and z from the factors' computed inverse `x`. `sums` is |x| 1, and
   /// `terms` is |L| |U| times that: they serve for z if the rows were all scaled alike.
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(array_view<V> x, array_view<R> sums,
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask passes([[maybe_unused]] array_view<V> x, array_view<R> sums,
                                                array_view<R> terms) {
     mask are_alike(true);
     context_.for_each(0, context_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
@@ -139,7 +139,7 @@ class growth_test {
       context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { y_(i) = y_(i) * row_scales_(i); });
       multiply_magnitudes(context_, a_.transposed(), y_.view(), of_matrix_.view());
       is_modest = both(is_modest, are_close(of_columns));
-      if (!Context::is_unrolled && any(context_, !is_modest)) {
+      if (any(context_, !is_modest)) {
         context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
           const R y = opaque(y_(i) * reciprocal_of_power(row_scales_(i)));
           better_weights_(i) =

@@ -5,32 +5,14 @@
 #include "pivlet/detail/base/local_matrix.hpp"
 #include "pivlet/detail/context/context.hpp"
 #include "pivlet/detail/context/lane_context.hpp"
+#include "pivlet/detail/lu/inverse_in_double.hpp"
 #include "pivlet/detail/lu/proven_inverse.hpp"
+#include "pivlet/detail/lu/small_square.hpp"
 #include "pivlet/detail/lu/solve.hpp"
 #include "pivlet/detail/lu/thread_inverse.hpp"
 #include "pivlet/detail/triangular/rhs.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::lu)
-
-template <int N, class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_by_cofactors(array_view<V> a,
-                                                                array_view<V> inverse) {
-  using order = fixed_extent<N>;
-  thread::square<V, N> entries(order{}, order{});
-  thread::square<V, N> x(order{}, order{});
-  PIVLET_UNROLL(order)
-  for (int i = 0; i < N; ++i) {
-    PIVLET_UNROLL(order)
-    for (int j = 0; j < N; ++j) entries(i, j) = a(i, j);
-  }
-  const mask_of<V> certified = thread::invert_checked(entries, x);
-  PIVLET_UNROLL(order)
-  for (int i = 0; i < N; ++i) {
-    PIVLET_UNROLL(order)
-    for (int j = 0; j < N; ++j) inverse(i, j) = x(i, j);
-  }
-  return certified;
-}
 
 /// Inverts the operand at `position` into `square`. A team needs `checked_solve_scratch`, and
 /// borrows `square` for its check.
@@ -69,22 +51,23 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask invert_by_factors(const 
 template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask find_transposed_inverse(
     const Context& context, int position, array_view<V> transposed_inverse) {
-  if constexpr (!Context::is_team && !is_subwarp<Context>) {
-    const auto by_cofactors = [&](auto order) PIVLET_INLINE_LAMBDA {
-      auto a = context.read_square(position);
-      return invert_by_cofactors<decltype(order)::capacity>(a.view(),
-                                                            transposed_inverse.transposed());
-    };
-    if constexpr (!Context::is_unrolled) {
-      if (context.order() == 2) return by_cofactors(fixed_extent<2>{});
-      if (context.order() == 3) return by_cofactors(fixed_extent<3>{});
-      if (context.order() == 4) return by_cofactors(fixed_extent<4>{});
+  if constexpr (has_cofactors<Context>) {
+    if (2 <= context.order() && context.order() <= 4) {
+      return with_small_square(
+          context, context.read_square(position), [&](const auto& a) PIVLET_INLINE_LAMBDA {
+            constexpr int n = decltype(a.rows)::capacity;
+            thread::square<V, n> x({}, {});
+            const auto certified = thread::invert_by_cofactors(a, x);
+            for_each_of<n>([&](int i) PIVLET_INLINE_LAMBDA {
+              for_each_of<n>([&](int j)
+                                 PIVLET_INLINE_LAMBDA { transposed_inverse(j, i) = x(i, j); });
+            });
+            return certified;
+          });
     }
-    if constexpr (Context::is_unrolled && 2 <= Context::capacity && Context::capacity <= 4) {
-      return by_cofactors(fixed_extent<Context::capacity>{});
-    } else {
-      return invert_by_factors(context, position, transposed_inverse, true);
-    }
+  }
+  if constexpr (has_cofactors<Context> && Context::is_unrolled) {
+    return typename Context::mask(false);
   } else {
     return invert_by_factors(context, position, transposed_inverse, true);
   }

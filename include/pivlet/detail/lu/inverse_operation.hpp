@@ -54,10 +54,9 @@ struct inverse_operation : operation_defaults {
     } else {
       lu::plain_factors<Context> found(context, a);
       auto x = square_for_inverse(context, found.lu);
-      invert<true>(
-          context,
-          triangles<array_view<V>>{found.lu.view(), diagonal_kind::unit, diagonal_kind::stored},
-          x.view(), found.pivots.view());
+      invert(context,
+             triangles<array_view<V>>{found.lu.view(), diagonal_kind::unit, diagonal_kind::stored},
+             x.view(), found.pivots.view());
       write_square<shape::square>(context, inverses, found.is_usable, x);
       return {found.is_usable};
     }

@@ -75,8 +75,8 @@ class proven_inverse {
     const auto through = [&](array_view<V> lu) PIVLET_INLINE_LAMBDA {
       copy_entries(context_, a_, lu);
       factor<true>(context_, lu, pivots.view());
-      invert<true>(context_, factored_matrix<V, R>{lu, pivots.view()}.both_triangles(), x_,
-                   pivots.view());
+      invert(context_, factored_matrix<V, R>{lu, pivots.view()}.both_triangles(), x_,
+             pivots.view());
     };
     if constexpr (is_subwarp<Context>) {
       through(x_);

@@ -89,9 +89,10 @@ class scaled_factors {
     find_scales(context, a);
     const mask is_in_range = is_far_from_overflow(largest_row_sum);
     if (!any(context, is_in_range)) return is_in_range;
-    constexpr int most_tries = Use == factor_use::keeping && !Context::is_unrolled ? 2 : 1;
+    constexpr int most_tries = Use == factor_use::keeping ? 2 : 1;
     verdict found{mask(false), mask(false)};
     PIVLET_ROLLED
+    PIVLET_ROLLED_ON_HOST
     for (int tries = 0; tries < most_tries; ++tries) {
       if (tries > 0) {
         const mask has_grown = both(found.is_nonsingular, !found.is_fit);
@@ -99,7 +100,8 @@ class scaled_factors {
         reweigh_rows(context, has_grown);
       }
       copy_scaled(context, a);
-      factor<true>(context, lu.view(), pivots.view());
+      // A subwarp factors in `invert_factors`.
+      if constexpr (!is_subwarp<Context>) factor<true>(context, lu.view(), pivots.view());
       const verdict next = judge(context, a, room, start_pair);
       // Nonsingularity is a property of the matrix, so either try may prove it.
       found = {either(found.is_nonsingular, next.is_nonsingular), next.is_fit};
@@ -154,31 +156,53 @@ class scaled_factors {
         context, a, system(), row_scales.view(), largest_scale, better_weights_.view());
   }
 
-  /// A solve tries the O(n^2) bound first, and if its code is unrolled, only that. The other uses
-  /// need the inverse for the growth test anyway.
+  /// Sets `sums` to the row sums of |X|, for the inverse X of the factors, and `x` to X. A subwarp
+  /// finds them along with the factors, and stores X only if those are kept.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void invert_factors(const Context& context,
+                                                       [[maybe_unused]] array_view<F> x,
+                                                       array_view<RF> sums) {
+    if constexpr (!is_subwarp<Context>) {
+      invert(context, system().both_triangles(), x);
+      context.sync();
+      sum_magnitudes(context, x, [&](int i, RF sum) PIVLET_INLINE_LAMBDA { sums(i) = sum; });
+    } else if constexpr (Use == factor_use::keeping) {
+      factor_and_invert(context, lu, pivots.view(), sums, x);
+    } else {
+      factor_and_invert(context, lu, pivots.view(), sums);
+    }
+  }
+
+  /// A solve tries the O(n^2) bound first, except in a subwarp; if its code is unrolled, it tries
+  /// only that. The other uses need the inverse for the growth test anyway.
   template <class A>
   PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge_by_bound(Context context, [[maybe_unused]] A a,
                                                           [[maybe_unused]] array_view<F> room) {
-    const auto both_triangles = system().both_triangles();
+    constexpr bool always_inverts = Use != factor_use::solving || is_subwarp<Context>;
     const bool is_large = Context::is_team && context.order() > acceptance::largest_proven_order;
     const RF lost =
         convert<RF>(flushed_along_row(context)) + RF(+real_traits<scalar_of<RF>>::smallest_safe);
-    inverse_bounds<Use, Context, F> bounds(context, both_triangles, {storage_error(), lost});
+    inverse_bounds<Use, Context, F> bounds(context, system().both_triangles(),
+                                           {storage_error(), lost});
     inverse_bound<RF> bound = bounds.none();
-    if constexpr (Use == factor_use::solving || Context::is_team) {
-      if (Use == factor_use::solving || is_large) bound = bounds.by_magnitudes();
+    if constexpr (!always_inverts || Context::is_team) {
+      if (!always_inverts || is_large) bound = bounds.by_magnitudes();
     }
 
     mask is_fit(true);
     proven = {};
-    if constexpr (Use != factor_use::solving || !Context::is_unrolled) {
-      const mask is_taken =
-          Use == factor_use::solving ? !acceptance::is_small_drift(bound.drift) : mask(true);
-      if (!is_large && (Use != factor_use::solving || any(context, is_taken))) {
-        auto own_room = context.template square<F>();
+    if constexpr (always_inverts || !Context::is_unrolled) {
+      const mask is_taken = always_inverts ? mask(true) : !acceptance::is_small_drift(bound.drift);
+      if (!is_large && (always_inverts || any(is_taken))) {
+        auto own_room = [&]() PIVLET_INLINE_LAMBDA {
+          if constexpr (is_subwarp<Context> && Use != factor_use::keeping) {
+            return array_view<F>{};
+          } else {
+            return context.template square<F>();
+          }
+        }();
         const array_view<F> x = Context::is_team && room.data != nullptr ? room : own_room.view();
-        invert<true>(context, both_triangles, x);
-        const inverse_bound<RF> closer = bounds.by_inverse(x);
+        invert_factors(context, x, bounds.z.view());
+        const inverse_bound<RF> closer = bounds.by_inverse();
         // A lane's verdict may not depend on whether its neighbours asked for the inverse.
         bound = {select(is_taken, closer.size, bound.size),
                  select(is_taken, closer.drift, bound.drift), closer.determinant_error};
@@ -187,6 +211,7 @@ class scaled_factors {
           is_fit = growth.passes(x, bounds.z.view(), bounds.terms.view());
           if constexpr (Use == factor_use::keeping && has_seals<Context>) {
             if (any(context, can_be_sealed(context.order()))) {
+              const auto both_triangles = system().both_triangles();
               proven = {both(mask(can_be_sealed(context.order())),
                              proves_solves(context, both_triangles, x, bound)),
                         proves_transposed_solves(context, both_triangles, x, growth.units())};

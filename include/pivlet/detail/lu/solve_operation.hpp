@@ -31,7 +31,7 @@ struct solve_operation : operation_defaults {
   }
 
   PIVLET_HOST_DEVICE static constexpr int squares_held(mode chosen) {
-    return chosen == mode::unchecked ? 1 : 3;
+    return chosen == mode::unchecked ? 1 : 2;
   }
 
   template <class S, mode Mode>

@@ -30,7 +30,7 @@ struct solve_vjp_operation : gradient_defaults {
       Call, formula_kernel<Call, geometry::solve_vjp_formula<solve_vjp_operation,
                                                              geometry::formula_order<Call>>>>;
 
-  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 4; }
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 3; }
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {

@@ -1,4 +1,5 @@
-// The inverse of a 2x2, 3x3 or 4x4 matrix by cofactors, by one thread or in one SIMD lane.
+// The inverse and the determinant of a 2x2, 3x3 or 4x4 matrix by cofactors, by one thread or in one
+// SIMD lane.
 //
 // Cofactors choose no pivots, so scaling rows and columns changes none of their digits: a distant
 // pose is inverted as well as a near one. They fail in two ways, which the check looks for: terms
@@ -129,7 +130,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE V permanent_2x2(const V* a, const V* b, int p, 
 
 /// A permanent with one row set to ones sums the permanents of that row's minors. It is linear in
 /// each row, so rows can be added first, and taken in pairs.
-template <class V, int N>
+template <bool WithCofactors = true, class V, int N>
 PIVLET_HOST_DEVICE PIVLET_INLINE term_sums<V> sum_terms(const square<V, N>& a) {
   const V zero(scalar_of<V>{0});
   V row[std::size_t{N}][std::size_t{N}];
@@ -174,6 +175,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE term_sums<V> sum_terms(const square<V, N>& a) {
           sum = computed_here(is_first ? left * right : multiply_add(left, right, sum));
         };
         add_term(sums.determinant, above, below);
+        if constexpr (!WithCofactors) continue;
         add_term(sums.cofactors, above, lower[r] + lower[s]);
         add_term(upper_cofactors, below, upper[p] + upper[q]);
       }
@@ -183,26 +185,28 @@ PIVLET_HOST_DEVICE PIVLET_INLINE term_sums<V> sum_terms(const square<V, N>& a) {
   }
 }
 
+/// A determinant errs by at most 9 roundings of its terms, and a cofactor by 5. The largest
+/// cofactor is at least 1/16 of their sum. This limit also keeps a zero from passing as nonzero.
+template <class T>
+inline constexpr T cancellation_limit = T{1} / 1024 / real_traits<T>::unit_roundoff;
+static_assert((9 + 5 * 16) / 1024.0 < acceptance::largest_error);
+
+/// Limits cancellation beyond what the condition explains, as with two small singular values.
+template <class T>
+inline constexpr T excusable_cancellation = 4;
+
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified_adjugate(const term_sums<V>& terms,
                                                                   const adjugate_sums<V>& sums,
                                                                   V determinant) {
   using T = scalar_of<V>;
-  // A determinant errs by at most 9 roundings of its terms, and a cofactor by 5. The largest
-  // cofactor is at least 1/16 of their sum. This limit also keeps a zero from passing as nonzero.
-  constexpr double share = 1.0 / 1024;
-  static_assert((9 + 5 * 16) * share < acceptance::largest_error);
-  const V cancellation_limit(static_cast<T>(share) / real_traits<T>::unit_roundoff);
-  // Limits cancellation beyond what the condition explains, as with two small singular values.
-  const V excusable_cancellation(T{4});
-
   const V size = magnitude(determinant);
-  const auto keeps_digits = both(terms.determinant < cancellation_limit * size,
-                                 terms.cofactors < cancellation_limit * sums.magnitudes);
+  const auto keeps_digits = both(terms.determinant < V(cancellation_limit<T>) * size,
+                                 terms.cofactors < V(cancellation_limit<T>) * sums.magnitudes);
   const V shrink = reciprocal_of_power(power_of_two_below(size));
   // A cofactor can cancel without affecting the determinant, so they are tested separately.
-  const V excused = opaque(sums.condition * shrink) * excusable_cancellation;
-  const auto is_stable = both(terms.determinant < excusable_cancellation * sums.condition,
+  const V excused = opaque(sums.condition * shrink) * V(excusable_cancellation<T>);
+  const auto is_stable = both(terms.determinant < V(excusable_cancellation<T>) * sums.condition,
                               terms.cofactors < opaque(excused) * sums.magnitudes);
 
   // A product that underflowed may then have been multiplied by two more entries.
@@ -247,6 +251,29 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> invert_checked(const square<V, N>& a
   const mask_of<V> certified = is_certified_adjugate(sum_terms(a), sums, determinant);
   divide_adjugate(x, determinant, scale);
   return certified;
+}
+
+/// The determinant alone, by the same tests. Returns whether it is certified.
+template <class V, int N>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> find_determinant_checked(const square<V, N>& a,
+                                                                     V& determinant) {
+  using T = scalar_of<V>;
+  square<V, N> x({}, {});
+  find_cofactors(a, N - 1, x);
+  find_cofactors(a, N - 2, x);
+  determinant = expand_last_row(a, x);
+  // These two rows' share of the condition measure is about half.
+  const V condition = sum_cofactors(a, N - 1, x).condition + sum_cofactors(a, N - 2, x).condition;
+  const term_sums<V> terms = sum_terms<false>(a);
+  const V size = magnitude(determinant);
+  const auto is_accurate = both(terms.determinant < V(cancellation_limit<T>) * size,
+                                terms.determinant < V(2 * excusable_cancellation<T>) * condition);
+  // An entry that was read as zero would have been multiplied by three more.
+  const V reach = terms.entries + V(T{1});
+  const auto no_underflow =
+      size > opaque(opaque(V(real_traits<T>::smallest_safe) * reach) * reach) * reach;
+  return both(both(is_accurate, no_underflow),
+              is_far_from_overflow(terms.determinant + condition + reach));
 }
 
 PIVLET_NAMESPACE_END

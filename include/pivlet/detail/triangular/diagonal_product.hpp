@@ -84,11 +84,12 @@ class scaled_product {
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE static R two_to_the(R exponent) {
-    return in_each_lane(exponent, [](T whole) {
-      using traits = real_traits<T>;
-      const typename traits::bits field = static_cast<int>(whole) + traits::exponent_bias;
-      return bit_cast<T>(field << traits::mantissa_bits);
-    });
+    using traits = real_traits<T>;
+    // Added to 2^mantissa_bits, a whole number is the sum's last bits.
+    constexpr auto whole = static_cast<T>(typename traits::bits{1} << traits::mantissa_bits);
+    const auto field = bit_cast<typename words_of<R>::type>(
+        opaque(opaque(exponent) + R(whole + traits::exponent_bias)));
+    return opaque(bit_cast<R>(field << traits::mantissa_bits));
   }
 
   V mantissa_ = constant<V>(1);

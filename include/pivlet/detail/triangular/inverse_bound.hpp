@@ -80,10 +80,9 @@ class inverse_bounds {
     return measure(acceptance::elimination_error<V>(context_.order()));
   }
 
-  /// From the factors' computed inverse.
-  PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> by_inverse(array_view<V> x) {
-    context_.sync();
-    sum_magnitudes(context_, x, [&](int i, R sum) PIVLET_INLINE_LAMBDA { z(i) = sum; });
+  /// After z is set to the row sums of the computed inverse's magnitudes. Its residual may be small
+  /// on either side.
+  PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> by_inverse() {
     return measure(acceptance::solve_error<V>(context_.order()));
   }
 

@@ -151,15 +151,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE Square square_for_inverse([[maybe_unused]] Cont
 }
 
 /// X = U^-1 L^-1, by a solve for each column, which keeps L U X - I small (Higham, chapter 14).
-/// `IsLu` promises a unit L and a stored U. With an LU's `pivots`, it finds X P instead. A
+/// With an LU's `pivots`, it finds X P instead. A
 /// subwarp's `x` may be its factors.
-template <bool IsLu = false, class Context, class Matrix, class V, class... Pivots>
+template <class Context, class Matrix, class V, class... Pivots>
 PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, triangles<Matrix> system,
                                              array_view<V> x, Pivots... pivots) {
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
     [[maybe_unused]] const int n = context.order();
     if constexpr (is_subwarp<Context>) {
-      invert_in_subwarp(context, system, std::bool_constant<IsLu>{}, x, pivots...);
+      invert_in_subwarp(context, system, x, pivots...);
     } else if constexpr (Context::is_team) {
       context.sync();
       context.for_each_entry(
@@ -171,17 +171,24 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, triangles<M
       constexpr bool is_exchanged = sizeof...(Pivots) != 0;
       auto sources = context.template column<R>();  // Of each row, before the exchanges.
       context.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA { sources(i) = constant<R>(i); });
-      (permute<!IsLu>(context, pivots, false, sources.view(), 1), ...);
+      (permute<true>(context, pivots, false, sources.view(), 1), ...);
       lane_triangles<Context, triangles<Matrix>, V> solver(context, system);
       in_strips<tile_columns>(context, 0, n, [&](int first, auto across) PIVLET_INLINE_LAMBDA {
         constexpr int width = decltype(across)::capacity;
+        // Columns of the square could all fall in a few sets of the cache.
+        auto panel = context.template array<V, shape::matrix<dim::n, width>>();
         context.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
           for_each_of<width>([&](int c) PIVLET_INLINE_LAMBDA {
-            x(i, first + c) = from_real<V>(
-                select(sources(i) == constant<R>(first + c), constant<R>(1), constant<R>(0)));
+            const bool is_one = i == first + c;
+            panel(i, c) = !is_exchanged ? constant<V>(is_one ? 1 : 0)
+                                        : select(sources(i) == constant<R>(first + c),
+                                                 constant<V>(1), constant<V>(0));
           });
         });
-        solver.template solve<width>(x.from(0, first), is_exchanged ? 0 : first);
+        solver.template solve<width>(panel.view(), is_exchanged ? 0 : first);
+        context.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+          for_each_of<width>([&](int c) PIVLET_INLINE_LAMBDA { x(i, first + c) = panel(i, c); });
+        });
       });
     }
   });

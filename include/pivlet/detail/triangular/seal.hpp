@@ -76,16 +76,6 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> proves_transposed_solves(
               acceptance::is_accurate(error, error, constant<R>(1)));
 }
 
-/// The bits of a scalar or of a pack, as unsigned integers.
-template <class R, class = void>
-struct words_of {
-  using type = std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>;
-};
-template <class R>
-struct words_of<R, std::void_t<typename R::words>> {
-  using type = typename R::words;
-};
-
 /// Writes and finds the checksum, which every kernel computes alike. A team takes a column of
 /// scratch memory for it.
 template <class Context>

@@ -75,11 +75,9 @@ __device__ PIVLET_INLINE void substitute_in_subwarp(const Context& context, Matr
   context.for_each(0, context.order(), [&](int r) PIVLET_INLINE_LAMBDA { x(r) = unknown(r); });
 }
 
-/// What is known at compile time of an inverse's triangles and right-hand sides.
-enum class inversion : std::uint8_t { of_any_triangles, of_lu, of_exchanged_lu };
-
-/// Each lane solves for its own columns of the identity, while the factors' rows are broadcast.
-template <class Square, inversion Kind>
+/// Each lane solves for its own columns of the identity, while the factors' rows are broadcast. If
+/// `IsExchanged`, they are an LU's, and the identity's rows have been exchanged.
+template <class Square, bool IsExchanged>
 struct subwarp_inverse {
   using V = typename Square::value;
   static constexpr int capacity = Square::capacity;
@@ -102,16 +100,13 @@ struct subwarp_inverse {
       pivots[r] =
           divisor<V>(Square::own(r) < padding ? constant<V>(1)
                                               : factors[Square::own(r) * (Square::pitch + 1)]);
-      const unsigned one = ptx::computed_once(
-          1U << (Kind == inversion::of_exchanged_lu ? start.rows[r] : Square::own(r)));
+      const unsigned one = ptx::computed_once(1U << (IsExchanged ? start.rows[r] : Square::own(r)));
 #pragma unroll
       for (int i = 0; i < capacity; ++i)
-        x[r][i] = constant<V>((Kind == inversion::of_exchanged_lu || i / Square::lanes == r) &&
-                                      (one & 1U << i) != 0
-                                  ? 1
-                                  : 0);
+        x[r][i] =
+            constant<V>((IsExchanged || i / Square::lanes == r) && (one & 1U << i) != 0 ? 1 : 0);
     }
-    if constexpr (Kind == inversion::of_any_triangles) {
+    if constexpr (!IsExchanged) {
       if (lower != diagonal_kind::absent)
         substitute<false>(factors, pivots, lower == diagonal_kind::unit, skipped, x);
       if (upper != diagonal_kind::absent)
@@ -135,7 +130,7 @@ struct subwarp_inverse {
                                                   typename Square::lines& x) {
     // Without exchanges, going forward, every lane's column r is zero above its own rows.
     const auto is_zero_at = [](int r, int i) {
-      return !IsUpper && Kind != inversion::of_exchanged_lu && i < r * Square::lanes;
+      return !IsUpper && !IsExchanged && i < r * Square::lanes;
     };
 #pragma unroll
     for (int step = 0; step < capacity; ++step) {
@@ -163,14 +158,10 @@ struct subwarp_inverse {
   }
 };
 
-template <bool IsLu, class Context, class System, class V, class... Pivots>
+template <class Context, class System, class V, class... Pivots>
 __device__ PIVLET_INLINE void invert_in_subwarp(const Context& context, System system,
-                                                std::bool_constant<IsLu> /*is_lu*/, array_view<V> x,
-                                                Pivots... pivots) {
-  constexpr inversion kind = sizeof...(Pivots) != 0 ? inversion::of_exchanged_lu
-                             : IsLu                 ? inversion::of_lu
-                                                    : inversion::of_any_triangles;
-  using routine = subwarp_inverse<typename Context::layout, kind>;
+                                                array_view<V> x, Pivots... pivots) {
+  using routine = subwarp_inverse<typename Context::layout, sizeof...(Pivots) != 0>;
   typename routine::ones start{};
 #pragma unroll
   for (int r = 0; r < Context::layout::lane_rows; ++r)
