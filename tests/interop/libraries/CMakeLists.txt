@@ -1,4 +1,4 @@
-# Eigen, glm, mdspan, Thrust, and the check of device pointers.
+# Eigen, glm, mdspan, Thrust, cuComplex, and the check of device pointers.
 
 # These are about types and addresses, so they are built without optimisation, which is quicker.
 function(pivlet_add_library_test name)
@@ -43,7 +43,7 @@ if(NOT PIVLET_HAS_CUDA OR NOT PIVLET_CCCL_INCLUDE)
 endif()
 
 pivlet_add_library_test(libraries_gpu_tests GPU
-  SOURCES device_access_test.cpp mdspan_test.cpp thrust_test.cpp
+  SOURCES cu_complex_test.cpp device_access_test.cpp mdspan_test.cpp thrust_test.cpp
   LIBRARIES CUDA::cudart pivlet_simulator_probe)
 if(everything IN_LIST PIVLET_TEST_SETS)
   target_sources(libraries_gpu_tests PRIVATE kernels_test.cu)

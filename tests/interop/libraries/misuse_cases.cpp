@@ -1,4 +1,5 @@
 // Misuse that must not compile; compile_errors/check.cmake tries each case.
+#include <cuComplex.h>
 #include <thrust/device_vector.h>
 
 #include <Eigen/Geometry>
@@ -9,6 +10,7 @@
 #include "pivlet/interop/glm.hpp"
 #include "pivlet/interop/mdspan.hpp"
 #include "pivlet/interop/thrust.hpp"
+#include "pivlet/inverse.hpp"
 
 namespace md = cuda::std;
 
@@ -92,6 +94,10 @@ void misuse(float* p, [[maybe_unused]] float** pointers, [[maybe_unused]] Eigen:
 #ifdef DEVICE_VECTOR_ON_HOST
   // error: the host cannot reach a device_vector
   pivlet::as_host(on_device);
+#endif
+#ifdef FLOAT4_AS_AN_ELEMENT
+  // error: elements must be float or double
+  static_cast<void>(pivlet::inverse(pivlet::matrix<float4, 2, 2>{}));
 #endif
 #ifdef ACCESS_OF_A_HOST_VIEW
   // error: check_device_access takes a device view

@@ -48,6 +48,18 @@ struct storage_of<
   using type = std::conditional_t<is_real<part> && sizeof(T) == 2 * sizeof(part),
                                   complex_number<part>, void>;
 };
+// cuComplex and cuDoubleComplex, which are float2 and double2. To declare those names would clash
+// with other libraries' own, so they are known by the functions of <cuComplex.h> that return them.
+template <class T>
+struct storage_of<T, std::enable_if_t<std::is_same_v<decltype(T::x), float> &&
+                                      std::is_same_v<decltype(cuConjf(std::declval<T>())), T>>> {
+  using type = complex_number<float>;
+};
+template <class T>
+struct storage_of<T, std::enable_if_t<std::is_same_v<decltype(T::x), double> &&
+                                      std::is_same_v<decltype(cuConj(std::declval<T>())), T>>> {
+  using type = complex_number<double>;
+};
 
 /// Our type with the layout of the caller's `T`, or void if `T` is not an element type.
 template <class T>
