@@ -7,10 +7,13 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+
+import bundles
 
 ROOT = Path(__file__).resolve().parents[2]
 CLANG_TIDY = Path(sys.executable).parent / "clang-tidy"
@@ -113,7 +116,7 @@ class Linter:
             "-nocudalib",
         ]
 
-    def run(self, file: Path, device_pass: bool = False) -> Outcome:
+    def run(self, file: Path, device_pass: bool = False, flags: Iterable[str] = ()) -> Outcome:
         language = ["-xc++"]
         if device_pass or is_cuda(file):
             language = self.cuda_flags("device" if device_pass else "host")
@@ -122,14 +125,40 @@ class Linter:
         checks_library = file in LIBRARY_USERS or LIBRARY in file.parents
         if not checks_library:
             command.append(f"-isystem{LIBRARY}")
-        done = subprocess.run(
-            command + self.flags(file), capture_output=True, text=True, check=False
-        )
+        command += flags or self.flags(file)
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         listing = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
         included = frozenset(Path(name).resolve() for name in listing.findall(done.stderr))
         if not checks_library:
             included = frozenset(name for name in included if LIBRARY not in name.parents)
         return Outcome(done.returncode == 0, done.stdout + listing.sub("", done.stderr), included)
+
+    def group(self, sources: list[Path]) -> list[list[Path]]:
+        """Puts together the sources of a folder that have the same language and macros."""
+        groups: dict[object, list[Path]] = {}
+        for file in sources:
+            key: object = file
+            if file in self.database and file not in LIBRARY_USERS and bundles.can_be_joined(file):
+                settings = (flag for flag in self.flags(file) if re.match("-(D|U|std=|m)", flag))
+                key = (file.parent, file.suffix, frozenset(settings))
+            groups.setdefault(key, []).append(file)
+        return [bundle for group in groups.values() for bundle in bundles.split_by_names(group)]
+
+    def run_group(self, sources: list[Path]) -> list[Outcome]:
+        """Checks the sources as one. Only if that fails is each checked alone, for the verdict."""
+        first = sources[0]
+        if len(sources) == 1:
+            return [self.run(first)]
+        flags = [f"-iquote{first.parent}", *(flag for file in sources for flag in self.flags(file))]
+        with tempfile.TemporaryDirectory() as folder:
+            together = self.run(bundles.write(sources, ROOT, Path(folder)), flags=flags)
+        if together.passed:
+            return [together]
+        outcomes = [self.run(file) for file in sources]
+        if all(outcome.passed for outcome in outcomes):
+            reason = re.findall(r"error: .*", together.report)[:1]
+            print(f"slow: the sources in {first.parent} pass only apart:", *reason, file=sys.stderr)
+        return outcomes
 
 
 def main() -> int:
@@ -148,7 +177,8 @@ def main() -> int:
     sources = [file for file in files if file.suffix not in HEADER_SUFFIXES]
 
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        outcomes = list(pool.map(linter.run, sources))
+        by_group = pool.map(linter.run_group, linter.group(sources))
+        outcomes = [outcome for group in by_group for outcome in group]
         # A header that some source included has been checked with it.
         checked = set(sources).union(*(outcome.included for outcome in outcomes))
         outcomes += pool.map(linter.run, [file for file in files if file not in checked])
