@@ -6,12 +6,15 @@ if(PIVLET_WARNINGS_AS_ERRORS)
 endif()
 
 # Turns on the warnings, and builds CUDA sources so that the simulator can run them: it replaces
-# the shared runtime, reads uncompressed PTX, and names the source line of a fault.
+# the shared runtime, and reads uncompressed PTX.
 # Where the variable PIVLET_FAVOURS_BUILD_TIME is set, host code is not inlined.
 function(pivlet_configure_target target)
   # nvcc's generated code has line directives that -Wpedantic rejects.
   list(JOIN PIVLET_WARNINGS "," host_warnings)
-  set(cuda_options -Xcompiler=${host_warnings} --no-compress -lineinfo)
+  set(cuda_options -Xcompiler=${host_warnings} --no-compress)
+  if(PIVLET_LINE_INFO)
+    list(APPEND cuda_options -lineinfo)
+  endif()
   if(PIVLET_WARNINGS_AS_ERRORS)
     list(APPEND cuda_options --Werror=all-warnings)
   endif()
@@ -28,6 +31,18 @@ function(pivlet_configure_target target)
     endif()
     list(TRANSFORM options PREPEND $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>)
     target_compile_options(${target} PRIVATE ${options})
+  endif()
+endfunction()
+
+# pivlet_reuse_headers(target [options...])
+# Gives a target of test logic the standard headers and doctest's ready compiled, which halves the
+# time of a small source. The options are the target's own. GCC reads the headers as text if the
+# flags turn out to differ, where Clang would stop.
+function(pivlet_reuse_headers target)
+  string(MAKE_C_IDENTIFIER "test_headers${ARGN}" headers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND TARGET ${headers})
+    target_precompile_headers(${target} REUSE_FROM ${headers})
+    set_target_properties(${target} PROPERTIES PCH_WARN_INVALID OFF)
   endif()
 endfunction()
 
@@ -75,6 +90,9 @@ function(pivlet_add_test name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE pivlet::pivlet pivlet_test_main ${arg_LIBRARIES})
   pivlet_configure_target(${name})
+  if(arg_SOURCES MATCHES "_test[.]cpp" AND NOT arg_SOURCES MATCHES "[.]cu")
+    pivlet_reuse_headers(${name})
+  endif()
   set(launcher "")
   if(arg_GPU AND PIVLET_GPU_LAUNCHER)
     set(launcher ${PIVLET_GPU_LAUNCHER})

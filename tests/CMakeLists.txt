@@ -22,7 +22,18 @@ function(pivlet_add_objects name)
   target_link_libraries(${name} PUBLIC pivlet::pivlet doctest::doctest ${arg_LIBRARIES})
   target_compile_options(${name} PRIVATE ${arg_OPTIONS})
   pivlet_configure_target(${name})
+  if(arg_UNPARSED_ARGUMENTS MATCHES "_test[.]cpp")
+    pivlet_reuse_headers(${name} ${arg_OPTIONS})
+  endif()
 endfunction()
+
+# The precompiled headers of pivlet_reuse_headers, for each level that many sources have.
+file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
+foreach(level "" -O1)
+  string(MAKE_C_IDENTIFIER "test_headers${level}" name)
+  pivlet_add_objects(${name} ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp OPTIONS ${level})
+  target_precompile_headers(${name} PRIVATE harness/common_headers.hpp)
+endforeach()
 
 # pivlet_add_misuse_test(name cases [SET set] [COMPILER command...] [OPTIONS ...])
 # Each case in the file must give exactly one error; see compile_errors/check.cmake.

@@ -62,11 +62,3 @@ else()
 endif()
 
 add_subdirectory(mpi)
-
-if(PIVLET_QUICK_EXAMPLES AND PIVLET_BUILD_TESTS)
-  # The tests have compiled the real solves.
-  set_source_files_properties(systems/solve_cpu.cpp systems/solve_gpu.cu PROPERTIES
-    COMPILE_OPTIONS "-include;${PROJECT_SOURCE_DIR}/tests/harness/backends/compiled_solves.hpp")
-  target_sources(solve_systems PRIVATE
-    $<TARGET_OBJECTS:cpu_solves> $<$<BOOL:${PIVLET_HAS_CUDA}>:$<TARGET_OBJECTS:gpu_solves>>)
-endif()

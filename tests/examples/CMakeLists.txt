@@ -9,6 +9,30 @@ pivlet_add_test(example_io_test
     io/transforms_json_test.cpp
   LIBRARIES pivlet_example_io)
 target_compile_options(example_io_test PRIVATE -O0)  # Quicker to build, and runs at once anyway.
+target_compile_definitions(example_io_test PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# Examples that are built only to be tested call the backends' copies of the library, where those
+# have the operation.
+if(PIVLET_QUICK_EXAMPLES)
+  get_property(externs GLOBAL PROPERTY PIVLET_EXTERNS)
+  get_property(copies GLOBAL PROPERTY PIVLET_BACKENDS_WITH_COPIES)
+  list(APPEND copies cpu_solves harness)
+  if(PIVLET_HAS_CUDA)
+    list(APPEND copies gpu_solves device_memory)
+  endif()
+  file(CONFIGURE OUTPUT externs.hpp CONTENT "#include <complex>
+#include \"${PROJECT_SOURCE_DIR}/tests/harness/backends/compiled_solves.hpp\"\n${externs}")
+  set(callers cameras/inverse_cpu.cpp cameras/inverse_gpu.cu systems/solve_cpu.cpp
+    systems/solve_gpu.cu)
+  list(TRANSFORM callers PREPEND ${PROJECT_SOURCE_DIR}/examples/applications/)
+  set_source_files_properties(${callers} TARGET_DIRECTORY solve_systems PROPERTIES
+    COMPILE_OPTIONS "-include;${CMAKE_CURRENT_BINARY_DIR}/externs.hpp")
+  foreach(program invert_cameras invert_mpi solve_systems)
+    if(TARGET ${program})
+      target_link_libraries(${program} PRIVATE ${copies})
+    endif()
+  endforeach()
+endif()
 
 if(NOT PIVLET_PYTHON)
   pivlet_skip_test(example_programs "there is no Python with numpy")

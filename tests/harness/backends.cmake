@@ -3,10 +3,11 @@
 
 set(PIVLET_BACKENDS ${CMAKE_CURRENT_LIST_DIR}/backends)
 
-# pivlet_write_plan(name TYPE type PARTS ... [INCLUDES ...] [FAST_MATH] [GPU])
-# Writes plans/<name>/plan.hpp. The parts are in the words of backends/forms.hpp.
+# pivlet_write_plan(name TYPE type PARTS ... [COPIES ...] [INCLUDES ...] [FAST_MATH] [GPU])
+# Writes plans/<name>/plan.hpp. The parts are in the words of backends/forms.hpp. COPIES are
+# operations among them that other files may call through PIVLET_EXTERN, and so need not compile.
 function(pivlet_write_plan name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "GPU;FAST_MATH" "TYPE" "PARTS;INCLUDES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GPU;FAST_MATH" "TYPE" "PARTS;COPIES;INCLUDES")
   set(element ${arg_TYPE})
   set(includes ${arg_INCLUDES})
   if(arg_TYPE MATCHES "complex_(.*)")
@@ -23,6 +24,19 @@ function(pivlet_write_plan name)
     set(element __nv_bfloat16)
     list(PREPEND includes cuda_bf16.h)
   endif()
+  set(copies "")
+  foreach(operation ${arg_COPIES})
+    list(APPEND includes pivlet/instantiate.hpp)
+    string(REGEX REPLACE "^(cuda::std|thrust)::" "std::" shared_element ${element})
+    set(where cpu)
+    if(arg_GPU)
+      set(where gpu)
+    endif()
+    set(copy "(${where}, ${operation}, ${shared_element})")
+    string(APPEND copies "PIVLET_INSTANTIATE${copy};  // NOLINT(misc-definitions-in-headers)\n")
+    set_property(GLOBAL APPEND_STRING PROPERTY PIVLET_EXTERNS "PIVLET_EXTERN${copy};\n")
+  endforeach()
+  list(REMOVE_DUPLICATES includes)
   list(TRANSFORM includes REPLACE ".+" "#include <\\0>\n")
   list(JOIN includes "" includes)
   list(JOIN arg_PARTS ", " parts)
@@ -35,7 +49,7 @@ endfunction()
 # chosen set. The quick set leaves out WIDE_PARTS. On the simulator, ARCHITECTURE names the card.
 function(pivlet_add_backend list name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "GPU" "SET;SOURCE;ARCHITECTURE;TYPE"
-    "OPTIONS;PARTS;WIDE_PARTS;INCLUDES")
+    "OPTIONS;PARTS;WIDE_PARTS;COPIES;INCLUDES")
   set(name ${list}_${name})
   if(wide IN_LIST PIVLET_TEST_SETS)
     list(APPEND arg_PARTS ${arg_WIDE_PARTS})
@@ -55,7 +69,11 @@ function(pivlet_add_backend list name)
   if(arg_OPTIONS MATCHES "fast.math")
     list(APPEND flags FAST_MATH)
   endif()
-  pivlet_write_plan(${name} ${flags} TYPE ${arg_TYPE} PARTS ${arg_PARTS} INCLUDES ${arg_INCLUDES})
+  pivlet_write_plan(${name} ${flags} TYPE ${arg_TYPE} PARTS ${arg_PARTS} COPIES ${arg_COPIES}
+    INCLUDES ${arg_INCLUDES})
+  if(arg_COPIES)
+    set_property(GLOBAL APPEND PROPERTY PIVLET_BACKENDS_WITH_COPIES ${name})
+  endif()
   pivlet_add_objects(${name} ${PIVLET_BACKENDS}/${source} OPTIONS ${arg_OPTIONS})
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/plans/${name})
   if(arg_TYPE MATCHES "half|bfloat16")
@@ -129,22 +147,27 @@ set(cpu_backends cpu_solves)
 pivlet_list_static_parts(static_parts 1 2 3 4 5 6 7 8 9 12 13 22 32)
 
 pivlet_add_backend(cpu float_lu TYPE float OPTIONS ${cpu_level} INCLUDES ${shared_solves}
+  COPIES inverse
   PARTS "batches(${lu}, every_form)" "by_value(${lu}, strided | unchecked | fill | accuracy, 4)")
 pivlet_add_backend(cpu float_cholesky TYPE float OPTIONS ${cpu_level}
-  INCLUDES cholesky/compiled_copies.hpp
+  COPIES cholesky cholesky_solve solve_positive_definite inverse_positive_definite
+    logdet_positive_definite solve_positive_definite_vjp
   PARTS "batches(${cholesky}, every_form)" "by_value(${cholesky}, unchecked | damping, 3)")
 pivlet_add_backend(cpu float_others TYPE float
   PARTS "batches(${others}, every_form)" "batches(${gradients}, vectors, 4)")
 pivlet_add_backend(cpu float_static TYPE float PARTS ${static_parts})
 pivlet_add_backend(cpu double TYPE double OPTIONS ${cpu_level} INCLUDES ${shared_solves}
+  COPIES inverse solve_positive_definite
   PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | accuracy)"
     "batches(solve | inverse, ${fused_forms})" "batches(${accepted}, strided | unchecked, 5)"
     "by_value(${lu}, strided, 37)")
 pivlet_add_backend(cpu double_static SET wide TYPE double PARTS ${static_parts})
 pivlet_add_backend(cpu complex_float SET wide TYPE complex_float OPTIONS ${cpu_level}
+  COPIES solve solve_positive_definite
   PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | accuracy)"
     "by_value(${lu}, strided, 3)")
 pivlet_add_backend(cpu complex_double TYPE complex_double OPTIONS ${cpu_level}
+  COPIES solve solve_positive_definite
   PARTS "batches(~0ULL, strided | accuracy | damping | fill | storage)"
     "batches(${lu}, strided | unchecked)")
 pivlet_add_backend(cpu bfloat16 TYPE bfloat16 PARTS "batches(${lu} | multiply, strided)")
@@ -164,17 +187,21 @@ pivlet_list_static_parts(static_parts 1 2 3 4 5 6 7 8 13 32)
 
 # Each static order for LAPACK's test is the last that stays in one thread's registers, or the next.
 pivlet_add_backend(gpu float_lu GPU TYPE float INCLUDES ${shared_solves}
+  COPIES inverse
   PARTS "batches(${lu}, every_form)"
   WIDE_PARTS ${static_parts} "batches(${accepted}, strided | unchecked, 8, 9)")
 pivlet_add_backend(gpu float_cholesky GPU TYPE float INCLUDES harness/backends/team.cuh
+  COPIES solve_positive_definite
   PARTS "batches(${cholesky}, every_form)"
   WIDE_PARTS "by_value(${cholesky}, 0, 3)"
     "teams(${cholesky} & ~solve_positive_definite_vjp, strided | damping)")
 pivlet_add_backend(gpu float_others GPU TYPE float
   PARTS "batches(${others}, every_form)" "batches(solve_vjp, vectors, 4)")
 pivlet_add_backend(gpu double SET wide GPU TYPE double INCLUDES ${shared_solves}
+  COPIES inverse
   PARTS "batches(solve | inverse, ${fused_forms})" "batches(inverse_vjp, strided)" ${static_parts})
 pivlet_add_backend(gpu complex_double SET wide GPU TYPE complex_double
+  COPIES solve solve_positive_definite
   PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | accuracy | fill | storage)"
     "batches(${accepted}, strided | unchecked, 4, 5)")
 

@@ -149,9 +149,9 @@ if(everything IN_LIST PIVLET_TEST_SETS)
   set(logic ${on_solves} lu_checked_blocks lu_kernels)
   set(parts ${solves} "batches(solve, ${fused_forms})")
 endif()
-foreach(type float double)
-  pivlet_add_backend(gpu_fast_math ${type} ${fast} TYPE ${type} PARTS ${parts})
-endforeach()
+pivlet_add_backend(gpu_fast_math float ${fast} TYPE float PARTS ${parts})
+# --use_fast_math changes no operation on doubles.
+pivlet_add_backend(gpu_fast_math double SET everything ${fast} TYPE double PARTS ${parts})
 pivlet_add_variant_test(gpu_fast_math "" SET wide GPU
   LIBRARIES ${logic} device_memory ${gpu_fast_math_backends})
 

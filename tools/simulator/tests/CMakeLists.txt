@@ -46,6 +46,8 @@ target_link_libraries(simulator_checks PRIVATE pivlet_test_main pivlet_simulator
 target_compile_definitions(simulator_checks PRIVATE
   SIMULATE_SCRIPT="${simulate}" SAMPLE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 pivlet_configure_target(simulator_checks)
+# They check the lines that are named.
+target_compile_options(simulator_checks PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
 set_target_properties(simulator_checks PROPERTIES CUDA_ARCHITECTURES 80-virtual)
 add_dependencies(simulator_checks pivlet_simulator)
 pivlet_add_check(simulator_checks SET wide COMMAND ${simulate} $<TARGET_FILE:simulator_checks>
