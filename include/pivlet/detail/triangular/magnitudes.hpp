@@ -143,7 +143,7 @@ PIVLET_HOST_DEVICE bool is_too_dense_to_bound(const Context& context, triangles<
 template <class Context, class Square>
 PIVLET_HOST_DEVICE PIVLET_INLINE Square square_for_inverse([[maybe_unused]] Context& context,
                                                            [[maybe_unused]] const Square& factors) {
-  if constexpr (is_subwarp<Context>) {
+  if constexpr (is_subwarp<std::remove_const_t<Context>>) {
     return factors;
   } else {
     return context.template square<typename Context::value>();

@@ -76,7 +76,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_in_turn(const Context& context, a
 /// `pivots(k, 1)`, where row k is after all the exchanges.
 template <class Context>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto pivots_in(Context& context) {
-  if constexpr (is_subwarp<Context>) {
+  if constexpr (is_subwarp<std::remove_const_t<Context>>) {
     return context.template column<typename Context::real, 2>();
   } else {
     return context.template column<typename Context::real>();
