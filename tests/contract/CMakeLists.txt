@@ -2,7 +2,7 @@
 
 pivlet_add_objects(contract_calls arguments_test.cpp batches_test.cpp layouts_test.cpp
   overlap_test.cpp)
-pivlet_add_objects(contract_statuses statuses_test.cpp)
+pivlet_add_objects(contract_statuses many_vectors_test.cpp statuses_test.cpp)
 pivlet_add_objects(contract_options mixed_sizes_test.cpp static_extents_test.cpp)
 pivlet_add_objects(contract_workspaces workspace_test.cpp)
 pivlet_add_objects(contract_threads threads_test.cpp LIBRARIES ${CMAKE_DL_LIBS})

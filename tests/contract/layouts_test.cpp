@@ -91,6 +91,14 @@ TEST_CASE("the operands may be fields of one array of structs") {
   });
 }
 
+/// Whether a broadcast first operand takes another kernel, whose last bits may differ.
+bool shares_factors(const batch_case& c) {
+  const operation op = c.how.op;
+  return c.type.is_float_or_double() &&
+         (op == operation::solve || op == operation::solve_triangular ||
+          op == operation::solve_positive_definite || op == operation::cholesky_solve);
+}
+
 TEST_CASE("one item, or one of its inputs, may serve a whole batch") {
   for_each_batch_case(in_both_modes(every_operation()), sweep::few, [](batch_case c) {
     if (!c.is_fused && c.size.n > 8 && c.how.has(with::unchecked)) return;
@@ -110,7 +118,17 @@ TEST_CASE("one item, or one of its inputs, may serve a whole batch") {
       one.odd_operand = index;
       one.odd_arrangement = layout::broadcast;
       CAPTURE(index);
-      CHECK(first_difference(run(c.where, one, items), run(c.where, c.how, items)) == "");
+      const std::vector<answer> found = run(c.where, one, items);
+      const std::vector<answer> expected = run(c.where, c.how, items);
+      if (index != 0 || !shares_factors(c)) {
+        CHECK(first_difference(found, expected) == "");
+        continue;
+      }
+      for (std::size_t i = 0; i < found.size(); ++i) {
+        CHECK(found[i].status == expected[i].status);
+        CHECK(largest_entry(found[i].values - expected[i].values) <=
+              8 * c.size.n * c.type.roundoff() * largest_entry(expected[i].values));
+      }
     }
   });
 }

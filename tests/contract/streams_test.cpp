@@ -103,5 +103,24 @@ TEST_CASE("a failed launch is passed on, and not blamed on the next call" *
   });
 }
 
+TEST_CASE("many columns take a few launches, and few instructions each") {
+  for (const request& how : in_both_modes(every_operation())) {
+    // The solves are the operations with right-hand sides that take `unchecked`.
+    if (!takes_rhs(how.op) || !how.described().takes(with::unchecked)) continue;
+    for (const backend& where : in_float_and_double(batch_backends_for(how))) {
+      constexpr shape size{3, 1'024};
+      INFO(describe(where, how, size));
+      const staged_call staged(where, how, to_items(make_samples(*where.type, how, size, 1)));
+      simulator::reset_counters();
+      REQUIRE_FALSE(staged.run().failed());
+      if (!simulator::is_active()) continue;
+      const auto counted = simulator::read_counters();
+      CHECK(counted.calls.launches == (how.has(with::unchecked) ? 1 : 3));
+      CHECK(counted.calls.allocations == 0);
+      CHECK(counted.kernels.instructions() < 50 * size.columns);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace pivlet_test

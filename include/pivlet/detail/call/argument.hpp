@@ -79,8 +79,10 @@ inline operand to_operand(const argument& view) {
   const std::int64_t rows = view.geometry.extents[1];
   const std::int64_t columns = view.geometry.extents[2];
   // Along an axis of extent 1, take the stride that a packed view would have.
+  // A broadcast stays one, since the kernel must not depend on the count.
+  const std::int64_t batch_stride = view.geometry.strides[0];
   operand made{const_cast<void*>(view.data),
-               view.geometry.extents[0] == 1 ? rows * columns : view.geometry.strides[0],
+               view.geometry.extents[0] == 1 && batch_stride != 0 ? rows * columns : batch_stride,
                rows == 1 ? columns : view.geometry.strides[1],
                columns == 1 ? 1 : view.geometry.strides[2],
                packing::none,

@@ -32,7 +32,7 @@ struct size_range {
 
 /// What a correct call's types say. An extent that they leave open is `dynamic_extent`.
 template <class Operation, class S, caller Who, unsigned Options, int M, int N, int K,
-          class QuaternionOrder = void>
+          class QuaternionOrder = void, bool MayBroadcast = true>
 struct static_call {
   using routine = detail::routine<Operation, S, mode_for<Options>>;
   using operation = Operation;
@@ -43,6 +43,7 @@ struct static_call {
   static constexpr int m = M;
   static constexpr int n = N;
   static constexpr int k = K;
+  static constexpr bool may_broadcast = MayBroadcast;  // Its first operand.
 
   static constexpr bool has_static_size = M != dynamic_extent && N != dynamic_extent;
   static constexpr size_range sizes{most(most(M, N), 1),
@@ -83,9 +84,6 @@ error try_kernels(Where where, const Job& batch, workspace_request given) {
   constexpr size_range next = left.beyond(Kernel::assured_sizes);
   if constexpr (!may_take<Call, Kernel>(left)) {
     return try_kernels<Call, Copy, Smallest, Rest...>(where, batch, given);
-  } else if constexpr (Copy::exists && !Kernel::is_specialised &&
-                       Call::routine::chosen_mode != mode::mixed_precision) {
-    return Copy::run(where, batch, given);
   } else {
     if constexpr (!next.is_empty()) {
       constexpr size_range sizes = Kernel::sizes;
@@ -93,8 +91,13 @@ error try_kernels(Where where, const Job& batch, workspace_request given) {
           !Kernel::accepts(batch))
         return try_kernels<Call, Copy, next.smallest, Rest...>(where, batch, given);
     }
-    if (!Kernel::uses_workspace && given.is_query()) return given.answer(0);
-    return Kernel::run(where, batch, given);
+    if constexpr (Copy::exists && !Kernel::is_specialised &&
+                  Call::routine::chosen_mode != mode::mixed_precision) {
+      return Copy::run(where, batch, given);
+    } else {
+      if (!Kernel::uses_workspace && given.is_query()) return given.answer(0);
+      return Kernel::run(where, batch, given);
+    }
   }
 }
 

@@ -245,7 +245,8 @@ class checked_call {
   using call =
       static_call<Operation, stored_as<element_of<First>>, Who, checker.options(), value_of<dim::m>,
                   value_of<dim::n>, value_of<dim::k>,
-                  std::conditional_t<checker.quaternion_order() == order_kind::xyzw, xyzw, wxyz>>;
+                  std::conditional_t<checker.quaternion_order() == order_kind::xyzw, xyzw, wxyz>,
+                  may_broadcast<First>>;
 };
 
 PIVLET_NAMESPACE_END

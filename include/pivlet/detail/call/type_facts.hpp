@@ -119,6 +119,13 @@ inline constexpr int static_rows = facts_of<Argument>.rows;
 template <class Argument>
 inline constexpr int static_columns = facts_of<Argument>.columns;
 
+/// Whether the batch's stride may be 0.
+template <class Argument>
+inline constexpr bool may_broadcast = false;
+template <class T, class Space, class Layout, int... Extents>
+inline constexpr bool may_broadcast<batch_view<T, Space, Layout, Extents...>> =
+    std::is_same_v<Layout, typename layout_traits<Layout>::loosened>;
+
 /// The facts of what an option holds.
 template <class Option>
 inline constexpr type_facts payload_facts = facts_of<Option>;

@@ -3,6 +3,7 @@
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/call/operation.hpp"
+#include "pivlet/detail/cholesky/shared_factor.hpp"
 #include "pivlet/detail/kernel/general.hpp"
 #include "pivlet/detail/recovery/given_factors.hpp"
 #include "pivlet/detail/triangular/given_solve.hpp"
@@ -17,7 +18,7 @@ struct cholesky_solve_operation : operation_defaults {
   static constexpr unsigned options = option::of_every_operation | option::triangle;
 
   template <class Call>
-  using kernels = general_kernels<Call>;
+  using kernels = general_kernels<Call, many_vectors_for<Call, cholesky::shared_factor<true>>>;
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {

@@ -5,6 +5,7 @@
 #include "pivlet/detail/cholesky/careful_definiteness.hpp"
 #include "pivlet/detail/cholesky/defaults.hpp"
 #include "pivlet/detail/cholesky/fused_solve.hpp"
+#include "pivlet/detail/cholesky/shared_factor.hpp"
 #include "pivlet/detail/cholesky/solve.hpp"
 #include "pivlet/detail/kernel/general.hpp"
 
@@ -19,7 +20,8 @@ struct solve_positive_definite_operation : positive_definite_defaults {
 
   template <class Call>
   using kernels =
-      general_kernels<Call, fused_kernel<Call, cholesky::fused_solve<typename Call::routine>>>;
+      general_kernels<Call, many_vectors_for<Call, cholesky::shared_factor<false>>,
+                      fused_kernel<Call, cholesky::fused_solve<typename Call::routine>>>;
 
   template <class S>
   PIVLET_HOST_DEVICE static constexpr scratch_size recovery_scratch(scratch_shapes shapes) {

@@ -52,9 +52,12 @@ PIVLET_KERNEL void __launch_bounds__(resident_team_threads, 1)
     if (plan.in_workspace.narrow != 0) memory.narrow = global.narrow;
     memory.wide = global.wide;
   }
-  for (std::int64_t index = first; index < batch.count; index += gridDim.x * teams_per_block) {
+  const std::int64_t step = gridDim.x * teams_per_block;
+  for (std::int64_t index = first; index < batch.count; index += step) {
     if constexpr (Routine::chosen_mode == mode::checked && is_real<typename Routine::stored>) {
-      if (plan.takes_only_marked && !doubt_marks<Routine>::is_set(batch, index)) continue;
+      if (plan.takes_only_marked)
+        index = doubt_marks<Routine>::find_next(members, batch, index, step);
+      if (index >= batch.count) return;
     }
     run_in_batch<Routine>(members, memory, batch, index);
   }

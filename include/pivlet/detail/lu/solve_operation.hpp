@@ -7,6 +7,7 @@
 #include "pivlet/detail/kernel/general.hpp"
 #include "pivlet/detail/lu/block_algorithm.hpp"
 #include "pivlet/detail/lu/fused_solve.hpp"
+#include "pivlet/detail/lu/shared_factors.hpp"
 #include "pivlet/detail/lu/solve.hpp"
 #include "pivlet/detail/recovery/solve.hpp"
 
@@ -20,7 +21,7 @@ struct solve_operation : operation_defaults {
 
   template <class Call>
   using kernels = general_kernels<
-      Call,
+      Call, many_vectors_for<Call, lu::factors_of_matrix>,
       fused_kernel<Call, lu::fused_solve<typename Call::routine,
                                          Call::who == caller::by_value ? Call::k : 1>>,
       block_kernel<Call, lu::block_solve<typename Call::routine>>>;

@@ -4,6 +4,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/call/operation.hpp"
 #include "pivlet/detail/kernel/general.hpp"
+#include "pivlet/detail/lu/shared_factors.hpp"
 #include "pivlet/detail/recovery/solve.hpp"
 #include "pivlet/detail/triangular/given_solve.hpp"
 
@@ -32,7 +33,7 @@ struct solve_triangular_operation : operation_defaults {
   static constexpr unsigned required_options = option::triangle;
 
   template <class Call>
-  using kernels = general_kernels<Call>;
+  using kernels = general_kernels<Call, many_vectors_for<Call, lu::given_triangles<false>>>;
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
