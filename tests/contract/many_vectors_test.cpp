@@ -89,6 +89,11 @@ TEST_CASE("matrices with many columns get their own statuses, with or without an
     how.is_in_place = true;
     CHECK(first_difference(run(where, how, samples), expected) == "");
 
+    request by_pointers = how;
+    by_pointers.views = view_kind::column_major_pointers;
+    if (where.find(by_pointers, many) != nullptr)
+      CHECK(first_difference(run(where, by_pointers, samples), expected) == "");
+
     how.is_in_place = false;
     how.options |= with::no_statuses;
     if (where.find(how, many) == nullptr) return;
@@ -119,12 +124,30 @@ TEST_CASE("one bad column fails its whole matrix, but of a broadcast only its ow
       CHECK(failure_fault(type, how, pieces[spoiled / k], expected) == "");
       pieces[spoiled / k] = split(clean, k)[spoiled / k];
       CHECK(first_difference(pieces, split(clean, k)) == "");
+
+      request unreported(how.op, with::no_statuses);
+      if (where.find(unreported, k) == nullptr) continue;
+      pieces = run_apart(where, unreported, given, k);
+      CHECK(is_filled(type, how, pieces[spoiled / k]));
+      CHECK(largest_entry(pieces.back().values - split(clean, k).back().values) == 0);
     }
   });
 }
 
+TEST_CASE("in place, a doubtful column finds the columns before it unchanged") {
+  for_each_backend(every_solve(), [](const backend& where, request how) {
+    item given = make_samples(*where.type, how, {2, many}, 1).front();
+    for (int i = 0; i < 2; ++i) given.b(i, 200) = 1024 * where.type->smallest_normal();
+    const answer whole = run_one(where, how, given);
+    const std::vector<answer> apart = run_apart(where, how, given, 3);
+    how.is_in_place = true;
+    CHECK(have_same_bits(run_one(where, how, given), whole));
+    CHECK(first_difference(run_apart(where, how, given, 3), apart) == "");
+  });
+}
+
 TEST_CASE("a broadcast matrix that is singular fails every item") {
-  for_each_backend(in_both_modes(every_solve()), [](const backend& where, request how) {
+  for_each_backend(in_both_modes(every_solve()), [](const backend& where, const request& how) {
     const sample given = make_samples(*where.type, how, {3, 5}, 1, {kind::singular}).front();
     for (const answer& each : run_apart(where, how, given, 1))
       CHECK(find_fault(*where.type, how, given, each) == "");
@@ -138,8 +161,8 @@ std::vector<numerics::scaled_system> hard_systems(const element_type& type) {
     return type.rounded(
         numerics::to_dense(n, static_cast<int>(entries.size()) / n, entries.data()));
   };
-  constexpr int n = 14;
-  const dense growing = tabulate(n, n, [](int i, int j) {
+  const int n = digits / 2;
+  const dense growing = tabulate(n, n, [&](int i, int j) {
     return number(j == n - 1 || i == j ? 1 : i > j ? -1 : 0);
   });
   generator random(1);
