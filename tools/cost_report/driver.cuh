@@ -28,11 +28,12 @@ struct counted_call : Call {
 /// Tells the dispatcher that bound. It then leaves out the team and block kernels if no order up to
 /// it can reach them, and they take longer to compile than all the rest.
 template <class Operation, class S, caller Who, unsigned Options, int M, int K, class Order,
-          class Kernel, class... Rest>
-struct kernel_choice<static_call<Operation, S, Who, Options, M, dynamic_extent, K, Order>,
-                     type_list<Kernel, Rest...>>
-    : kernel_choice<
-          counted_call<static_call<Operation, S, Who, Options, M, dynamic_extent, K, Order>>> {};
+          bool MayBroadcast, class Kernel, class... Rest>
+struct kernel_choice<
+    static_call<Operation, S, Who, Options, M, dynamic_extent, K, Order, MayBroadcast>,
+    type_list<Kernel, Rest...>>
+    : kernel_choice<counted_call<
+          static_call<Operation, S, Who, Options, M, dynamic_extent, K, Order, MayBroadcast>>> {};
 
 PIVLET_NAMESPACE_END
 
