@@ -4,6 +4,7 @@
 #include "pivlet/detail/call/batch.hpp"
 #include "pivlet/detail/call/by_value.hpp"
 #include "pivlet/detail/lu/lu_factor_operation.hpp"
+#include "pivlet/detail/lu/lu_inverse_operation.hpp"
 #include "pivlet/detail/lu/lu_solve_operation.hpp"
 #include "pivlet/view.hpp"
 
@@ -80,6 +81,40 @@ template <class Team, class Factors, class Pivots, class B, class X, class... Op
                                             B&& b, X&& x, Options... options) {
   return detail::team_caller<Team>::template call<detail::lu_solve_operation>(members, lu, pivots,
                                                                               b, x, options...);
+}
+
+/// The inverse of A, from its `lu_factors`. As for `lu_solve`, the answer is good if `lu_factor`
+/// said `ok` too.
+///
+///     auto [inverse, status] = pivlet::lu_inverse(factors);
+template <class Factors, class... Options, detail::if_value<Factors> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto lu_inverse(const Factors& factors, Options... options) {
+  using square = std::decay_t<decltype(detail::lu_part(factors))>;
+  return detail::call_by_value<detail::lu_inverse_operation, result<square>>(
+      detail::lu_part(factors), detail::pivots_part(factors), options...);
+}
+
+/// Inverts each matrix from its factors, as LAPACK's `getri` does. `inverses` may be exactly `lu`.
+///
+///     pivlet::lu_inverse(pivlet::gpu{stream}, lu, pivots, lu, statuses).throw_if_failed();
+template <class Where, class Factors, class Pivots, class Inverses,
+          class Statuses = detail::missing_statuses, class... Options,
+          detail::if_backend<Where> = 0>
+error lu_inverse(Where where, const Factors& lu, const Pivots& pivots, const Inverses& inverses,
+                 const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::lu_inverse_operation>(where, lu, pivots, inverses, statuses,
+                                                             options...);
+}
+
+/// The same for one matrix, by a `team` inside a kernel.
+///
+///     auto status = pivlet::lu_inverse(team, lu[i], pivots[i], inverses[i]);
+template <class Team, class Factors, class Pivots, class Inverses, class... Options,
+          detail::if_team<Team> = 0>
+[[nodiscard]] PIVLET_DEVICE status lu_inverse(const Team& members, Factors&& lu, Pivots&& pivots,
+                                              Inverses&& inverses, Options... options) {
+  return detail::team_caller<Team>::template call<detail::lu_inverse_operation>(
+      members, lu, pivots, inverses, options...);
 }
 
 PIVLET_API_END

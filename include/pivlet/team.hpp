@@ -24,9 +24,10 @@ inline constexpr std::size_t largest_scratch = [] {
 template <class T, int Order>
 inline constexpr std::size_t team_bytes =
     largest_scratch<stored_as<T>, Order, solve_operation, inverse_operation, lu_factor_operation,
-                    lu_solve_operation, determinant_operation, solve_triangular_operation,
-                    cholesky_operation, cholesky_solve_operation, solve_positive_definite_operation,
-                    inverse_positive_definite_operation, logdet_positive_definite_operation>;
+                    lu_solve_operation, lu_inverse_operation, determinant_operation,
+                    solve_triangular_operation, cholesky_operation, cholesky_solve_operation,
+                    solve_positive_definite_operation, inverse_positive_definite_operation,
+                    logdet_positive_definite_operation>;
 
 // Cooperative groups are recognised by their members, which spares every user their header.
 

@@ -12,6 +12,8 @@
   X(lu_factor, lu, usual, 0, in("a", n, n), out("lu", n, n).over(0), out("pivots", n).of(pivots)) \
   X(lu_solve, lu, usual | with::transposition, 0, in("lu", n, n), in("pivots", n).of(pivots),     \
     in("b", n, k), out("x", n, k).over(2))                                                        \
+  X(lu_inverse, lu, usual, 0, in("lu", n, n), in("pivots", n).of(pivots),                         \
+    out("inverses", n, n).over(0))                                                                \
   X(determinant, lu, usual, 0, in("a", n, n), out("determinants"))                                \
   X(slogdet, lu, usual, 0, in("a", n, n), out("signs"), out("log_magnitudes").of(reals))          \
   X(solve_triangular, lu, usual | with::transposition | with::triangle | with::diagonal, 0,       \

@@ -20,6 +20,8 @@ long double stable_residual(const element_type& type, int n) {
   return 4 * (n + 2) * type.precision().computed + 2 * type.precision().narrow;
 }
 
+bool inverts(operation op) { return op == operation::inverse || op == operation::lu_inverse; }
+
 bool is_identity(const std::vector<int>& pivots) {
   std::vector<int> identity(pivots.size());
   std::iota(identity.begin(), identity.end(), 1);
@@ -135,7 +137,7 @@ std::string contract_fault(const element_type& type, operation op, const sample&
                            const answer& given) {
   const judge& truth = *asked.truth;
   if (takes_rhs(op)) return truth.solution_fault(given.values, given.status, type.precision());
-  if (op == operation::inverse) {
+  if (inverts(op)) {
     return truth.inverse_fault(given.values, given.status, type.precision());
   }
   if (op == operation::lu_factor) return factor_fault(type, asked, given);
@@ -146,7 +148,7 @@ std::string contract_fault(const element_type& type, operation op, const sample&
 std::string regular_fault(const element_type& type, operation op, const sample& asked,
                           const answer& given) {
   if (given.status != status::ok) return "false alarm";
-  if (!takes_rhs(op) && op != operation::inverse) return contract_fault(type, op, asked, given);
+  if (!takes_rhs(op) && !inverts(op)) return contract_fault(type, op, asked, given);
   const dense& a = asked.truth->system().core;
   const dense b = takes_rhs(op) ? asked.b : numerics::identity(a.rows);
   const long double allowed =

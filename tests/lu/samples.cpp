@@ -83,13 +83,14 @@ sample make_lu_sample(const element_type& type, const request& how, shape size, 
                       generator& random) {
   if (what == kind::singular && how.has_unit_diagonal) what = kind::regular;
   // One rounding of narrow factors would otherwise be enough for a doubt at the larger orders.
-  const double spread = type.is_narrow() && how.op == operation::lu_solve ? 0.125 : 0.25;
+  const bool is_factored = how.op == operation::lu_solve || how.op == operation::lu_inverse;
+  const double spread = type.is_narrow() && is_factored ? 0.125 : 0.25;
   scaled_system system{near_diagonal(type, size.n, spread, random),
                        gaussian(type, size.n, size.columns, random),
                        {},
                        {},
                        what == kind::singular};
-  const auto make = how.op == operation::lu_solve ? make_factors : make_matrix;
+  const auto make = is_factored ? make_factors : make_matrix;
   return make(how, std::move(system), what, random);
 }
 

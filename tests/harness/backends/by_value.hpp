@@ -67,11 +67,16 @@ PIVLET_HOST_DEVICE void call_by_value(const call& c, int64_t item,
   using T = typename Form::element;
   [[maybe_unused]] const item_arrays<real_of<T>> arrays{item};
   const auto found = [&] {
-    if constexpr (Form::op == operation::lu_solve) {  // Its first two operands are one value.
+    if constexpr (Form::op == operation::lu_solve || Form::op == operation::lu_inverse) {
+      // Their first two operands are one value.
       const pivlet::lu_factors<T, Form::template operand_at<0>::rows> factors{
           load_operand<Form, 0>(c, item), load_operand<Form, 1>(c, item)};
-      return Form::functions::by_value(factors, load_operand<Form, 2>(c, item),
-                                       make_option<Bit, T>(c, arrays)...);
+      if constexpr (Form::op == operation::lu_solve) {
+        return Form::functions::by_value(factors, load_operand<Form, 2>(c, item),
+                                         make_option<Bit, T>(c, arrays)...);
+      } else {
+        return Form::functions::by_value(factors, make_option<Bit, T>(c, arrays)...);
+      }
     } else {
       return Form::functions::by_value(load_operand<Form, Input>(c, item)...,
                                        make_option<Bit, T>(c, arrays)...);

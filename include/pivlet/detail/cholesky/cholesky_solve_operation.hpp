@@ -38,17 +38,17 @@ struct cholesky_solve_operation : operation_defaults {
     context.read_hermitian(factor, entries);
     substitution<Context, decltype(entries.view()), false> solver(
         context, entries.view(), diagonal_kind::stored, diagonal_kind::stored);
-    return substitute_each_rhs<Mode != mode::unchecked, b>(context, solver,
-                                                           solver.has_usable_diagonal(), x);
+    return substitute_each_rhs<Mode != mode::unchecked, stored_rhs<b>>(
+        context, solver, solver.has_usable_diagonal(), x);
   }
 
   template <class Context>
   PIVLET_HOST_DEVICE static status recover(Context context, int finished_rhs) {
     const auto entries = context.template square<typename Context::value>();
     context.read_hermitian(factor, entries);
-    return careful::solve_with_factors<b, false>(context, entries, diagonal_kind::stored, x,
-                                                 finished_rhs,
-                                                 [](auto& /*solver*/) { return true; });
+    return careful::solve_with_factors<stored_rhs<b>, false>(context, entries,
+                                                             diagonal_kind::stored, x, finished_rhs,
+                                                             [](auto& /*solver*/) { return true; });
   }
 };
 

@@ -57,6 +57,7 @@ class lane_context {
       PIVLET_UNROLL(Order)
       PIVLET_FOR_FROM (i, first, last) visit(i);
     } else {
+      PIVLET_ROLLED_ON_HOST
       for (int i = first; i < last; ++i) visit(i);
     }
   }

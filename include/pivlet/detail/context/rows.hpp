@@ -78,6 +78,7 @@ template <int Count, class Context, class Visit>
 PIVLET_HOST_DEVICE PIVLET_INLINE void in_strips(const Context& context, int first, int last,
                                                 Visit visit) {
   if constexpr (!Context::is_unrolled && Count > 1) {
+    PIVLET_ROLLED_ON_HOST
     for (; first + Count <= last; first += Count) visit(first, fixed_extent<Count>{});
   }
   context.repeat(first, last, [&](int i) PIVLET_INLINE_LAMBDA { visit(i, fixed_extent<1>{}); });
@@ -95,7 +96,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void fold_rows(const Context& context, Matrix a
     const int n = context.order();
     const auto fold = [&](int first, auto rows) PIVLET_INLINE_LAMBDA {
       constexpr int count = decltype(rows)::capacity;
-      decltype(start(0)) totals[std::size_t{count}];
+      decltype(start(0)) totals[std::size_t{count}] = {};
       const auto add = [&](int r, int j) PIVLET_INLINE_LAMBDA {
         totals[r] = step(totals[r], a.get(first + r, j), v(j));
       };

@@ -6,6 +6,7 @@
 #include "pivlet/detail/base/pack.hpp"
 #include "pivlet/detail/base/pack_transpose.hpp"
 #include "pivlet/detail/call/job.hpp"
+#include "pivlet/detail/cpu/lookahead.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::host)
 
@@ -128,10 +129,17 @@ class lane_mover {
     for (int lane = 0; lane < lanes; ++lane)
       starts[lane] = reinterpret_cast<T*>(part_of_matrix(least(lane, count - 1)).data);
     const std::ptrdiff_t step = found.slot_step;
+    // The next matrices are asked for meanwhile. That is harmless past the batch's end.
+    constexpr int piece_bytes = piece_length * int{sizeof(P)};
+    std::uintptr_t ahead =
+        reinterpret_cast<std::uintptr_t>(starts[0]) +
+        static_cast<std::uintptr_t>(lanes * batch_.batch_stride) * sizeof(Stored);
     for (int run = 0; run < found.count; ++run, packs += found.slot_stride) {
       for (int next = 0; next < found.length; next += piece_length) {
         const int offset = least(next, found.length - piece_length);
         const std::int64_t place = run * found.stride + offset;
+        prefetch<piece_bytes, cache_level::second>(reinterpret_cast<const void*>(ahead));
+        ahead += piece_bytes;
         P* const slots = packs + offset / parts * step;
         move([&](int lane) PIVLET_INLINE_LAMBDA { return starts[lane] + place; },
              [&](int i) PIVLET_INLINE_LAMBDA -> P& { return slots[i / parts * step + i % parts]; });

@@ -28,6 +28,25 @@ struct pack_access {
   int count;
   std::int64_t last;  // Of this thread's matrices, exclusive.
 
+  /// Pivots beside floats move as a float's bits, a piece at a time.
+  template <class Stored>
+  static constexpr bool is_moved_as_float = std::is_same_v<Stored, int> &&
+                                            sizeof(scalar_of<P>) == sizeof(int) &&
+                                            (lane_traits<P>::lanes > 1);
+
+  /// Added to 2^23, a whole number is the sum's last bits. Other integers give no valid pivot.
+  PIVLET_INLINE static P from_small_integers(P bits) {
+    const P whole(0x1p23F);
+    const auto given = typename P::words(bits.lanes);
+    const auto is_too_large = typename P::words(given >> 23U != 0);
+    return opaque(P(typename P::native((given & ~is_too_large) | typename P::words(whole.lanes)))) -
+           whole;
+  }
+  PIVLET_INLINE static P to_small_integers(P numbers) {
+    return P(typename P::native(typename P::words(opaque(opaque(numbers) + P(0x1p23F)).lanes) &
+                                0x7fffffU));
+  }
+
   /// Arrays of up to 16 real entries can go straight to registers and back.
   template <class Stored, class Local>
   static constexpr bool is_small =
@@ -49,9 +68,14 @@ struct pack_access {
   PIVLET_INLINE const settings<scalar_of<P>>& options() const { return batch.options; }
 
   template <class Stored, class Context, class Local>
-  PIVLET_INLINE void load(const Context& /*context*/, int position, int first_column,
+  PIVLET_INLINE void load([[maybe_unused]] const Context& context, int position, int first_column,
                           bool transposed, Local& values) const {
-    if constexpr (is_small<Stored, Local>) {
+    if constexpr (is_moved_as_float<Stored>) {
+      load<float>(context, position, first_column, transposed, values);
+      context.repeat(0, values.rows, [&](int i) PIVLET_INLINE_LAMBDA {
+        values(i) = from_small_integers(values(i));
+      });
+    } else if constexpr (is_small<Stored, Local>) {
       const operand& source = batch.operands[position];
       if (!transposed && count == lane_traits<P>::lanes && is_whole<Local>(source))
         return mover<Local>(source, {}, last).load_to_registers(first, values);
@@ -64,12 +88,16 @@ struct pack_access {
   }
 
   template <class Stored, class Context, class Local>
-  PIVLET_INLINE void store(const Context& /*context*/, int position, int first_column,
+  PIVLET_INLINE void store([[maybe_unused]] const Context& context, int position, int first_column,
                            mask_of<P> wanted, Local& values) const {
-    const operand& target = batch.operands[position];
-    const lane_mover<P, Stored> through_memory(target, first, first_column, values.rows,
-                                               values.columns);
-    if constexpr (is_small<Stored, Local>) {
+    [[maybe_unused]] const operand& target = batch.operands[position];
+    [[maybe_unused]] const lane_mover<P, Stored> through_memory(target, first, first_column,
+                                                                values.rows, values.columns);
+    if constexpr (is_moved_as_float<Stored>) {
+      context.repeat(0, values.rows,
+                     [&](int i) PIVLET_INLINE_LAMBDA { values(i) = to_small_integers(values(i)); });
+      store<float>(context, position, first_column, wanted, values);
+    } else if constexpr (is_small<Stored, Local>) {
       if (count == lane_traits<P>::lanes && all(wanted) && is_whole<Local>(target))
         return mover<Local>(target, {}, last).store_from_registers(first, values);
       Local copy({}, {});

@@ -22,14 +22,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask invert_by_factors(const 
                                                                           array_view<V> square,
                                                                           bool transposes) {
   if constexpr (Context::is_team) {
-    const array_view<V> inverse = transposes ? square.transposed() : square;
-    const auto keep = [&](auto accepted, auto solution, int first) PIVLET_INLINE_LAMBDA {
-      context.for_each_entry(
-          context.order(), context.rhs_count_from(first),
-          [&](int i, int rhs) PIVLET_INLINE_LAMBDA { inverse(i, first + rhs) = solution(i, rhs); });
-      context.sync();
-      return accepted;
-    };
+    const auto keep = kept_in(context, transposes ? square.transposed() : square);
     return solve_checked<V, identity_rhs>(context, context.read_square(position), keep, 0, {},
                                           square)
         .accepted;

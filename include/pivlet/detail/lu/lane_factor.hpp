@@ -28,6 +28,7 @@ class lane_factorisation {
     const int n = context_.order();
     int first = 0;
     if constexpr (!Context::is_unrolled) {
+      PIVLET_ROLLED_ON_HOST
       for (; first + panel < n; first += panel) {
         subtract_earlier(first, first, n - first, panel);
         for_each_of<panel>([&](int k) PIVLET_INLINE_LAMBDA { eliminate(first + k, panel - k); });
@@ -95,6 +96,7 @@ class lane_factorisation {
 
   /// Solves for the panel's rows of U, to its right.
   PIVLET_HOST_DEVICE PIVLET_INLINE void finish_rows(int first) const {
+    PIVLET_ROLLED_ON_HOST
     for (int j = first + panel; j < context_.order(); ++j) {
       V solved[panel];
       for_each_of<panel>([&](int i) PIVLET_INLINE_LAMBDA {

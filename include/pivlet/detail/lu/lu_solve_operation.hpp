@@ -36,7 +36,7 @@ struct lu_solve_operation : operation_defaults {
     auto entries = read_factors(context);
     auto solver = solver_for(context, entries.view());
     const auto are_valid = solver.read_pivots(pivots);
-    return substitute_each_rhs<Mode != mode::unchecked, b>(
+    return substitute_each_rhs<Mode != mode::unchecked, stored_rhs<b>>(
         context, solver, both(are_valid, solver.has_usable_diagonal()), x);
   }
 
@@ -48,7 +48,7 @@ struct lu_solve_operation : operation_defaults {
 
   template <class Context>
   PIVLET_HOST_DEVICE static status recover(const Context& context, int finished_rhs) {
-    return careful::solve_with_factors<b, true>(
+    return careful::solve_with_factors<stored_rhs<b>, true>(
         context, read_factors(context), diagonal_kind::unit, x, finished_rhs,
         [](auto& solver) { return solver.read_pivots(pivots); });
   }

@@ -57,8 +57,8 @@ struct solve_triangular_operation : operation_defaults {
     substitution<Context, decltype(entries.view()), false> solver(
         context, entries.view(), is_lower ? kind : diagonal_kind::absent,
         is_lower ? diagonal_kind::absent : kind);
-    return substitute_each_rhs<Mode != mode::unchecked, b>(context, solver,
-                                                           solver.has_usable_diagonal(), x);
+    return substitute_each_rhs<Mode != mode::unchecked, stored_rhs<b>>(
+        context, solver, solver.has_usable_diagonal(), x);
   }
 
   template <class Context>

@@ -67,10 +67,10 @@ PIVLET_HOST_DEVICE void measure_residuals(Context context, const Solver& solver,
                    [&](int i) { check.residuals(i) += worst(i) * (per_unit / Check::headroom); });
 }
 
-/// Solves for the operand at `Source` from column `finished_rhs` on, and stores the result unless
-/// it overflows or vanishes. `prepare(solver)` reads any pivots, and returns whether they are
-/// valid.
-template <int Source, bool HasPivots, class Context, class Matrix, class Prepare>
+/// Solves for the `Reader`'s right-hand sides from column `finished_rhs` on, and stores the result
+/// unless it overflows or vanishes. `prepare(solver)` reads any pivots, and returns whether they
+/// are valid.
+template <class Reader, bool HasPivots, class Context, class Matrix, class Prepare>
 PIVLET_HOST_DEVICE status solve_with_factors(const Context& context, Matrix factors,
                                              diagonal_kind lower, int target, int finished_rhs,
                                              Prepare prepare) {
@@ -81,7 +81,7 @@ PIVLET_HOST_DEVICE status solve_with_factors(const Context& context, Matrix fact
   wide_context wide{context};
   solver_type solver(wide, {factors}, lower, diagonal_kind::stored);
   if (!prepare(solver)) return status::invalid_argument;
-  const auto remaining_b = context.read_rhs(Source, finished_rhs);
+  const auto remaining_b = Reader::read(context, finished_rhs);
   if (!all_finite(context, n, n, [&](int i, int j) { return factors.get(i, j); }) ||
       !all_finite(context, n, context.columns() - finished_rhs,
                   [&](int i, int j) { return remaining_b.get(i, j); })) {
@@ -131,10 +131,9 @@ PIVLET_HOST_DEVICE status solve_with_factors(const Context& context, Matrix fact
     });
     return context.all(!underflows) && all_finite(context, n, width, result);
   };
-  const bool is_stored =
-      solve_each_rhs<stored_rhs<Source>>(context, finished_rhs, solver.has_usable_diagonal(),
-                                         target, solve, result)
-          .accepted;
+  const bool is_stored = solve_each_rhs<Reader>(context, finished_rhs, solver.has_usable_diagonal(),
+                                                target, solve, result)
+                             .accepted;
   return !is_stored ? status::singular : is_accurate ? status::ok : status::ill_conditioned;
 }
 

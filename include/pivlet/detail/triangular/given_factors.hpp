@@ -59,6 +59,8 @@ class substitution {
     return context_.all(are_valid);
   }
 
+  PIVLET_HOST_DEVICE PIVLET_INLINE array_view<R> pivots() { return pivots_.view(); }
+
   PIVLET_HOST_DEVICE PIVLET_INLINE mask has_usable_diagonal() const {
     if (!system.has_stored_diagonal()) return mask(true);
     return has_nonzero_diagonal(context_, system.entries);

@@ -7,14 +7,14 @@
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
-/// Solves for the operand at `Source` a panel at a time, and stores each panel in the operand at
-/// `target`, until one is not certified.
-template <bool Checked, int Source, class Context, class Solver>
+/// Solves a panel at a time, and gives each to the `target` of `solve_each_rhs`, until one is not
+/// certified.
+template <bool Checked, class Reader, class Context, class Solver, class Target>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto substitute_each_rhs(Context context, Solver& solver,
                                                           typename Context::mask usable,
-                                                          int target) {
+                                                          Target target) {
   const auto run = [&](auto judge) PIVLET_INLINE_LAMBDA {
-    return solve_each_rhs<stored_rhs<Source>>(
+    return solve_each_rhs<Reader>(
         context, 0, usable, target,
         [&](auto b, int width, auto wanted) PIVLET_INLINE_LAMBDA {
           solver.solve(b, width);

@@ -36,7 +36,9 @@ struct identity_rhs {
   template <class V>
   struct columns {
     int first;
-
+    PIVLET_HOST_DEVICE PIVLET_INLINE columns from(int /*row*/, int rhs) const {
+      return {first + rhs};
+    }
     PIVLET_HOST_DEVICE PIVLET_INLINE V get(int row, int rhs) const {
       return constant<V>(row == first + rhs ? 1 : 0);
     }
@@ -49,6 +51,18 @@ struct identity_rhs {
     return {first};
   }
 };
+
+/// For a team: a `target` for `solve_each_rhs` that keeps the solutions in a square.
+template <class Context, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto kept_in(const Context& context, array_view<V> square) {
+  return [&context, square](auto accepted, auto solution, int first) PIVLET_INLINE_LAMBDA {
+    context.for_each_entry(context.order(), context.rhs_count_from(first),
+                           [&](int i, int rhs)
+                               PIVLET_INLINE_LAMBDA { square(i, first + rhs) = solution(i, rhs); });
+    context.sync();
+    return accepted;
+  };
+}
 
 /// Calls `solve(b, width, wanted)` for each panel from column `first` on, and stores
 /// `solution(i, rhs)` until a panel is not accepted. `target` is an output's position, or a
