@@ -33,7 +33,6 @@ class Point:
     mode: str
     peer: str
     speed_up: float
-    target: float | None
 
 
 def read_points(path: Path) -> list[Point]:
@@ -41,12 +40,10 @@ def read_points(path: Path) -> list[Point]:
     if any("NOT FOR TIMING" in record["setting"] for record in records):
         raise ValueError("it comes from a quick build, whose timings mean nothing")
     points = [
-        Point(
-            record["n"], record["type"], mode, record["column"], record["value"], record["at_least"]
-        )
+        Point(record["n"], record["type"], mode, record["column"], record["value"])
         for record in records
         for mode in MODES
-        if record["table"] == f"in_cache_{mode}" and record["operation"] == "solve"
+        if record["table"] == f"solves_{mode}"
     ]
     if not any(point.peer == column for point in points for column, _ in PEERS.values()):
         raise ValueError("it has no speed-ups of solves in cache")
@@ -66,22 +63,11 @@ def draw_panel(axes: Axes, points: list[Point]) -> None:
             linewidth=1.2,
             label=mode,
         )
-        targets = {point.n: point.target for point in line if point.target is not None}
-        if targets:
-            axes.plot(
-                list(targets),
-                list(targets.values()),
-                color=colour,
-                marker="_",
-                markersize=9,
-                linestyle="none",
-                label=f"{mode} target",
-            )
     axes.set_xscale("log", base=2)
     axes.set_yscale("log", base=2)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
-    axes.set_xticks([2**power for power in range(1, 10)])
+    axes.set_xticks([2**power for power in range(2, 10)])
     axes.grid(linewidth=0.3)
 
 

@@ -1,11 +1,15 @@
 # Cases, workloads, the result check and the tables, for any backend.
 add_library(pivlet_benchmark_common STATIC
-  check.cpp data_files.cpp decomposition_check.cpp table.cpp timings.cpp workload.cpp)
+  case.cpp check.cpp data_files.cpp table.cpp timings.cpp workload.cpp)
 target_include_directories(pivlet_benchmark_common PUBLIC ${PROJECT_SOURCE_DIR}/benchmarks)
 target_link_libraries(pivlet_benchmark_common PUBLIC pivlet::pivlet benchmark::benchmark)
 pivlet_configure_target(pivlet_benchmark_common)
 # None of it is timed.
 target_compile_options(pivlet_benchmark_common PRIVATE -O1)
+if(NOT PIVLET_QUICK_BENCHMARKS)
+  # These multiply and invert large matrices.
+  set_source_files_properties(check.cpp workload.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 
 if(NOT TARGET pivlet_example_io)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/io io)

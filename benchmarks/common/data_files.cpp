@@ -76,7 +76,7 @@ real_data read_real_data(const benchmark_case& job, const std::string& folder) {
 }
 
 bool has_data(const benchmark_case& job, const std::string& folder) {
-  if (job.data == data_kind::gaussian || job.data == data_kind::doubtful) return true;
+  if (!is_from_files(job.data)) return true;
   return !read_real_data(job, folder).a.empty();
 }
 

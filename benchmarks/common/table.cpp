@@ -32,20 +32,45 @@ std::size_t place_of(const std::string& name, std::vector<std::string>& names) {
   return place;
 }
 
+void print_worst(std::ostream& out, const table& figures) {
+  const table::cell* worst = nullptr;
+  double least = 0;
+  for (const table::cell& cell : figures.cells) {
+    if (!cell.goal || (worst != nullptr && cell.goal->margin_of(cell.value) >= least)) continue;
+    worst = &cell;
+    least = cell.goal->margin_of(cell.value);
+  }
+  if (worst == nullptr) return;
+  out << "Worst against its target: " << worst->job.name()
+      << (figures.is_by_order ? "" : ", " + worst->column) << ", at " << text_of(*worst) << '\n';
+}
+
 void print_table(std::ostream& out, const table& figures) {
+  const auto row_name = [&](const benchmark_case& job) {
+    if (!figures.is_by_order) return job.name();
+    return job.call_name() + "/" + to_string(job.type) +
+           (job.data == data_kind::gaussian ? "" : std::string("/") + to_string(job.data));
+  };
+  const auto column_name = [&](const table::cell& cell) {
+    return figures.is_by_order ? std::to_string(cell.job.n) : cell.column;
+  };
   std::vector<std::string> rows = {"case"};
   std::vector<std::string> columns = {"case"};
   for (const table::cell& cell : figures.cells) {
-    place_of(cell.job.name(), rows);
-    place_of(cell.column, columns);
+    place_of(row_name(cell.job), rows);
+    place_of(column_name(cell), columns);
+  }
+  if (figures.is_by_order) {
+    std::sort(columns.begin() + 1, columns.end(),
+              [](const auto& x, const auto& y) { return std::stoi(x) < std::stoi(y); });
   }
   const std::size_t stride = columns.size();
   std::vector<std::string> grid = columns;
   grid.resize(rows.size() * stride, "-");
   for (const table::cell& cell : figures.cells) {
-    const std::size_t start = place_of(cell.job.name(), rows) * stride;
-    grid[start] = cell.job.name();
-    grid[start + place_of(cell.column, columns)] = text_of(cell);
+    const std::size_t start = place_of(row_name(cell.job), rows) * stride;
+    grid[start] = row_name(cell.job);
+    grid[start + place_of(column_name(cell), columns)] = text_of(cell);
   }
   std::vector<int> widths(stride);
   for (std::size_t k = 0; k < grid.size(); ++k) {
@@ -59,6 +84,7 @@ void print_table(std::ostream& out, const table& figures) {
         << std::setw(widths[k % stride]) << grid[k];
   }
   out << '\n';
+  print_worst(out, figures);
 }
 
 constexpr std::array field_names = {"table",  "operation", "type",     "n",       "data",   "count",
@@ -81,7 +107,7 @@ std::array<std::string, field_names.size()> fields_of(const table& figures, cons
     return is_set ? formatted("%g", cell.goal->value) : nothing;
   };
   return {quoted(figures.name),
-          quoted(to_string(cell.job.op)),
+          quoted(cell.job.call_name()),
           quoted(to_string(cell.job.type)),
           std::to_string(cell.job.n),
           quoted(to_string(cell.job.data)),

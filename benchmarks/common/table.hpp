@@ -15,6 +15,8 @@ struct target {
   bool is_upper_limit;
 
   bool is_met_by(double figure) const { return is_upper_limit ? figure <= value : figure >= value; }
+  /// Under 1 if it is missed.
+  double margin_of(double figure) const { return is_upper_limit ? value / figure : figure / value; }
 };
 
 inline target at_least(double value) { return {value, false}; }
@@ -25,7 +27,7 @@ inline std::optional<double> ratio(std::optional<double> top, std::optional<doub
   return top && bottom ? std::optional(*top / *bottom) : std::nullopt;
 }
 
-/// A row for each case and a column for each name, in the order in which they first came.
+/// Rows and named columns are in the order in which they first came.
 struct table {
   struct cell {
     benchmark_case job;
@@ -36,6 +38,8 @@ struct table {
 
   std::string name;  ///< One word, for the files.
   std::string title;
+  /// If so, there is a column for each order. If not, each case has a row, and each name a column.
+  bool is_by_order = false;
   std::vector<cell> cells = {};
 
   /// Adds nothing if there is no value.
@@ -43,7 +47,8 @@ struct table {
            std::optional<target> goal = std::nullopt);
 };
 
-/// Prints the tables that have cells, with a mark on each missed target, and then counts those.
+/// Prints the tables that have cells, with a mark on each missed target and the name of the cell
+/// that does worst against its target. Then counts the misses.
 void print_tables(std::ostream& out, const std::vector<table>& tables);
 
 // A record for each cell. `setting` says how and where the figures were taken.

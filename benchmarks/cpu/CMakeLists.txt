@@ -1,35 +1,91 @@
 # Two names, so that neither build overwrites the other or is taken for it.
 if(PIVLET_QUICK_BENCHMARKS)
   set(program cpu_benchmarks_quick)
-  set(timed_flags -O1)
+  set(timed_flags -O0)
 else()
   set(program cpu_benchmarks)
   set(timed_flags -O3 -march=native)
 endif()
 
-set(contenders pivlet_contenders.cpp eigen_contenders.cpp lapack_contenders.cpp other_contenders.cpp)
-set(harness main.cpp plan.cpp report.cpp runner.cpp)
-add_executable(${program} ${contenders} ${harness})
-target_link_libraries(${program} PRIVATE pivlet_benchmark_common Eigen3::Eigen glm::glm)
-if(TARGET pivlet_openblas_peer)
-  target_link_libraries(${program} PRIVATE pivlet_openblas_peer)
-endif()
+add_executable(${program} contender.cpp main.cpp plan.cpp report.cpp runner.cpp)
+target_compile_options(${program} PRIVATE $<IF:$<BOOL:${PIVLET_QUICK_BENCHMARKS}>,-O0,-O1>)
+target_compile_definitions(${program} PRIVATE
+  PIVLET_QUICK_BENCHMARKS=$<BOOL:${PIVLET_QUICK_BENCHMARKS}>)
+target_link_libraries(${program} PRIVATE pivlet_benchmark_common)
 pivlet_configure_target(${program})
+
+# Adds one library's contenders as the target <program>_<name>. All have the same flags, whatever
+# the build type.
+function(pivlet_add_contenders name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_library(${program}_${name} OBJECT ${arg_SOURCES})
+  target_include_directories(${program}_${name} PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks)
+  target_compile_features(${program}_${name} PRIVATE cxx_std_17)
+  target_compile_options(${program}_${name} PRIVATE ${timed_flags})
+  target_compile_definitions(${program}_${name} PRIVATE
+    NDEBUG PIVLET_QUICK_BENCHMARKS=$<BOOL:${PIVLET_QUICK_BENCHMARKS}>)
+  target_link_libraries(${program}_${name} PRIVATE ${arg_LIBRARIES})
+  pivlet_configure_target(${program}_${name})
+  target_link_libraries(${program} PRIVATE ${program}_${name})
+endfunction()
+
+pivlet_add_contenders(others SOURCES contenders/others.cpp LIBRARIES glm::glm)
 list(JOIN timed_flags " " timed_flags_text)
-target_compile_definitions(${program} PRIVATE NDEBUG
-  PIVLET_QUICK_BENCHMARKS=$<BOOL:${PIVLET_QUICK_BENCHMARKS}>
-  PIVLET_HAS_OPENBLAS=$<TARGET_EXISTS:pivlet_openblas_peer>
+target_compile_definitions(${program}_others PRIVATE
   PIVLET_BUILT_WITH="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${timed_flags_text}")
 
-# The same flags for every contender, whatever the build type.
-set_source_files_properties(${contenders} PROPERTIES COMPILE_OPTIONS "${timed_flags}")
-set_source_files_properties(${harness} PROPERTIES COMPILE_OPTIONS -O1)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # GCC 12 warns about its own AVX-512 intrinsics, which Eigen uses.
-  set_property(SOURCE eigen_contenders.cpp APPEND PROPERTY
-    COMPILE_OPTIONS -Wno-uninitialized -Wno-maybe-uninitialized)
+# Before MKL, which has routines of the same names.
+if(TARGET pivlet_openblas_peer)
+  pivlet_add_contenders(lapack SOURCES contenders/lapack.cpp LIBRARIES pivlet_openblas_peer)
 endif()
 
-if(PIVLET_BUILD_TESTS AND PIVLET_QUICK_BENCHMARKS)
-  add_test(NAME cpu_benchmarks_run COMMAND ${program} --data=${PIVLET_TEST_DATA})
+set(PIVLET_MKL "" CACHE PATH "A folder with MKL's include/ and lib/, to add it to the benchmarks")
+if(PIVLET_MKL)
+  file(GLOB mkl_runtime ${PIVLET_MKL}/lib/libmkl_rt.so*)
+  if(NOT mkl_runtime OR NOT EXISTS ${PIVLET_MKL}/include/mkl.h)
+    message(FATAL_ERROR "PIVLET_MKL: ${PIVLET_MKL} lacks include/mkl.h or lib/libmkl_rt.so")
+  endif()
+  list(GET mkl_runtime 0 mkl_runtime)
+  pivlet_add_contenders(mkl SOURCES contenders/mkl.cpp LIBRARIES ${mkl_runtime})
+  target_include_directories(${program}_mkl SYSTEM PRIVATE ${PIVLET_MKL}/include)
 endif()
+
+pivlet_add_contenders(pivlet LIBRARIES pivlet::pivlet)
+pivlet_add_contenders(eigen LIBRARIES Eigen3::Eigen)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 warns about its own AVX-512 intrinsics, which Eigen uses.
+  target_compile_options(${program}_eigen PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()
+
+# Adds a source file with that library's contenders for the type and the operations `ARGN`.
+function(pivlet_add_operations library name type)
+  list(TRANSFORM ARGN REPLACE ".+" "add_${library}<operation::\\0, ${${type}_element}>()"
+    OUTPUT_VARIABLE calls)
+  pivlet_add_calls(${program}_${library} ${library}_${name}.cpp
+    INCLUDE ${${library}_first_headers} cpu/contenders/${library}.hpp CALL ${calls})
+endfunction()
+
+if(PIVLET_QUICK_BENCHMARKS)
+  if(TARGET cpu_solves)  # The tests have compiled the real solves.
+    set(pivlet_first_headers ${PROJECT_SOURCE_DIR}/tests/harness/backends/compiled_solves.hpp)
+    target_link_libraries(${program} PRIVATE $<TARGET_OBJECTS:cpu_solves>)
+  endif()
+  pivlet_add_operations(pivlet quick float ${float_operations})
+  pivlet_add_operations(pivlet quick_complex cdouble solve)
+  pivlet_add_operations(eigen quick float ${factorisations} ${decompositions})
+  if(PIVLET_BUILD_TESTS)
+    add_test(NAME cpu_benchmarks_run COMMAND ${program} --data=${PIVLET_TEST_DATA})
+  endif()
+  return()
+endif()
+
+foreach(type IN LISTS chosen_types)
+  pivlet_operations_of(operations ${type})
+  foreach(op IN LISTS operations)
+    pivlet_add_operations(pivlet ${op}_${type} ${type} ${op})
+  endforeach()
+  # Whichever operations are chosen, so that it is compiled only once.
+  set(operations ${${type}_operations})
+  list(REMOVE_ITEM operations ${gradients})
+  pivlet_add_operations(eigen ${type} ${type} ${operations})
+endforeach()

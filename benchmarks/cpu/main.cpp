@@ -1,4 +1,4 @@
-// pivlet's CPU batches beside Eigen, glm, LAPACK and a memory copy.
+// pivlet's CPU batches beside Eigen, glm, LAPACK, MKL and a memory copy.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "cpu/contenders.hpp"
+#include "cpu/contender.hpp"
 #include "cpu/report.hpp"
 #include "cpu/runner.hpp"
 
@@ -16,10 +16,11 @@ namespace {
 
 constexpr const char* usage = R"(Options:
   --data=FOLDER             has poses/ and matrices/pele/; their cases are skipped without it
-  --rounds=N                turns that each contender takes; its best one counts (default 9)
+  --rounds=N                turns that each contender takes; its best one counts (default 5)
   --json=FILE, --csv=FILE   also write every figure of the tables there
   --benchmark_filter=REGEX  selects by name: SECTION/OPERATION/TYPE/N/DATA/COUNT/CONTENDER/threads:T
-                            SECTION: in_cache, out_of_cache, threads, doubtful, real_data, scaling
+                            SECTION: small, odd, complex, large, data, one_matrix, gradients,
+                            tiny, out_of_cache, threads, scaling
 The exit code is 1 if a contender's results are wrong, and 2 on any other error.
 
 Google Benchmark's options:
@@ -29,7 +30,7 @@ struct options {
   std::string data_folder;
   std::string json;
   std::string csv;
-  int rounds = is_quick_build ? 1 : 9;
+  int rounds = is_quick_build ? 1 : 5;
 };
 
 int parse_rounds(const std::string& text) {
@@ -79,8 +80,8 @@ int run(const options& chosen) {
   for (const std::string& fault : faults) std::cerr << "WRONG RESULTS from " << fault << '\n';
 
   const std::vector<table> tables = make_tables(plan, timings);
-  const std::string setting =
-      (is_quick_build ? "QUICK BUILD, NOT FOR TIMING; " : "") + describe_build();
+  std::string setting = is_quick_build ? "QUICK BUILD, NOT FOR TIMING" : "";
+  for (const auto describe : descriptions()) setting += (setting.empty() ? "" : "; ") + describe();
   const auto save = [&](const std::string& path, decltype(write_csv)& write) {
     if (path.empty()) return;
     std::ofstream file(path);

@@ -9,7 +9,19 @@
 namespace pivlet_benchmarks {
 
 /// Each answers one question, and has its own tables.
-enum class section { in_cache, out_of_cache, threads, doubtful, real_data, scaling };
+enum class section {
+  small,  ///< Real, to order 32, in the cache, as all are up to `out_of_cache`.
+  odd,    ///< Orders for which neither pivlet nor Eigen has a static form here.
+  complex,
+  large,
+  data,        ///< Other data than Gaussian.
+  one_matrix,  ///< With many right-hand sides.
+  gradients,
+  tiny,  ///< The decompositions, and the inverses and solves that geometry needs.
+  out_of_cache,
+  threads,
+  scaling,
+};
 
 const char* to_string(section part);
 
@@ -17,15 +29,16 @@ const char* to_string(section part);
 /// them all alike, and only their data is in memory.
 struct trial {
   section part;
-  std::vector<benchmark_case> cases;    ///< Of two, the first is the baseline.
+  std::vector<benchmark_case> cases;    ///< Of several, the first is the baseline.
   std::vector<std::string> contenders;  ///< Those that do not take a case are left out of it.
 
   int most_threads() const { return part == section::threads ? 2 : 1; }
-  /// Such as "in_cache/solve/float/8/gaussian/4096/checked/threads:1".
+  /// Such as "small/solve/float/8/gaussian/4096/checked/threads:1".
   std::string name_of(const benchmark_case& job, const std::string& contender, int threads) const;
 };
 
-/// Leaves out, with a message, the trials whose files are not in `data_folder`.
+/// Leaves out the cases for which this build lacks pivlet, and with a message those whose files are
+/// not in `data_folder`.
 std::vector<trial> make_plan(const std::string& data_folder);
 
 }  // namespace pivlet_benchmarks

@@ -1,174 +1,226 @@
 #include "cpu/report.hpp"
 
 #include <algorithm>
+#include <functional>
 
+#include "common/calls.hpp"
+#include "cpu/contenders/forms.hpp"
 #include "cpu/runner.hpp"
+#include "cpu/targets.hpp"
 
 namespace pivlet_benchmarks {
 namespace {
 
-constexpr double two_threads_target = 1.7;
-constexpr double doubtful_target = 3;
-constexpr double real_data_target = 1.3;
-// Above what the measurement resolves, and a tenth of one byte for each of 1e7 matrices.
-constexpr double extra_kibibytes_target = 1024;
+using figure = std::optional<double>;
+using names = std::vector<std::string>;
 
-struct eigen_target {
-  operation op;
-  int smallest;
-  int largest;
-  double unchecked;
-  double checked;
-};
+/// One case of a trial, with its timings.
+struct timed_case {
+  const trial& group;
+  const benchmark_case& job;
+  const best_timings& timings;
 
-/// The speed-ups over Eigen that float should reach.
-constexpr eigen_target eigen_targets[] = {
-    {operation::inverse, 4, 4, 2, 1.3},   {operation::solve, 4, 4, 10, 6},
-    {operation::solve, 8, 8, 7, 5},       {operation::solve, 16, 16, 5, 4},
-    {operation::solve, 32, 32, 4, 3},     {operation::solve, 33, 128, 1.5, 1.2},
-    {operation::solve, 129, 512, 1, 0.9}, {operation::cholesky, 6, 6, 4, 4},
-    {operation::cholesky, 16, 16, 4, 4},  {operation::symmetric_eigen, 3, 3, 3, 3},
-    {operation::svd, 3, 3, 5, 5},
-};
-
-/// Double's is half of float's, and no less than 1 up to order 128.
-std::optional<target> target_over_eigen(const benchmark_case& job, bool checked) {
-  for (const eigen_target& row : eigen_targets) {
-    if (row.op != job.op || job.n < row.smallest || job.n > row.largest) continue;
-    const double in_float = checked ? row.checked : row.unchecked;
-    if (job.type == element_type::real_float) return at_least(in_float);
-    if (job.type == element_type::real_double) {
-      return at_least(std::max(in_float / 2, job.n <= 128 ? 1.0 : 0.0));
-    }
+  figure time(const std::string& who) const { return time_of(job, who); }
+  figure time_of(const benchmark_case& other, const std::string& who) const {
+    return timings.nanoseconds(group.name_of(other, who, group.most_threads()));
   }
-  return std::nullopt;
-}
+  figure fastest(const names& all) const {
+    figure least;
+    for (const std::string& who : all) {
+      if (const figure own = time(who); own && (!least || *own < *least)) least = own;
+    }
+    return least;
+  }
+};
 
-bool is_pivlet(const std::string& name) { return name == "checked" || name == "unchecked"; }
-
-/// The tables of one section.
-class section_report {
+class report {
  public:
-  section_report(section part, const best_timings& timings)
-      : timings_(timings),
-        name_(to_string(part)),
-        where_(name_ + (part == section::threads ? ", on two threads" : "")) {}
-
-  void add(const trial& group) {
-    add_times(group);
-    if (group.part != section::doubtful) {
-      add_speed_ups(group, "checked");
-      add_speed_ups(group, "unchecked");
+  report(const std::vector<trial>& plan, const best_timings& timings) {
+    for (const trial& group : plan) {
+      for (const benchmark_case& job : group.cases) cases_.push_back({group, job, timings});
     }
-    if (group.part == section::in_cache) add_run_time_order(group);
-    if (group.part == section::threads) add_threads(group);
-    if (group.part == section::doubtful) add_over_gaussian(group, doubtful_target);
-    if (group.part == section::real_data) add_over_gaussian(group, real_data_target);
-    if (group.part == section::scaling) add_scaling(group);
   }
 
-  const std::vector<table>& tables() const { return tables_; }
+  std::vector<table> tables() && {
+    add_headlines();
+    add_against_peers();
+    add_data();
+    add_against_mkl();
+    add_forms();
+    add_other_families();
+    add_batches();
+    add_solves("checked");
+    add_solves("unchecked");
+    add("times", "Nanoseconds for each matrix, or with one matrix for each right-hand side", {},
+        [](table& out, const timed_case& at) {
+          for (const std::string& who : at.group.contenders) out.add(at.job, who, at.time(who));
+        });
+    return std::move(tables_);
+  }
 
  private:
-  std::optional<double> time(const trial& group, const benchmark_case& job,
-                             const std::string& contender) const {
-    return timings_.nanoseconds(group.name_of(job, contender, group.most_threads()));
-  }
+  using filler = std::function<void(table&, const timed_case&)>;
 
-  table& table_named(const std::string& subject, const std::string& title) {
-    const std::string name = name_ + "_" + subject;
-    for (table& each : tables_) {
-      if (each.name == name) return each;
+  /// From the cases of those sections, or with none of all.
+  table& add(const std::string& name, const std::string& title, const std::vector<section>& parts,
+             const filler& fill) {
+    table& out = tables_.emplace_back(table{name, title});
+    for (const timed_case& at : cases_) {
+      if (parts.empty() || std::count(parts.begin(), parts.end(), at.group.part) != 0)
+        fill(out, at);
     }
-    return tables_.emplace_back(table{name, where_ + ": " + title});
+    return out;
   }
 
-  void add_times(const trial& group) {
-    table& times = table_named("times", "nanoseconds for each matrix");
-    for (const benchmark_case& job : group.cases) {
-      for (const std::string& name : group.contenders) times.add(job, name, time(group, job, name));
-    }
+  /// A table of operation against order: the fastest time of `top`, over that of `bottom`.
+  void add_ratios(const std::string& name, const std::string& title, section part, const names& top,
+                  const std::string& bottom, std::optional<target> goal = std::nullopt) {
+    add(name, title, {part}, [&](table& out, const timed_case& at) {
+      out.add(at.job, bottom, ratio(at.fastest(top), at.time(bottom)), goal);
+    }).is_by_order = true;
   }
 
-  void add_speed_ups(const trial& group, const std::string& mode) {
-    table& speed_ups = table_named(mode, "speed-up of " + mode + " pivlet over each peer");
-    const benchmark_case& job = group.cases.back();
-    const auto over = [&](const std::string& peer) {
-      return ratio(time(group, job, peer), time(group, job, mode));
-    };
-    const std::optional<double> fixed = over("eigen_fixed");
-    const std::optional<double> dynamic = over("eigen_dynamic");
-    const bool has_target = group.part == section::in_cache;
-    speed_ups.add(job, "eigen_best", fixed && (!dynamic || *fixed < *dynamic) ? fixed : dynamic,
-                  has_target ? target_over_eigen(job, mode == "checked") : std::nullopt);
-    for (const char* peer :
-         {"eigen_fixed", "eigen_dynamic", "eigen_direct", "lapack", "glm", "copy"}) {
-      speed_ups.add(job, peer, over(peer));
-    }
-  }
-
-  void add_run_time_order(const trial& group) {
-    table& costs = table_named("run_time_order", "time with a run-time order over a static one");
-    const benchmark_case& job = group.cases.front();
-    for (const std::string mode : {"checked", "unchecked"}) {
-      costs.add(job, mode, ratio(time(group, job, mode + "_run_time"), time(group, job, mode)));
+  void add_headlines() {
+    for (const element_type type : {element_type::real_float, element_type::real_double}) {
+      const std::string name = to_string(type);
+      add(name,
+          "Speed-up over Eigen's fixed-size forms: " + name +
+              ", Gaussian, in the cache, column-major, checked",
+          {section::small},
+          [&](table& out, const timed_case& at) {
+            if (at.job.type != type) return;
+            out.add(at.job, "eigen_fixed", ratio(at.time("eigen_fixed"), at.time("checked")),
+                    target_over_fixed_eigen(at.job));
+          })
+          .is_by_order = true;
     }
   }
 
-  void add_threads(const trial& group) {
-    table& gains = table_named("gain", "speed-up over one thread");
-    const benchmark_case& job = group.cases.front();
-    for (const std::string& name : group.contenders) {
-      gains.add(job, name,
-                ratio(timings_.nanoseconds(group.name_of(job, name, 1)), time(group, job, name)),
-                is_pivlet(name) ? std::optional(at_least(two_threads_target)) : std::nullopt);
-    }
+  void add_against_peers() {
+    const names dynamic = {"eigen_dynamic", "lapack"};
+    const names all = {"eigen_fixed", "eigen_dynamic", "lapack"};
+    const std::string title = "Speed-up over the faster of Eigen and LAPACK: ";
+    const target goal = at_least(parity);
+    add("run_time", title + "run-time orders", {section::small, section::odd},
+        [&](table& out, const timed_case& at) {
+          const figure ours = at.time(at.group.part == section::odd ? "checked" : "run_time");
+          out.add(at.job, "run_time", ratio(at.fastest(dynamic), ours), goal);
+        })
+        .is_by_order = true;
+    add_ratios("pointers", title + "arrays of pointers, with run-time orders", section::small,
+               dynamic, "pointers", goal);
+    add_ratios("complex", title + "complex", section::complex, all, "checked", goal);
+    add_ratios("large", title + "orders above 32", section::large, all, "checked", goal);
+    add("one_matrix", "One matrix and many right-hand sides: speed-up over each peer",
+        {section::one_matrix}, [&](table& out, const timed_case& at) {
+          const figure ours = at.time("checked");
+          const bool is_image = at.job.columns == image_pixels;
+          const auto over_lapack =
+              is_image ? std::optional(at_least(many_columns_target)) : std::nullopt;
+          out.add(at.job, "the faster", ratio(at.fastest(all), ours), goal);
+          out.add(at.job, "lapack", ratio(at.time("lapack"), ours), over_lapack);
+          out.add(at.job, "lapack, by row-major pivlet",
+                  ratio(at.time("lapack"), at.time("row_major")), over_lapack);
+        });
   }
 
-  void add_over_gaussian(const trial& group, double limit) {
-    table& costs = table_named("cost", "time over that of a Gaussian batch");
-    const benchmark_case& job = group.cases.back();
-    for (const std::string& name : group.contenders) {
-      costs.add(job, name, ratio(time(group, job, name), time(group, group.cases.front(), name)),
-                is_pivlet(name) ? std::optional(at_most(limit)) : std::nullopt);
-    }
+  void add_data() {
+    add("data", "Time over that of a Gaussian batch", {section::data},
+        [](table& out, const timed_case& at) {
+          if (at.job.data == data_kind::gaussian) return;
+          const figure cost =
+              ratio(at.time("checked"), at.time_of(at.group.cases.front(), "checked"));
+          out.add(at.job, "checked", cost, at_most(limit_over_gaussian(at.job.data)));
+        })
+        .is_by_order = true;
   }
 
-  void add_scaling(const trial& group) {
-    const benchmark_case& job = group.cases.front();
-    benchmark_case smaller = job;
-    smaller.count /= 10;
-    table& growth = table_named(
-        "growth", "time for each matrix over that in a batch a tenth the size; 1 is linear");
-    for (const std::string& name : group.contenders) {
-      growth.add(job, name, ratio(time(group, job, name), time(group, smaller, name)));
-    }
-    table& memory = table_named("memory", "KiB that a call adds to the peak resident memory");
-    for (const std::string& name : group.contenders) {
-      memory.add(job, name, timings_.least(group.name_of(job, name, 1), extra_memory_counter),
-                 at_most(extra_kibibytes_target));
-    }
+  void add_against_mkl() {
+    const std::string title = " pivlet's speed-up over MKL's ";
+    const std::string compact = "compact routines, which do not pivot; packing is on the clock";
+    add_ratios("mkl_compact_unchecked", "Unchecked" + title + compact, section::small,
+               {"mkl_compact"}, "unchecked", at_least(1));
+    add_ratios("mkl_compact", "Checked" + title + compact, section::small, {"mkl_compact"},
+               "checked");
+    add_ratios("mkl_batch", "Checked" + title + "batch routines", section::small, {"mkl_batch"},
+               "checked");
   }
 
-  const best_timings& timings_;
-  std::string name_;
-  std::string where_;
+  void add_forms() {
+    add("run_time_cost", "Time with a run-time order over a static one", {section::small},
+        [](table& out, const timed_case& at) {
+          if (!has_static_form(at.job.op, at.job.type, at.job.n, at.job.columns)) return;
+          out.add(at.job, "run_time", ratio(at.time("run_time"), at.time("checked")),
+                  at_most(most_for_flexibility));
+        })
+        .is_by_order = true;
+    add_ratios("pointers_cost", "Time with arrays of pointers over a packed batch", section::small,
+               {"pointers"}, "run_time", at_most(most_for_flexibility));
+    add_ratios("row_major_cost", "Time row-major over column-major", section::small, {"row_major"},
+               "checked");
+  }
+
+  void add_other_families() {
+    add("gradients", "Gradients: nanoseconds for each matrix", {section::gradients},
+        [](table& out, const timed_case& at) { out.add(at.job, "checked", at.time("checked")); })
+        .is_by_order = true;
+    add("tiny", "Tiny matrices: speed-up over each peer", {section::tiny},
+        [](table& out, const timed_case& at) {
+          for (const std::string peer : {"eigen_fixed", "eigen_direct", "lapack", "glm"}) {
+            out.add(at.job, peer, ratio(at.time(peer), at.time("checked")),
+                    peer == "eigen_fixed" ? target_of_decomposition(at.job) : std::nullopt);
+          }
+        });
+  }
+
+  void add_batches() {
+    add("out_of_cache", "Out of the cache: speed-up over each peer", {section::out_of_cache},
+        [](table& out, const timed_case& at) {
+          for (const char* peer : {"eigen_fixed", "eigen_dynamic", "glm", "copy"})
+            out.add(at.job, peer, ratio(at.time(peer), at.time("checked")));
+        });
+    add("threads", "Two threads: speed-up over one", {section::threads},
+        [](table& out, const timed_case& at) {
+          for (const std::string& who : at.group.contenders) {
+            const figure alone = at.timings.nanoseconds(at.group.name_of(at.job, who, 1));
+            const bool is_pivlet = who == "checked" || who == "unchecked";
+            out.add(at.job, who, ratio(alone, at.time(who)),
+                    is_pivlet ? std::optional(at_least(two_threads_target)) : std::nullopt);
+          }
+        });
+    add("scaling",
+        "Time for each matrix over that in a batch a tenth the size, and KiB that a call adds to "
+        "the peak resident memory",
+        {section::scaling}, [](table& out, const timed_case& at) {
+          benchmark_case smaller = at.job;
+          smaller.count /= 10;
+          out.add(at.job, "KiB",
+                  at.timings.least(at.group.name_of(at.job, "checked", 1), extra_memory_counter),
+                  at_most(most_extra_kibibytes));
+          for (const std::string& who : at.group.contenders)
+            out.add(at.job, who, ratio(at.time(who), at.time_of(smaller, who)));
+        });
+  }
+
+  /// What plot_ratios.py draws.
+  void add_solves(const std::string& mode) {
+    add("solves_" + mode, "Solves: speed-up of " + mode + " pivlet over each peer",
+        {section::small, section::complex, section::large}, [&](table& out, const timed_case& at) {
+          if (at.job.op != operation::solve || !at.job.is_plain()) return;
+          out.add(at.job, "eigen_best",
+                  ratio(at.fastest({"eigen_fixed", "eigen_dynamic"}), at.time(mode)));
+          out.add(at.job, "lapack", ratio(at.time("lapack"), at.time(mode)));
+        });
+  }
+
+  std::vector<timed_case> cases_;
   std::vector<table> tables_;
 };
 
 }  // namespace
 
 std::vector<table> make_tables(const std::vector<trial>& plan, const best_timings& timings) {
-  std::vector<table> tables;
-  for (const section part : {section::in_cache, section::out_of_cache, section::threads,
-                             section::doubtful, section::real_data, section::scaling}) {
-    section_report report(part, timings);
-    for (const trial& group : plan) {
-      if (group.part == part) report.add(group);
-    }
-    for (const table& each : report.tables()) tables.push_back(each);
-  }
-  return tables;
+  return report(plan, timings).tables();
 }
 
 }  // namespace pivlet_benchmarks

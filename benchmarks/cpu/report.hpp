@@ -1,4 +1,4 @@
-// Turns timings into ratios, and holds the targets.
+// Turns timings into tables of ratios, the most telling first.
 #pragma once
 
 #include <vector>

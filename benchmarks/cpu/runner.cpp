@@ -1,15 +1,16 @@
 #include "cpu/runner.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 #include <iostream>
 #include <list>
+#include <map>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
-#include "common/workload.hpp"
-#include "cpu/contenders.hpp"
+#include "common/check.hpp"
+#include "cpu/contender.hpp"
 #include "cpu/resident_memory.hpp"
 
 namespace pivlet_benchmarks {
@@ -18,66 +19,65 @@ namespace {
 /// The least that one repetition lasts. Many short ones have a better chance of a quiet spell.
 constexpr double repetition_seconds = 0.005;
 
-bool is_pivlet(const contender& who) {
-  return who.kind == role::checked || who.kind == role::unchecked;
-}
-
-/// A case's inputs, and room for any contender's results.
+/// A case's inputs, in each form that a contender asks for, and room for anyone's results.
 class loaded_case {
  public:
-  loaded_case(const benchmark_case& job, const std::string& data_folder)
-      : work_(job, data_folder),
-        output_(std::max(job.moved_bytes() / 2, job.output_bytes())),
+  loaded_case(const benchmark_case& job, std::string data_folder)
+      : job_(job),
+        data_folder_(std::move(data_folder)),
+        output_(job.output_bytes()),
         statuses_(static_cast<std::size_t>(job.count)) {}
 
-  /// Like pivlet, a peer starts its second thread in each call.
-  void run(const contender& who, int threads) {
-    const std::int64_t count = work_.job().count;
-    if (threads == 1 || is_pivlet(who)) {
-      who.run(share(who, 0, count, threads));
-      return;
-    }
-    std::thread helper(who.run, share(who, count / 2, count, 1));
-    who.run(share(who, 0, count / 2, 1));
-    helper.join();
-  }
-
-  /// Returns what is wrong with the contender's results, or "".
-  std::string check(const contender& who, int threads) {
-    if (who.kind == role::column_major_peer && !column_major_) {
-      column_major_ = column_major_matrices(work_);
-    }
+  /// Sets the contender up, and runs it once. Throws if its results are wrong.
+  task checked_task(const contender& who, int threads) {
+    const workload& work = workload_for(who);
     output_.poison();
     statuses_.poison();
-    run(who, threads);
-    if (who.kind == role::floor) {
-      return std::memcmp(output_.data(), work_.a(), output_.bytes()) == 0 ? "" : "the copy differs";
-    }
-    if (who.kind == role::column_major_peer) transpose_outputs(work_.job(), output_.data());
-    return find_fault(work_, output_.data(), is_pivlet(who) ? statuses_.data() : nullptr,
-                      who.kind == role::checked);
+    task run = set_up(who, work, threads);
+    run();
+    if (who.kind == role::floor) return run;
+    const std::string fault =
+        find_fault(work, output_.data(), who.is_pivlet() ? statuses_.data() : nullptr,
+                   who.kind == role::checked);
+    if (!fault.empty()) throw std::runtime_error(fault);
+    return run;
   }
 
  private:
-  batch share(const contender& who, std::int64_t first, std::int64_t last, int threads) {
-    benchmark_case before = work_.job();
-    before.count = first;
-    const bool copies = who.kind == role::floor;
-    const std::size_t copied = before.moved_bytes() / 2;
-    const void* a =
-        who.kind == role::column_major_peer && column_major_ ? column_major_->data() : work_.a();
-    return {before.n,
-            last - first,
-            static_cast<const char*>(a) + (copies ? copied : before.a_bytes()),
-            static_cast<const char*>(work_.b()) + before.b_bytes(),
-            static_cast<char*>(output_.data()) + (copies ? copied : before.output_bytes()),
-            static_cast<char*>(statuses_.data()) + first,
-            threads};
+  const workload& workload_for(const contender& who) {
+    benchmark_case job = job_;
+    if (who.kind == role::peer_without_pivoting && row_of(job.op).a == matrix_kind::general)
+      job.data = data_kind::dominant;
+    return forms_.try_emplace({who.layout, job.data}, job, who.layout, data_folder_).first->second;
   }
 
-  workload work_;
-  std::optional<buffer> column_major_;
-  buffer output_;  // For the results, or for the copy.
+  task set_up(const contender& who, const workload& work, int threads) {
+    const batch whole{
+        {work.a(), work.b(), output_.data(), statuses_.data()}, who.view_of(job_), threads};
+    if (threads == 1 || who.is_pivlet()) return who.set_up(whole);
+    // Like pivlet, a peer starts its second thread in each call.
+    return [first = who.set_up(share(whole, 0, job_.count / 2)),
+            second = who.set_up(share(whole, job_.count / 2, job_.count))] {
+      std::thread helper(std::cref(second));
+      first();
+      helper.join();
+    };
+  }
+
+  /// For an operation with one output, and at most one input besides A.
+  static batch share(batch part, std::int64_t first, std::int64_t last) {
+    part.job.count = first;
+    part.a = static_cast<const char*>(part.a) + part.job.a_bytes();
+    part.b = static_cast<const char*>(part.b) + part.job.b_bytes();
+    part.x = static_cast<char*>(part.x) + part.job.output_bytes();
+    part.job.count = last - first;
+    return part;
+  }
+
+  benchmark_case job_;
+  std::string data_folder_;
+  std::map<std::pair<matrix_layout, data_kind>, workload> forms_;
+  buffer output_;
   buffer statuses_;
 };
 
@@ -87,7 +87,7 @@ struct entry {
   std::size_t case_index;
   const contender& who;
   int threads;
-  std::optional<std::string> fault = std::nullopt;  ///< Nothing until it has been checked.
+  std::string fault = {};
 
   const benchmark_case& job() const { return group.cases[case_index]; }
   std::string name() const { return group.name_of(job(), who.name, threads); }
@@ -98,55 +98,51 @@ class stage {
  public:
   explicit stage(std::string data_folder) : data_folder_(std::move(data_folder)) {}
 
-  void measure(benchmark::State& state, entry& item) {
-    loaded_case& data = load(item);
-    const auto run = [&] { data.run(item.who, item.threads); };
-    if (!item.fault) item.fault = data.check(item.who, item.threads);
-    if (!item.fault->empty()) {
-      state.SkipWithError(item.fault->c_str());
-      return;
-    }
-    if (item.group.part == section::scaling && is_pivlet(item.who)) {
-      if (const auto extra = extra_memory_of([&] { time(state, run); })) {
-        state.counters[extra_memory_counter] = *extra;
-      }
+  void measure(benchmark::State& state, entry& turn) {
+    const task& run = task_of(turn);
+    if (!turn.fault.empty()) return state.SkipWithError(turn.fault.c_str());
+    const auto time = [&] {
+      for ([[maybe_unused]] auto iteration : state) run();
+    };
+    if (turn.group.part == section::scaling && turn.who.is_pivlet()) {
+      if (const auto extra = extra_memory_of(time)) state.counters[extra_memory_counter] = *extra;
     } else {
-      time(state, run);
+      time();
     }
-    count_matrices(state, item.job().count);
+    // With one matrix, the time is for each right-hand side.
+    count_matrices(state, turn.job().count == 1 ? turn.job().columns : turn.job().count);
   }
 
  private:
-  template <class Run>
-  static void time(benchmark::State& state, const Run& run) {
-    for ([[maybe_unused]] auto iteration : state) run();
-  }
-
-  loaded_case& load(const entry& item) {
-    if (current_ != &item.group) {
-      std::cerr << to_string(item.group.part) << '/' << item.group.cases.back().name() << '\n';
+  const task& task_of(entry& turn) {
+    if (current_ != &turn.group) {
+      std::cerr << to_string(turn.group.part) << '/' << turn.group.cases.front().job_name() << '\n';
+      tasks_.clear();
       cases_.clear();
-      for (const benchmark_case& job : item.group.cases) cases_.emplace_back(job, data_folder_);
-      current_ = &item.group;
+      for (const benchmark_case& job : turn.group.cases) cases_.emplace_back(job, data_folder_);
+      current_ = &turn.group;
     }
-    return cases_[item.case_index];
+    const auto [place, is_new] = tasks_.try_emplace(&turn);
+    try {
+      if (is_new) place->second = cases_[turn.case_index].checked_task(turn.who, turn.threads);
+    } catch (const std::runtime_error& failure) {
+      turn.fault = failure.what();
+    }
+    return place->second;
   }
 
   std::string data_folder_;
   const trial* current_ = nullptr;
   std::deque<loaded_case> cases_;
+  std::map<const entry*, task> tasks_;
 };
 
-std::list<entry> entries_of(const trial& group, const contender_list& all) {
+std::list<entry> entries_of(const trial& group) {
   std::list<entry> entries;
   for (const std::string& name : group.contenders) {
     for (std::size_t index = 0; index < group.cases.size(); ++index) {
-      const benchmark_case& job = group.cases[index];
-      const auto who = std::find_if(all.begin(), all.end(), [&](const contender& each) {
-        return each.name == name && each.op == job.op && each.type == job.type &&
-               (each.n == job.n || each.n == any_order);
-      });
-      for (int threads = 1; who != all.end() && threads <= group.most_threads(); ++threads) {
+      const contender* const who = find_contender(name, group.cases[index]);
+      for (int threads = 1; who != nullptr && threads <= group.most_threads(); ++threads) {
         entries.push_back({group, index, *who, threads});
       }
     }
@@ -165,21 +161,19 @@ int rounds_for(const trial& group, int rounds) {
 
 std::vector<std::string> run_plan(const std::vector<trial>& plan, const std::string& data_folder,
                                   int rounds, best_timings& timings) {
-  contender_list all;
-  add_pivlet(all);
-  add_eigen(all);
-  add_lapack(all);
-  add_others(all);
-
   stage data(data_folder);
   std::list<entry> registered;
   for (const trial& group : plan) {
-    std::list<entry> entries = entries_of(group, all);
+    std::list<entry> entries = entries_of(group);
     for (int round = 0; round < rounds_for(group, rounds); ++round) {
-      for (entry& item : entries) {
-        const auto measure = [&](benchmark::State& state) { data.measure(state, item); };
-        auto* const turn = benchmark::RegisterBenchmark(item.name().c_str(), measure);
-        turn->MinTime(repetition_seconds);
+      for (entry& each : entries) {
+        const auto measure = [&](benchmark::State& state) { data.measure(state, each); };
+        auto* const turn = benchmark::RegisterBenchmark(each.name().c_str(), measure);
+        if (is_quick_build) {
+          turn->Iterations(1);
+        } else {
+          turn->MinTime(repetition_seconds);
+        }
         // Elsewhere the thread's own clock serves, which other programs disturb less.
         if (group.part == section::threads) turn->UseRealTime();
       }
@@ -191,8 +185,8 @@ std::vector<std::string> run_plan(const std::vector<trial>& plan, const std::str
   if (selected == 0) throw std::runtime_error("the filter selects no benchmark");
 
   std::vector<std::string> faults;
-  for (const entry& item : registered) {
-    if (item.fault && !item.fault->empty()) faults.push_back(item.name() + ": " + *item.fault);
+  for (const entry& each : registered) {
+    if (!each.fault.empty()) faults.push_back(each.name() + ": " + each.fault);
   }
   return faults;
 }

@@ -10,20 +10,6 @@ add_library(gpu_timing STATIC device_batch.cpp measure.cpp)
 target_link_libraries(gpu_timing PUBLIC pivlet_benchmark_common CUDA::cudart)
 pivlet_configure_target(gpu_timing)
 
-# Adds a source file to `target` that calls each of the functions before `main` starts.
-function(pivlet_add_calls target name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "INCLUDE;CALL")
-  list(TRANSFORM arg_INCLUDE REPLACE ".+" "#include \"\\0\"\n")
-  list(JOIN arg_INCLUDE "" includes)
-  list(JOIN arg_CALL " &&\n    " calls)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cu)
-  file(CONFIGURE OUTPUT ${source} CONTENT "${includes}
-namespace pivlet_benchmarks {
-[[maybe_unused]] static const bool added =\n    ${calls};
-}\n")
-  target_sources(${target} PRIVATE ${source})
-endfunction()
-
 # A run with tiny batches, which checks the results and times nothing.
 function(pivlet_add_rehearsal target)
   if(NOT PIVLET_BUILD_TESTS)
@@ -62,8 +48,8 @@ endif()
 
 set(rehearsed --data=${PIVLET_TEST_DATA})
 if(PIVLET_GPU_LAUNCHER)
-  list(APPEND rehearsed --benchmark_filter=-/cublas/|/cusolver/)  # They need the driver.
+  list(APPEND rehearsed --benchmark_filter=-/cublas|/cusolver/)  # They need the driver.
 endif()
-pivlet_add_rehearsal(gpu_benchmarks --suites=targets,decompositions,data,batches ${rehearsed})
+pivlet_add_rehearsal(gpu_benchmarks --suites=targets,families,decompositions,data,batches ${rehearsed})
 
 include(sweep/sweep.cmake)

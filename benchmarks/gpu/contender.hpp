@@ -26,17 +26,33 @@ class runner {
     require(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, batch.stream()));
   }
 
-  /// The address of each of the items, which fill all the sets.
-  template <class T>
-  device_buffer pointers_into(const void* items, int elements_each) const {
-    std::vector<const T*> pointers(static_cast<std::size_t>(batch.job().count) * batch.sets());
-    for (std::size_t i = 0; i < pointers.size(); ++i) {
-      pointers[i] = static_cast<const T*>(items) + i * static_cast<std::size_t>(elements_each);
+  /// Copies each set's matrices, or its right-hand sides, to the start of its outputs.
+  void copy_into_outputs(const void* operands::*source, std::size_t bytes) const {
+    for (std::size_t set = 0; set < batch.sets(); ++set) {
+      const operands given = batch.set(set, matrix_layout::by_columns);
+      copy(given.x, given.*source, bytes);
     }
-    device_buffer result(sizeof(T*) * pointers.size());
+  }
+
+  /// The address of each item of each set. With no `set_bytes`, the sets follow without a gap.
+  device_buffer pointers_into(const void* items, std::size_t item_bytes,
+                              std::size_t set_bytes = 0) const {
+    const auto count = static_cast<std::size_t>(batch.job().count);
+    if (set_bytes == 0) set_bytes = item_bytes * count;
+    std::vector<const void*> pointers(count * batch.sets());
+    for (std::size_t i = 0; i < pointers.size(); ++i)
+      pointers[i] =
+          static_cast<const char*>(items) + i / count * set_bytes + i % count * item_bytes;
+    device_buffer result(sizeof(void*) * pointers.size());
     require(cudaMemcpy(result.at(), static_cast<const void*>(pointers.data()), result.bytes(),
                        cudaMemcpyHostToDevice));
     return result;
+  }
+
+  /// The same for the first output of that batch.
+  device_buffer pointers_to_outputs(const device_batch& owner) const {
+    return pointers_into(owner.set(0, matrix_layout::by_columns).x,
+                         owner.job().outputs().front().item_bytes, owner.job().output_bytes());
   }
 
   const device_batch& batch;
@@ -58,6 +74,29 @@ inline std::vector<contender>& contenders() {
   return all;
 }
 
+/// The first of that name that takes the case, or null.
+inline const contender* find_contender(const std::string& name, const benchmark_case& job) {
+  for (const contender& each : contenders()) {
+    if (each.name == name && each.takes(job)) return &each;
+  }
+  return nullptr;
+}
+
+/// A batch whose outputs are that contender's factors of `batch`. Null if the case needs none.
+inline std::unique_ptr<device_batch> factors_by(const std::string& name,
+                                                const device_batch& batch) {
+  if (!row_of(batch.job().op).factorisation) return nullptr;
+  const benchmark_case job = batch.job().factorisation();
+  const contender* const who = find_contender(name, job);
+  if (who == nullptr) throw std::runtime_error(name + " has no " + job.job_name());
+  auto factors = std::make_unique<device_batch>(job, batch.sets(), batch.data_folder());
+  const std::unique_ptr<runner> factoriser = who->set_up(*factors);
+  factoriser->restore();
+  for (std::size_t set = 0; set < batch.sets(); ++set) factoriser->run(set);
+  require(cudaStreamSynchronize(factors->stream()));
+  return factors;
+}
+
 /// A `set_up` that passes the arguments on to the runner's constructor.
 template <class Runner, class... Arguments>
 auto set_up_as(Arguments... arguments) {
@@ -66,11 +105,9 @@ auto set_up_as(Arguments... arguments) {
   };
 }
 
-/// Peers do nothing about doubtful matrices, so those batches time only pivlet.
-inline bool suits_peers(const benchmark_case& job) { return job.data != data_kind::doubtful; }
-
-inline bool suits_lu_peers(const benchmark_case& job) {
-  return suits_peers(job) && (job.op == operation::solve || job.op == operation::inverse);
+/// A peer's time does not depend on the entries, so the other kinds of data time only pivlet.
+inline bool suits_peers(const benchmark_case& job) {
+  return job.data == data_kind::gaussian || is_from_files(job.data);
 }
 
 }  // namespace pivlet_benchmarks

@@ -1,7 +1,9 @@
 #include "gpu/device_batch.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "common/check.hpp"
 #include "pivlet/status.hpp"
 
 namespace pivlet_benchmarks {
@@ -22,27 +24,37 @@ std::size_t status_bytes(const benchmark_case& job) {
 
 }  // namespace
 
-device_batch::device_batch(const benchmark_case& job, std::size_t sets,
-                           const std::string& data_folder)
+device_batch::device_batch(const benchmark_case& job, std::size_t sets, std::string data_folder)
     : job_(job),
+      outputs_(job.outputs()),
       sets_(sets),
-      sample_(sample_of(job), data_folder),
+      data_folder_(std::move(data_folder)),
       stream_(create<cudaStream_t, cudaStreamDestroy>(cudaStreamCreate)),
-      a_by_rows_(job.a_bytes() * sets),
-      a_by_columns_(job.a_bytes() * sets),
-      b_(job.b_bytes() * sets),
+      by_rows_(upload(matrix_layout::by_rows)),
+      by_columns_(upload(matrix_layout::by_columns)),
       x_(job.output_bytes() * sets),
-      statuses_(status_bytes(job) * sets) {
-  const benchmark_case& sample = sample_.job();
-  fill(a_by_rows_, sample_.a(), sample.a_bytes());
-  fill(a_by_columns_, column_major_matrices(sample_).data(), sample.a_bytes());
-  if (has_side(job.op)) fill(b_, sample_.b(), sample.b_bytes());
+      statuses_(status_bytes(job) * sets) {}
+
+device_batch::inputs device_batch::upload(matrix_layout layout) const {
+  inputs made{workload(sample_of(job_), layout, data_folder_),
+              device_buffer(job_.a_bytes() * sets_), device_buffer(job_.b_bytes() * sets_)};
+  const benchmark_case& sample = made.sample.job();
+  transfer(made.a.at(), made.sample.a(), sample.a_bytes(), cudaMemcpyHostToDevice);
+  repeat(made.a.at(), sample.a_bytes(), made.a.bytes());
+  for (std::size_t i = 0; i < sample.inputs().size(); ++i) {
+    const operand from = sample.inputs()[i];
+    const operand to = job_.inputs()[i];
+    transfer(made.b.at(to.offset), static_cast<const char*>(made.sample.b()) + from.offset,
+             from.end - from.offset, cudaMemcpyHostToDevice);
+    repeat(made.b.at(to.offset), from.end - from.offset, to.end - to.offset);
+  }
+  repeat(made.b.at(), job_.b_bytes(), made.b.bytes());
+  return made;
 }
 
 operands device_batch::set(std::size_t index, matrix_layout layout) const {
   const auto part = [&](const device_buffer& all) { return all.at(all.bytes() / sets_ * index); };
-  return {part(layout == matrix_layout::by_rows ? a_by_rows_ : a_by_columns_), part(b_), part(x_),
-          part(statuses_)};
+  return {part(in(layout).a), part(in(layout).b), part(x_), part(statuses_)};
 }
 
 void device_batch::poison_outputs() const {
@@ -51,41 +63,37 @@ void device_batch::poison_outputs() const {
 }
 
 std::string device_batch::find_fault(matrix_layout layout, status_kind statuses) const {
-  const benchmark_case& sample = sample_.job();
+  const workload& work = in(layout).sample;
+  const benchmark_case& sample = work.job();
   for (const bool from_end : {false, true}) {
     buffer x(sample.output_bytes());
     const std::size_t set_start = from_end ? x_.bytes() - job_.output_bytes() : 0;
-    for (std::size_t i = 0; i < job_.outputs().size(); ++i) {
-      const std::size_t bytes = sample.output_offset(i + 1) - sample.output_offset(i);
-      const std::size_t start =
-          from_end ? job_.output_offset(i + 1) - bytes : job_.output_offset(i);
-      download(static_cast<char*>(x.data()) + sample.output_offset(i), x_.at(set_start + start),
-               bytes);
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      const operand part = sample.outputs()[i];
+      const std::size_t bytes = part.end - part.offset;
+      const std::size_t start = from_end ? outputs_[i].end - bytes : outputs_[i].offset;
+      transfer(static_cast<char*>(x.data()) + part.offset, x_.at(set_start + start), bytes,
+               cudaMemcpyDeviceToHost);
     }
-    if (layout == matrix_layout::by_columns) transpose_outputs(sample, x.data());
     buffer verdicts(status_bytes(sample));
-    download(verdicts.data(), statuses_.at(from_end ? statuses_.bytes() - verdicts.bytes() : 0),
-             verdicts.bytes());
+    transfer(verdicts.data(), statuses_.at(from_end ? statuses_.bytes() - verdicts.bytes() : 0),
+             verdicts.bytes(), cudaMemcpyDeviceToHost);
     const std::string fault = pivlet_benchmarks::find_fault(
-        sample_, x.data(), statuses == status_kind::none ? nullptr : verdicts.data(),
+        work, x.data(), statuses == status_kind::none ? nullptr : verdicts.data(),
         statuses == status_kind::checked);
     if (!fault.empty()) return (from_end ? "at the end, " : "") + fault;
   }
   return "";
 }
 
-void device_batch::fill(const device_buffer& target, const void* sample, std::size_t bytes) const {
-  require(cudaMemcpyAsync(target.at(), sample, bytes, cudaMemcpyHostToDevice, stream()));
-  for (std::size_t filled = bytes; filled < target.bytes(); filled *= 2) {
-    require(cudaMemcpyAsync(target.at(filled), target.at(),
-                            std::min(filled, target.bytes() - filled), cudaMemcpyDeviceToDevice,
-                            stream()));
-  }
-  require(cudaStreamSynchronize(stream()));
+void device_batch::repeat(char* memory, std::size_t filled, std::size_t bytes) const {
+  for (; filled < bytes; filled *= 2)
+    transfer(memory + filled, memory, std::min(filled, bytes - filled), cudaMemcpyDeviceToDevice);
 }
 
-void device_batch::download(void* target, const void* source, std::size_t bytes) const {
-  require(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToHost, stream()));
+void device_batch::transfer(void* target, const void* source, std::size_t bytes,
+                            cudaMemcpyKind kind) const {
+  require(cudaMemcpyAsync(target, source, bytes, kind, stream()));
   require(cudaStreamSynchronize(stream()));
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "common/case.hpp"
 #include "common/workload.hpp"
@@ -11,35 +12,26 @@
 
 namespace pivlet_benchmarks {
 
-enum class matrix_layout { by_rows, by_columns };
-
 /// What a contender's statuses must say. A peer has none of pivlet's.
 enum class status_kind { none, unchecked, checked };
-
-/// The arguments of one call.
-struct operands {
-  const void* a;
-  const void* b;
-  void* x;
-  void* statuses;
-};
 
 /// Holds `sets` batches, which a contender takes in turn, so that the last call has not left this
 /// one's input in the cache. A sample that is made on the host is repeated to fill them.
 class device_batch {
  public:
   /// The case's count is a power of two.
-  device_batch(const benchmark_case& job, std::size_t sets, const std::string& data_folder);
+  device_batch(const benchmark_case& job, std::size_t sets, std::string data_folder);
 
   const benchmark_case& job() const { return job_; }
   std::size_t sets() const { return sets_; }
+  const std::string& data_folder() const { return data_folder_; }
   cudaStream_t stream() const { return stream_.get(); }
   operands set(std::size_t index, matrix_layout layout) const;
 
   /// One of a set's outputs.
   template <class T>
   T* output(const operands& given, std::size_t index) const {
-    return reinterpret_cast<T*>(static_cast<char*>(given.x) + job_.output_offset(index));
+    return reinterpret_cast<T*>(static_cast<char*>(given.x) + outputs_[index].offset);
   }
 
   void poison_outputs() const;
@@ -47,16 +39,28 @@ class device_batch {
   std::string find_fault(matrix_layout layout, status_kind statuses) const;
 
  private:
-  void fill(const device_buffer& target, const void* sample, std::size_t bytes) const;
-  void download(void* target, const void* source, std::size_t bytes) const;
+  /// The inputs in one layout.
+  struct inputs {
+    workload sample;
+    device_buffer a;
+    device_buffer b;
+  };
+
+  inputs upload(matrix_layout layout) const;
+  const inputs& in(matrix_layout layout) const {
+    return layout == matrix_layout::by_rows ? by_rows_ : by_columns_;
+  }
+  /// Copies the first `filled` bytes over the rest.
+  void repeat(char* memory, std::size_t filled, std::size_t bytes) const;
+  void transfer(void* target, const void* source, std::size_t bytes, cudaMemcpyKind kind) const;
 
   benchmark_case job_;
+  std::vector<operand> outputs_;
   std::size_t sets_;
-  workload sample_;
+  std::string data_folder_;
   owned<cudaStream_t, cudaStreamDestroy> stream_;
-  device_buffer a_by_rows_;
-  device_buffer a_by_columns_;
-  device_buffer b_;
+  inputs by_rows_;
+  inputs by_columns_;
   device_buffer x_;
   device_buffer statuses_;
 };

@@ -136,8 +136,9 @@ std::int64_t count_past_cache(const benchmark_case& job, const run_settings& set
   while (sized.count < 4 * card().multiProcessorCount || sized.moved_bytes() < bytes_past_cache()) {
     sized.count *= 2;
   }
-  // Two layouts, cuBLAS's copy and the outputs must fit, with room for a workspace.
-  while (sized.count > 2 && 6 * sized.a_bytes() > card().totalGlobalMem) sized.count /= 2;
+  // Two layouts of the inputs, factors or a peer's copy, and the outputs must fit, with a
+  // workspace.
+  while (sized.count > 2 && 8 * sized.a_bytes() > card().totalGlobalMem) sized.count /= 2;
   return sized.count;
 }
 

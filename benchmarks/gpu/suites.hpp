@@ -10,7 +10,8 @@
 namespace pivlet_benchmarks {
 
 /// The most telling first.
-inline constexpr const char* every_suite = "targets,decompositions,data,orders,complex,batches";
+inline constexpr const char* every_suite =
+    "targets,families,decompositions,data,orders,complex,batches";
 
 struct planned_case {
   benchmark_case job;

@@ -1,4 +1,4 @@
-// cuBLAS: getrfBatched and then getrsBatched, or matinvBatched.
+// cuBLAS: getrfBatched, getrsBatched, getriBatched, matinvBatched and trsmBatched.
 #include <cublas_v2.h>
 
 #include <cstddef>
@@ -22,81 +22,124 @@ cublasHandle_t shared_handle() {
   return handle;
 }
 
-template <class T, auto Getrf, auto Getrs, auto Matinv>
+constexpr bool inverts(operation op) {
+  // There is no batched potri.
+  return op == operation::inverse || op == operation::inverse_positive_definite;
+}
+
+template <class T, auto Getrf, auto Getrs, auto Getri, auto Matinv, auto Trsm>
 class cublas_runner : public runner {
  public:
-  explicit cublas_runner(const device_batch& given)
+  cublas_runner(const device_batch& given, bool by_matinv)
       : runner(given),
-        n_(given.job().n),
-        count_(static_cast<int>(given.job().count)),
-        total_(static_cast<std::size_t>(count_) * given.sets()),
-        solves_(given.job().op == operation::solve),
+        job_(given.job()),
+        count_(static_cast<int>(job_.count)),
+        by_matinv_(by_matinv),
         all_(given.set(0, matrix_layout::by_columns)),
-        factors_(solves_ ? given.job().a_bytes() * given.sets() : 0),
-        pivots_(solves_ ? sizeof(int) * total_ * static_cast<std::size_t>(n_) : 0),
-        infos_(sizeof(int) * total_),
-        a_pointers_(pointers_into<T>(solves_ ? factors_.at() : all_.a, n_ * n_)),
-        x_pointers_(pointers_into<T>(all_.x, solves_ ? n_ : n_ * n_)) {
+        factored_(factors_by("cublas", given)),
+        copies_(job_.op == operation::solve || (inverts(job_.op) && !by_matinv)
+                    ? job_.a_bytes() * given.sets()
+                    : 0),
+        pivots_(sizeof(int) * static_cast<std::size_t>(job_.count * job_.n)),
+        infos_(sizeof(int) * static_cast<std::size_t>(job_.count)),
+        a_pointers_(pointers_to_matrices()),
+        x_pointers_(pointers_to_outputs(given)) {
     require_cublas(cublasSetStream(handle_, given.stream()));
   }
 
   ~cublas_runner() override { cublasSetStream(handle_, nullptr); }
 
   bool restore() override {
-    if (!solves_) return false;
-    copy(factors_.at(), all_.a, factors_.bytes());
-    copy(all_.x, all_.b, batch.job().b_bytes() * batch.sets());
-    return true;
+    if (copies_.bytes() > 0) copy(copies_.at(), all_.a, copies_.bytes());
+    if (has_rhs(job_.op)) copy_into_outputs(&operands::b, job_.b_bytes());
+    if (job_.op == operation::lu_factor) copy_into_outputs(&operands::a, job_.a_bytes());
+    return !by_matinv_;
   }
 
   void run(std::size_t set) override {
+    const int n = job_.n;
     const std::size_t first = static_cast<std::size_t>(count_) * set;
     T** const a = a_pointers_.at<T*>(first);
     T** const x = x_pointers_.at<T*>(first);
-    int* const infos = infos_.at<int>(first);
-    if (!solves_) return require_cublas(Matinv(handle_, n_, a, n_, x, n_, infos, count_));
+    int* const infos = infos_.at<int>();
+    if (by_matinv_) return require_cublas(Matinv(handle_, n, a, n, x, n, infos, count_));
+    if (job_.op == operation::solve_triangular) {
+      T one{};
+      if constexpr (std::is_floating_point_v<T>) {
+        one = 1;
+      } else {
+        one.x = 1;
+      }
+      return require_cublas(Trsm(handle_, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N,
+                                 CUBLAS_DIAG_NON_UNIT, n, job_.columns, &one, a, n, x, n, count_));
+    }
 
-    int* const pivots = pivots_.at<int>(first * static_cast<std::size_t>(n_));
+    int* const pivots = pivots_of(set);
+    if (!factored_) require_cublas(Getrf(handle_, n, a, n, pivots, infos, count_));
+    if (inverts(job_.op)) require_cublas(Getri(handle_, n, a, n, pivots, x, n, infos, count_));
+    if (!has_rhs(job_.op)) return;
     int bad_argument = 0;
-    require_cublas(Getrf(handle_, n_, a, n_, pivots, infos, count_));
-    require_cublas(Getrs(handle_, CUBLAS_OP_N, n_, 1, a, n_, pivots, x, n_, &bad_argument, count_));
+    require_cublas(Getrs(handle_, job_.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, job_.columns,
+                         a, n, pivots, x, n, &bad_argument, count_));
   }
 
  private:
+  /// The batch whose outputs are the factors, if any is.
+  const device_batch* holder_of_factors() const {
+    return job_.op == operation::lu_factor ? &batch : factored_.get();
+  }
+
+  device_buffer pointers_to_matrices() const {
+    if (const device_batch* const holder = holder_of_factors()) return pointers_to_outputs(*holder);
+    return pointers_into(copies_.bytes() > 0 ? copies_.at() : all_.a,
+                         job_.bytes_of(job_.n * job_.n));
+  }
+
+  int* pivots_of(std::size_t set) const {
+    const device_batch* const holder = holder_of_factors();
+    if (holder == nullptr) return pivots_.at<int>();
+    return holder->output<int>(holder->set(set, matrix_layout::by_columns), 1);
+  }
+
   cublasHandle_t handle_ = shared_handle();
-  int n_;
+  benchmark_case job_;
   int count_;
-  std::size_t total_;
-  bool solves_;
+  bool by_matinv_;
   operands all_;  // The sets lie one after another.
-  device_buffer factors_;
+  std::unique_ptr<device_batch> factored_;
+  device_buffer copies_;
   device_buffer pivots_;
   device_buffer infos_;
   device_buffer a_pointers_;
   device_buffer x_pointers_;
 };
 
-template <class T, auto Getrf, auto Getrs, auto Matinv>
+template <class T, auto... Routines>
 bool add_cublas(element_type type) {
-  const auto takes = [=](const benchmark_case& job) {
-    return job.type == type && suits_lu_peers(job) &&
-           (job.op == operation::solve || job.n <= largest_matinv_order);
-  };
-  contender cublas{"cublas", takes, set_up_as<cublas_runner<T, Getrf, Getrs, Matinv>>()};
-  cublas.suits_graphs = false;
-  contenders().push_back(cublas);
+  for (const bool by_matinv : {false, true}) {
+    const auto takes = [=](const benchmark_case& job) {
+      if (job.type != type || !suits_peers(job) || job.is_broadcast) return false;
+      if (by_matinv) return inverts(job.op) && job.n <= largest_matinv_order;
+      return inverts(job.op) || job.op == operation::solve || job.op == operation::lu_factor ||
+             job.op == operation::lu_solve || job.op == operation::solve_triangular;
+    };
+    contender cublas{by_matinv ? "cublas_matinv" : "cublas", takes,
+                     set_up_as<cublas_runner<T, Routines...>>(by_matinv)};
+    cublas.suits_graphs = false;
+    contenders().push_back(cublas);
+  }
   return true;
 }
 
 [[maybe_unused]] const bool added =
-    add_cublas<float, cublasSgetrfBatched, cublasSgetrsBatched, cublasSmatinvBatched>(
-        element_type::real_float) &&
-    add_cublas<double, cublasDgetrfBatched, cublasDgetrsBatched, cublasDmatinvBatched>(
-        element_type::real_double) &&
-    add_cublas<cuComplex, cublasCgetrfBatched, cublasCgetrsBatched, cublasCmatinvBatched>(
-        element_type::complex_float) &&
-    add_cublas<cuDoubleComplex, cublasZgetrfBatched, cublasZgetrsBatched, cublasZmatinvBatched>(
-        element_type::complex_double);
+    add_cublas<float, cublasSgetrfBatched, cublasSgetrsBatched, cublasSgetriBatched,
+               cublasSmatinvBatched, cublasStrsmBatched>(element_type::real_float) &&
+    add_cublas<double, cublasDgetrfBatched, cublasDgetrsBatched, cublasDgetriBatched,
+               cublasDmatinvBatched, cublasDtrsmBatched>(element_type::real_double) &&
+    add_cublas<cuComplex, cublasCgetrfBatched, cublasCgetrsBatched, cublasCgetriBatched,
+               cublasCmatinvBatched, cublasCtrsmBatched>(element_type::complex_float) &&
+    add_cublas<cuDoubleComplex, cublasZgetrfBatched, cublasZgetrsBatched, cublasZgetriBatched,
+               cublasZmatinvBatched, cublasZtrsmBatched>(element_type::complex_double);
 
 }  // namespace
 }  // namespace pivlet_benchmarks

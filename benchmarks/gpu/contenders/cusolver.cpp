@@ -1,4 +1,4 @@
-// cuSOLVER: potrfBatched and then potrsBatched, syevjBatched, and gesvdjBatched.
+// cuSOLVER: potrfBatched, potrsBatched, syevjBatched, and gesvdjBatched.
 #include <cusolverDn.h>
 
 #include <algorithm>
@@ -65,26 +65,33 @@ class cholesky_runner : public cusolver_runner {
  public:
   explicit cholesky_runner(const device_batch& given)
       : cusolver_runner(given),
-        factors_(given.job().a_bytes() * given.sets()),
-        a_pointers_(pointers_into<T>(factors_.at(), n * n)),
-        x_pointers_(pointers_into<T>(all.x, n)) {}
+        op_(given.job().op),
+        factored_(factors_by("cusolver", given)),
+        copies_(op_ == operation::solve_positive_definite ? given.job().a_bytes() * given.sets()
+                                                          : 0),
+        a_pointers_(copies_.bytes() > 0 ? pointers_into(copies_.at(), given.job().bytes_of(n * n))
+                                        : pointers_to_outputs(factored_ ? *factored_ : given)),
+        x_pointers_(pointers_to_outputs(given)) {}
 
   bool restore() override {
-    copy(factors_.at(), all.a, factors_.bytes());
-    copy(all.x, all.b, batch.job().b_bytes() * batch.sets());
+    if (copies_.bytes() > 0) copy(copies_.at(), all.a, copies_.bytes());
+    copy_into_outputs(has_rhs(op_) ? &operands::b : &operands::a, batch.job().output_bytes());
     return true;
   }
 
   void run(std::size_t set) override {
     const std::size_t first = static_cast<std::size_t>(count) * set;
     T** const a = a_pointers_.at<T*>(first);
-    require_cusolver(Potrf(handle.get(), lower, n, a, n, infos.at<int>(), count));
+    if (!factored_) require_cusolver(Potrf(handle.get(), lower, n, a, n, infos.at<int>(), count));
+    if (!has_rhs(op_)) return;
     require_cusolver(Potrs(handle.get(), lower, n, 1, a, n, x_pointers_.at<T*>(first), n,
                            infos.at<int>(), count));
   }
 
  private:
-  device_buffer factors_;
+  operation op_;
+  std::unique_ptr<device_batch> factored_;
+  device_buffer copies_;
   device_buffer a_pointers_;
   device_buffer x_pointers_;
 };
@@ -176,10 +183,13 @@ void add(operation op, element_type type) {
 [[maybe_unused]] const bool added = [] {
   constexpr element_type in_float = element_type::real_float;
   constexpr element_type in_double = element_type::real_double;
-  add<cholesky_runner<float, cusolverDnSpotrfBatched, cusolverDnSpotrsBatched>>(operation::cholesky,
-                                                                                in_float);
-  add<cholesky_runner<double, cusolverDnDpotrfBatched, cusolverDnDpotrsBatched>>(
-      operation::cholesky, in_double);
+  for (const operation op :
+       {operation::cholesky, operation::cholesky_solve, operation::solve_positive_definite}) {
+    add<cholesky_runner<float, cusolverDnSpotrfBatched, cusolverDnSpotrsBatched>>(op, in_float);
+    add<cholesky_runner<double, cusolverDnDpotrfBatched, cusolverDnDpotrsBatched>>(op, in_double);
+    add<cholesky_runner<cuComplex, cusolverDnCpotrfBatched, cusolverDnCpotrsBatched>>(
+        op, element_type::complex_float);
+  }
   add<eigen_runner<float, cusolverDnSsyevjBatched_bufferSize, cusolverDnSsyevjBatched>>(
       operation::symmetric_eigen, in_float);
   add<eigen_runner<double, cusolverDnDsyevjBatched_bufferSize, cusolverDnDsyevjBatched>>(

@@ -83,7 +83,8 @@ TEST_CASE("cuSOLVER's Jacobi routines get a large batch in chunks that cover it 
       CHECK(made.a == calls.front().a + done * job.n * job.n);
       CHECK(made.infos == calls.front().infos + done);
       for (std::size_t i = 0; i < made.outputs.size(); ++i)
-        CHECK(made.outputs[i] == batch.output<float>(given, i) + done * job.n * job.outputs()[i]);
+        CHECK(made.outputs[i] ==
+              batch.output<float>(given, i) + done * job.n * job.outputs()[i].columns);
       done += made.count;
     }
     CHECK(done == job.count);

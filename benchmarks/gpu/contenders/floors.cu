@@ -1,5 +1,4 @@
 // What no contender can beat: a copy of a job's bytes, and a kernel that does nothing.
-#include <algorithm>
 #include <cstddef>
 
 #include "gpu/contender.hpp"
@@ -15,12 +14,7 @@ class copy_runner : public runner {
         bytes_(given.job().moved_bytes() / 2),
         sources_(bytes_ > given.job().a_bytes() ? bytes_ * given.sets() : 0),
         copies_(bytes_ * given.sets()) {
-    if (sources_.bytes() == 0) return;
-    const std::size_t given_bytes = given.job().a_bytes() * given.sets();
-    for (std::size_t filled = 0; filled < sources_.bytes(); filled += given_bytes) {
-      copy(sources_.at(filled), given.set(0, matrix_layout::by_rows).a,
-           std::min(given_bytes, sources_.bytes() - filled));
-    }
+    if (sources_.bytes() > 0) require(cudaMemset(sources_.at(), 0x5a, sources_.bytes()));
   }
 
   void run(std::size_t set) override {

@@ -4,21 +4,26 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <string>
 #include <vector>
 
+#include "common/pivlet_call.hpp"
 #include "gpu/contender.hpp"
-#include "pivlet/pivlet.hpp"
 
 namespace pivlet_benchmarks {
 
-template <operation Op, class T, int Order>
+template <operation Op, class T, int N, int K, storage Storage, class... Options>
 class pivlet_runner : public runner {
  public:
-  pivlet_runner(const device_batch& given, matrix_layout layout, status_kind statuses)
-      : runner(given), layout_(layout), is_checked_(statuses == status_kind::checked) {
+  pivlet_runner(const device_batch& given, matrix_layout layout)
+      : runner(given),
+        factored_(
+            factors_by(layout == matrix_layout::by_rows ? "checked" : "checked_columns", given)) {
+    for (std::size_t set = 0; set < given.sets(); ++set)
+      sets_.emplace_back(given.job(), given.set(set, layout),
+                         factored_ ? factored_->set(set, layout).x : nullptr);
+    if (Storage == storage::pointers) use_pointers();
     std::size_t bytes = 0;
-    if constexpr (!is_decomposition(Op)) call(0, pivlet::query_workspace{bytes});
+    call(0, pivlet::query_workspace{bytes});
     workspace_ = device_buffer(bytes);
   }
 
@@ -29,108 +34,96 @@ class pivlet_runner : public runner {
  private:
   template <class Workspace>
   void call(std::size_t set, [[maybe_unused]] Workspace workspace) const {
-    const auto in_layout = [&](auto... options) {
-      const operands given = batch.set(set, layout_);
-      return layout_ == matrix_layout::by_rows ? call_with(given, pivlet::row_major, options...)
-                                               : call_with(given, pivlet::column_major, options...);
-    };
-    if constexpr (is_decomposition(Op)) {
-      in_layout().throw_if_failed();
-    } else {
-      (is_checked_ ? in_layout(workspace) : in_layout(workspace, pivlet::unchecked))
-          .throw_if_failed();
-    }
-  }
-
-  template <class Layout, class... Options>
-  pivlet::error call_with(const operands& given, Layout layout, Options... options) const {
     const pivlet::gpu where{batch.stream()};
-    const auto a = matrices(static_cast<const T*>(given.a), layout);
-    [[maybe_unused]] const auto b = vectors(static_cast<const T*>(given.b));
-    [[maybe_unused]] const auto matrix = [&](std::size_t i) {
-      return matrices(batch.output<T>(given, i), layout);
-    };
-    [[maybe_unused]] const auto vector = [&](std::size_t i) {
-      return vectors(batch.output<T>(given, i));
-    };
-    const auto statuses =
-        pivlet::device_array(static_cast<pivlet::status*>(given.statuses), batch.job().count);
-    if constexpr (Op == operation::solve) {
-      return pivlet::solve(where, a, b, vector(0), statuses, options...);
-    } else if constexpr (Op == operation::inverse) {
-      return pivlet::inverse(where, a, matrix(0), statuses, options...);
-    } else if constexpr (Op == operation::cholesky) {
-      return pivlet::solve_positive_definite(where, a, b, vector(0), statuses, options...);
-    } else if constexpr (Op == operation::symmetric_eigen) {
-      return pivlet::symmetric_eigen(where, a, vector(0), matrix(1), statuses);
-    } else if constexpr (Op == operation::svd) {
-      return pivlet::svd(where, a, matrix(0), vector(1), matrix(2), statuses);
-    } else {
-      return pivlet::polar(where, a, matrix(0), matrix(1), statuses);
+    if constexpr (!is_in(family::decompositions, Op)) {
+      pivlet_call<Op, T, N, K>::template run<Storage>(where, sets_[set], workspace, Options{}...);
+    } else if constexpr (std::is_same_v<Workspace, pivlet::device_workspace>) {
+      pivlet_call<Op, T, N, K>::template run<Storage>(where, sets_[set]);
     }
   }
 
-  template <class Element, class Layout>
-  auto matrices(Element* data, Layout layout) const {
-    const benchmark_case& job = batch.job();
-    if constexpr (Order == pivlet::dynamic_extent) {
-      return pivlet::device_matrices(data, job.count, job.n, job.n, layout);
-    } else {
-      return pivlet::device_matrices<Order, Order>(data, job.count, layout);
+  void use_pointers() {
+    const std::vector<operand>& parts = sets_[0].parts;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (!takes_pointers(parts[i].kind)) continue;
+      const auto start = [&](std::size_t set) {
+        return static_cast<const char*>(sets_[set].places[i]);
+      };
+      const auto set_bytes = static_cast<std::size_t>(sets_.size() > 1 ? start(1) - start(0) : 0);
+      const device_buffer& all =
+          pointers_.emplace_back(pointers_into(start(0), parts[i].item_bytes, set_bytes));
+      for (std::size_t set = 0; set < sets_.size(); ++set)
+        sets_[set].places[i] = all.at(all.bytes() / sets_.size() * set);
     }
   }
 
-  template <class Element>
-  auto vectors(Element* data) const {
-    if constexpr (Order == pivlet::dynamic_extent) {
-      return pivlet::device_vectors(data, batch.job().count, batch.job().n);
-    } else {
-      return pivlet::device_vectors<Order>(data, batch.job().count);
-    }
-  }
-
-  matrix_layout layout_;
-  bool is_checked_;
+  std::unique_ptr<device_batch> factored_;
+  std::vector<call_arguments> sets_;
+  std::vector<device_buffer> pointers_;
   device_buffer workspace_;
 };
 
-/// The jobs that this program has with a static order.
-inline std::vector<std::string>& static_jobs() {
-  static std::vector<std::string> names;
-  return names;
+/// The cases that this program has with a static order.
+inline std::vector<benchmark_case>& static_jobs() {
+  static std::vector<benchmark_case> jobs;
+  return jobs;
 }
 
 inline bool has_static_order(const benchmark_case& job) {
-  return std::count(static_jobs().begin(), static_jobs().end(), job.job_name()) != 0;
+  return std::any_of(static_jobs().begin(), static_jobs().end(), [&](const benchmark_case& form) {
+    return form.op == job.op && form.type == job.type && form.n == job.n &&
+           form.columns == job.columns;
+  });
 }
 
 /// A static order serves its own cases, as cuSolverDx's and glm's do, and the run-time order serves
 /// the rest. Where both could, the second also runs, as "run_time_order".
-template <operation Op, element_type Type, class T, int Order = pivlet::dynamic_extent>
-bool add_pivlet() {
-  constexpr bool is_static = Order != pivlet::dynamic_extent;
-  const auto add = [](const char* name, matrix_layout layout, status_kind statuses,
-                      bool takes_static_jobs = Order != pivlet::dynamic_extent) {
-    const bool is_main = layout == matrix_layout::by_rows && takes_static_jobs == is_static;
-    const auto takes = [=](const benchmark_case& job) {
-      return job.op == Op && job.type == Type && (!is_static || job.n == Order) &&
-             has_static_order(job) == takes_static_jobs &&
-             (is_main || job.data == data_kind::gaussian);
-    };
-    contenders().push_back(
-        {name, takes, set_up_as<pivlet_runner<Op, T, Order>>(layout, statuses), layout, statuses});
+enum class serves { its_own, static_jobs, both };
+
+template <operation Op, class T, int N, int K, storage Storage, class... Options>
+void add_call(const char* name, serves which = serves::its_own) {
+  constexpr bool is_static = N != pivlet::dynamic_extent;
+  const bool takes_any_data =
+      Storage == storage::by_rows && sizeof...(Options) == 0 && which == serves::its_own;
+  const auto takes = [=](const benchmark_case& job) {
+    const bool wants_static = is_static || which == serves::static_jobs;
+    return job.op == Op && job.type == type_of<T> && (!is_static || job.n == N) &&
+           (K == pivlet::dynamic_extent ? job.columns > 1 : job.columns == K) &&
+           job.is_broadcast == (Storage == storage::broadcast) &&
+           (which == serves::both || has_static_order(job) == wants_static) &&
+           (takes_any_data || job.data == data_kind::gaussian);
   };
-  add("checked", matrix_layout::by_rows, status_kind::checked);
-  add("checked_columns", matrix_layout::by_columns, status_kind::checked);
-  if constexpr (!is_decomposition(Op)) {
-    add("unchecked", matrix_layout::by_rows, status_kind::unchecked);
-    add("unchecked_columns", matrix_layout::by_columns, status_kind::unchecked);
+  const auto layout =
+      Storage == storage::by_rows ? matrix_layout::by_rows : matrix_layout::by_columns;
+  contenders().push_back(
+      {name, takes, set_up_as<pivlet_runner<Op, T, N, K, Storage, Options...>>(layout), layout,
+       sizeof...(Options) == 0 ? status_kind::checked : status_kind::unchecked});
+}
+
+template <operation Op, class T, int N, int K>
+void add_form() {
+  add_call<Op, T, N, K, storage::by_rows>("checked");
+  add_call<Op, T, N, K, storage::by_columns>("checked_columns");
+  if constexpr (K == 1 && (Op == operation::solve || Op == operation::inverse ||
+                           Op == operation::solve_positive_definite)) {
+    add_call<Op, T, N, K, storage::by_rows, pivlet::unchecked_t>("unchecked");
+    add_call<Op, T, N, K, storage::by_columns, pivlet::unchecked_t>("unchecked_columns");
   }
-  if constexpr (is_static) {
-    static_jobs().push_back(benchmark_case{Op, Type, Order}.job_name());
+  if constexpr (K == 1 && Op == operation::solve)
+    add_call<Op, T, N, K, storage::broadcast>("checked");
+  if constexpr (N != pivlet::dynamic_extent) {
+    static_jobs().push_back({Op, type_of<T>, N, data_kind::gaussian, 0, K});
   } else {
-    add("run_time_order", matrix_layout::by_rows, status_kind::checked, true);
+    add_call<Op, T, N, K, storage::by_rows>("run_time_order", serves::static_jobs);
+    add_call<Op, T, N, K, storage::pointers>("pointers", serves::both);
   }
+}
+
+/// Only `solve` is timed with several right-hand sides.
+template <operation Op, class T, int N>
+bool add_pivlet() {
+  add_form<Op, T, N, 1>();
+  if constexpr (Op == operation::solve) add_form<Op, T, N, N == pivlet::dynamic_extent ? N : 4>();
   return true;
 }
 

@@ -19,7 +19,7 @@ pivlet_add_rehearsal(gpu_sweep)
 function(pivlet_add_candidates name op type checked)
   set(routine "swept_routine<operation::${op}, element_type::${type}, ${checked}>")
   list(TRANSFORM ARGN REPLACE ".+" "${routine}::add<\\0>()" OUTPUT_VARIABLE calls)
-  pivlet_add_calls(gpu_sweep sweep_${op}_${type}_${checked}_${name}
+  pivlet_add_calls(gpu_sweep sweep_${op}_${type}_${checked}_${name}.cu
     INCLUDE gpu/sweep/candidate.cuh CALL ${calls})
 endfunction()
 

@@ -94,12 +94,12 @@ run_magma() {
 
 run_benchmarks() {
   local suite program=("${launcher[@]}" "$build/benchmarks/gpu/gpu_benchmarks" "--data=$data")
-  ! $on_simulator || program+=(--rehearse '--benchmark_filter=-/cublas/|/cusolver/')
+  ! $on_simulator || program+=(--rehearse '--benchmark_filter=-/cublas|/cusolver/')
   if ! build_step 100 gpu_benchmarks; then return; fi
   run_magma "${program[@]}"
   [[ ! -s $records/benchmarks/magma.txt ]] || program+=("--magma=$records/benchmarks/magma.txt")
   # A process for each, since a fault in one kernel would fail all that follow it.
-  for suite in targets decompositions data batches orders complex; do
+  for suite in targets families decompositions data batches orders complex; do
     step "$suite" 50 "${program[@]}" "--suites=$suite" "--csv=$records/benchmarks/$suite.csv"
   done
 }

@@ -49,7 +49,7 @@ class solver {
     const bool is_single =
         job.type == element_type::real_float || job.type == element_type::complex_float;
     const bool is_block = wanted.caller == execution::block;
-    const long long size[] = {job.n, job.n, job.outputs().front()};
+    const long long size[] = {job.n, job.n, job.outputs().front().columns};
     require(cusolverdxCreateDescriptor(&handle_));
     require(cusolverdxSetOperatorInt64s(handle_, CUSOLVERDX_OPERATOR_SIZE, 3, size));
     require(cusolverdxSetOptionStr(handle_, COMMONDX_OPTION_SYMBOL_NAME, solver_name));
@@ -176,7 +176,7 @@ launch_shape shape_for(const request& wanted) {
   const benchmark_case& job = wanted.job;
   const auto n = static_cast<std::size_t>(job.n);
   const std::size_t a_size = n * n;
-  const std::size_t x_size = n * static_cast<std::size_t>(job.outputs().front());
+  const std::size_t x_size = n * static_cast<std::size_t>(job.outputs().front().columns);
   if (wanted.caller != execution::block) {
     constexpr int threads = 64;
     return {threads, threads, job.element_bytes() * threads * ((a_size | 1) + (x_size | 1))};

@@ -107,7 +107,9 @@ class cusolverdx_runner : public runner {
 
 bool add(const char* name, execution caller) {
   const auto takes = [=](const benchmark_case& job) {
-    if (!suits_lu_peers(job) || !fits(job, caller)) return false;
+    const bool is_gesv =
+        job.is_plain() && (job.op == operation::solve || job.op == operation::inverse);
+    if (!is_gesv || !suits_peers(job) || !fits(job, caller)) return false;
     store.plan(request_for(job, caller));
     return true;
   };
