@@ -24,7 +24,8 @@ function(pivlet_add_contenders name)
   target_compile_options(${program}_${name} PRIVATE ${timed_flags})
   target_compile_definitions(${program}_${name} PRIVATE
     NDEBUG PIVLET_QUICK_BENCHMARKS=$<BOOL:${PIVLET_QUICK_BENCHMARKS}>)
-  target_link_libraries(${program}_${name} PRIVATE ${arg_LIBRARIES})
+  # Eigen is for all, since clang-tidy gives contenders/eigen.hpp the flags of any source beside it.
+  target_link_libraries(${program}_${name} PRIVATE Eigen3::Eigen ${arg_LIBRARIES})
   pivlet_configure_target(${program}_${name})
   target_link_libraries(${program} PRIVATE ${program}_${name})
 endfunction()
@@ -51,7 +52,7 @@ if(PIVLET_MKL)
 endif()
 
 pivlet_add_contenders(pivlet LIBRARIES pivlet::pivlet)
-pivlet_add_contenders(eigen LIBRARIES Eigen3::Eigen)
+pivlet_add_contenders(eigen)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 warns about its own AVX-512 intrinsics, which Eigen uses.
   target_compile_options(${program}_eigen PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)

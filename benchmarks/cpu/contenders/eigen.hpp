@@ -65,16 +65,20 @@ class eigen_task {
  private:
   struct places {
     places(const batch& data, const std::array<void*, 3>& given_outputs)
-        : job(data.job), count(data.job.count), given(data), outputs(given_outputs) {}
+        : job(data.job),
+          count(data.job.count),
+          matrices(static_cast<const T*>(data.a)),
+          right_hand_sides(static_cast<const T*>(data.b)),
+          outputs(given_outputs) {}
 
     int n() const { return N == any ? job.n : N; }
     int k() const { return K == any ? job.columns : K; }
 
     Eigen::Map<const matrix> a(std::int64_t i) const {
-      return {static_cast<const T*>(given.a) + i * n() * n(), n(), n()};
+      return {matrices + i * n() * n(), n(), n()};
     }
     Eigen::Map<const rhs> b(std::int64_t i) const {
-      return {static_cast<const T*>(given.b) + i * n() * k(), n(), k()};
+      return {right_hand_sides + i * n() * k(), n(), k()};
     }
     Eigen::Map<rhs> x(std::int64_t i) const {
       return {static_cast<T*>(outputs[0]) + i * n() * k(), n(), k()};
@@ -93,7 +97,8 @@ class eigen_task {
 
     benchmark_case job;
     std::int64_t count;
-    operands given;
+    const T* matrices;
+    const T* right_hand_sides;
     std::array<void*, 3> outputs;
   };
 

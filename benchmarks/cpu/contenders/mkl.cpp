@@ -1,5 +1,6 @@
 // MKL's compact routines, which put a matrix in each SIMD lane and do not pivot, and its batch
 // ones.
+#if __has_include(<mkl.h>)  // The linters read this file with or without it.
 #include <mkl.h>
 
 #include <algorithm>
@@ -65,6 +66,7 @@ class compact_task {
   template <class Entry>
   std::vector<Entry*> addresses(Entry* items, int length) const {
     std::vector<Entry*> all;
+    all.reserve(static_cast<std::size_t>(job_.count));
     for (std::int64_t i = 0; i < job_.count; ++i) all.push_back(items + i * length);
     return all;
   }
@@ -255,3 +257,4 @@ std::string describe() {
 
 }  // namespace
 }  // namespace pivlet_benchmarks
+#endif
