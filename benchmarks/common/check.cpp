@@ -24,12 +24,15 @@ bool is_allowed(status verdict, flaw kind, const benchmark_case& job, bool check
 }
 
 /// How many sound matrices may be called ill-conditioned. In float, the share of random ones that
-/// are grows with the order, and faster for `lu_solve`, which must allow for the worst factors.
+/// are grows with the order.
 std::int64_t most_ill_conditioned(const workload& work) {
   const benchmark_case& job = work.job();
   if (thinness_of(job.data) > 0) return job.count;
   const std::int64_t copies = (job.count - 1) / work.distinct() + 1;
-  return copies + job.count * job.n / (job.op == operation::lu_solve && job.n > 32 ? 512 : 4096);
+  // Twice the share that docs/reference/lu.md gives: it must allow for the worst factors.
+  const std::int64_t refused =
+      job.op == operation::lu_solve ? job.count * job.n * job.n / 100'000 : 0;
+  return copies + job.count * job.n / 4096 + refused;
 }
 
 template <class T>
