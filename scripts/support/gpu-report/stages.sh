@@ -95,7 +95,7 @@ run_magma() {
 run_benchmarks() {
   local suite program=("${launcher[@]}" "$build/benchmarks/gpu/gpu_benchmarks" "--data=$data")
   ! $on_simulator || program+=(--rehearse '--benchmark_filter=-/cublas|/cusolver/')
-  if ! build_step 300 gpu_benchmarks; then return; fi
+  if ! build_step 100 gpu_benchmarks; then return; fi
   run_magma "${program[@]}"
   [[ ! -s $records/benchmarks/magma.txt ]] || program+=("--magma=$records/benchmarks/magma.txt")
   # A process for each, since a fault in one kernel would fail all that follow it.
