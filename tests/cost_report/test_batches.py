@@ -44,6 +44,7 @@ def right_results(case, a, b, gradient):
         "lu_factor": lambda: eliminate(a),
         "lu_solve_transposed": lambda: [solve(a.T, b)],
         "inverse": lambda: [inverse(a)],
+        "lu_inverse": lambda: [inverse(a)],
         "inverse_positive_definite": lambda: [inverse(a)],
         "determinant": lambda: [determinant(a)],
         "slogdet": lambda: np.linalg.slogdet(a),

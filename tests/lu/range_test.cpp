@@ -68,7 +68,9 @@ TEST_CASE("a solve is ok whenever its result is a normal number, and singular be
 
 TEST_CASE("division and pivoting do not overflow near the largest and smallest numbers") {
   for (const request& how : in_both_modes(operations_of("lu"))) {
-    if (how.op == operation::determinant || how.op == operation::lu_solve) continue;
+    if (how.op == operation::determinant || how.op == operation::lu_solve ||
+        how.op == operation::lu_inverse)
+      continue;
     for (const backend& where : without_narrow_types(backends_for(how))) {
       for (const int n : assorted_orders(where)) {
         // By cofactors, as documented.

@@ -67,6 +67,9 @@ OPERATIONS = {
         option="pivlet::transposition::transposed",
         after="lu_factor",
     ),
+    "lu_inverse": Operation(
+        "lu_inverse", "lu", "lu pivots -> inverse", checks.inverse, after="lu_factor", twin="inverse"
+    ),
     "inverse": Operation("inverse", "inverse", "a -> inverse", checks.inverse),
     "determinant": Operation(
         "determinant", "determinant", "a -> determinant", checks.determinant, "unit determinant"

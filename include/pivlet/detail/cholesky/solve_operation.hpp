@@ -58,7 +58,7 @@ struct solve_positive_definite_operation : positive_definite_defaults {
   template <class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static status recover(const Context& context, int finished_rhs) {
     if constexpr (!Context::is_lean) {
-      if (context.options().wants_condition()) {
+      if (context.wants_condition()) {
         Context for_report = context;
         cholesky::scaled_factor<Context> found(for_report);
         careful::factor_in(for_report, a, found);

@@ -8,6 +8,7 @@
 #include "pivlet/detail/call/operation.hpp"
 #include "pivlet/detail/context/storage.hpp"
 #include "pivlet/detail/context/team_context.hpp"
+#include "pivlet/detail/triangular/acceptance.hpp"
 #include "pivlet/status.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
@@ -69,12 +70,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status report(Team team, const item<T>& work, f
 }
 
 /// Recovers the matrix unless it was `accepted`, fills its outputs if that fails, and reports.
-template <class Routine, int Order = 0, class Team>
+template <class Routine, int Order = 0, int Capacity = largest_order, class Team>
 PIVLET_HOST_DEVICE PIVLET_INLINE status finish_item(Team team, scratch_memory memory,
                                                     const item_for<Routine>& work, findings& found,
                                                     bool accepted, int finished_rhs) {
   using operation = typename Routine::operation;
-  const team_context<typename Routine::stored, Team, Order> context(team, memory, work, found);
+  const team_context<typename Routine::stored, Team, Order, Capacity> context(team, memory, work,
+                                                                              found);
   team.sync();
   status verdict = status::ok;
   if (!accepted) {
@@ -105,8 +107,10 @@ template <class Routine, class Team>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status recover_out_of_line(Team team, scratch_memory memory,
                                                                  const item_for<Routine>& work,
                                                                  int finished_rhs) {
+  // A CPU has stack to spare, and shares the team kernel's code.
+  constexpr int capacity = Team::is_parallel ? acceptance::largest_proven_order : largest_order;
   findings found;
-  return finish_item<Routine>(team, memory, work, found, false, finished_rhs);
+  return finish_item<Routine, 0, capacity>(team, memory, work, found, false, finished_rhs);
 }
 
 /// Finishes a matrix that a kernel did not accept. Its first `finished_rhs` columns are stored

@@ -28,8 +28,10 @@ struct findings {
 
 /// Hands out arrays from the scratch memory, as from a stack: a copy of the context takes its own
 /// after the original's, and they are free again when the copy goes. An `Order` other than 0 is the
-/// matrix's, as a constant that the compiler can pass on into the recovery.
-template <class S, class Team, int Order = 0>
+/// matrix's, as a constant that the compiler can pass on into the recovery. With a `Capacity` under
+/// `largest_order` there are no accuracy options either, which keeps the estimators and their deep
+/// stack out of a fast kernel's recovery.
+template <class S, class Team, int Order = 0, int Capacity = largest_order>
 class team_context : public Team {
  public:
   using stored = S;
@@ -40,7 +42,7 @@ class team_context : public Team {
   static constexpr bool is_team = true;
   static constexpr bool is_lean = team_traits<Team>::is_lean;
   static constexpr bool is_unrolled = false;
-  static constexpr int capacity = largest_order;
+  static constexpr int capacity = Capacity;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE team_context(Team members, scratch_memory memory,
                                                 const item<real>& work, findings& found)
@@ -64,6 +66,9 @@ class team_context : public Team {
     return least(rhs_at_once(), columns() - first);
   }
   PIVLET_HOST_DEVICE PIVLET_INLINE const settings<real>& options() const { return work_->options; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool wants_condition() const {
+    return capacity == largest_order && options().wants_condition();
+  }
   PIVLET_HOST_DEVICE findings& found() const { return *found_; }
 
   /// The members share the indices.

@@ -56,10 +56,11 @@ class doubt_marks {
     PIVLET_ROLLED
     for (; index < batch.count; index += members.size() * step) {
       const std::int64_t own = index + members.rank() * step;
-      const std::int64_t to_end =
-          members.largest(own < batch.count && is_set(batch, own) ? batch.count - own : 0);
+      const bool is_marked = own < batch.count && is_set(batch, own);
+      if (!members.any(is_marked)) continue;
+      const std::int64_t to_end = members.largest(is_marked ? batch.count - own : 0);
       members.sync();
-      if (to_end != 0) return batch.count - to_end;
+      return batch.count - to_end;
     }
     return index;
   }

@@ -286,6 +286,7 @@ class subwarp_context {
       store<Shape>(position, wanted, {memory_ + padding() * (pitch + 1), pitch, 1});
     } else {
       const auto target = operand<typename Shape::template stored<S>>(position).from(0, first);
+      sync();  // A subwarp past the batch's end may still be reading the last matrix's input.
       if constexpr (Shape::row_extent == 1) {
         if (wanted && is_active_ && members::rank() == 0) target.set(0, 0, entry(0, 0));
       } else if (wanted && is_active_) {

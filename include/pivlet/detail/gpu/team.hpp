@@ -65,6 +65,10 @@ class team {
     }
   }
 
+  __device__ PIVLET_INLINE bool any(bool condition) const {
+    return (meeting_ == nullptr ? __any_sync(lanes_, condition) : __syncthreads_or(condition)) != 0;
+  }
+
   __device__ PIVLET_INLINE std::int64_t largest(std::int64_t value) const {
     return find_largest(rank_, size_, lanes_, meeting_, value);
   }

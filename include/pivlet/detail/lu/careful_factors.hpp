@@ -176,16 +176,16 @@ class kept_factors {
         double{storage_traits<S>::unit_roundoff} / n_ * (is_narrow<S> ? 0.25 / n_ : 2);
     return careful::survives_underflow<S>(
         context_.members(), n_,
-        [=, *this](int i, int j) {
+        [&](int i, int j) {
           return times_power_of_two(widen(a_.original.get(origins()[i], j)),
                                     row_exponent(i) + columns[j] + 2 * factor_peak);
         },
-        [*this](int i, int k) {
+        [&](int i, int k) {
           return i == k ? constant<W>(times_power_of_two(1.0, factor_peak))
                         : rebalanced(i, k, factor_peak);
         },
-        [*this](int k, int j) { return rebalanced(k, j, factor_peak); },
-        [=, *this](int i, int j) {
+        [&](int k, int j) { return rebalanced(k, j, factor_peak); },
+        [&](int i, int j) {
           const int magnification = most(of_column[i] - columns[j], of_row[j] - row_exponent(i));
           return times_power_of_two(each, least(2 * factor_peak - magnification, 1000));
         });

@@ -35,8 +35,9 @@ class proven_inverse {
     R second;
   };
 
-  /// The columns sum to 1 or more on average. With none under this, A is as good as balanced.
-  static constexpr double smallest_balanced_column = 1.0 / 16;
+  /// The columns sum to 1 or more on average. With none under this, scaling them too would
+  /// balance A. Below it, the rows' scales may be far from a balance, which zeros then hide.
+  static constexpr double smallest_balanced_column = 1.0 / 128;
 
  public:
   /// Finds the inverse of the operand at `position`, and returns whether it is certified.
@@ -143,15 +144,19 @@ class proven_inverse {
     wanted = both(both(wanted, fits(opaque(peak * largest_scale_))),
                   is_smaller(size, constant<R>(widest_inverse_range<T>)));
 
-    // A residual that is small in norm is enough if A is balanced, and if it moves the caller's X
-    // no more than X's own sensitivity explains.
+    // A residual that is small in norm is enough if A is nearly balanced, and if it moves the
+    // caller's X no more than X's own sensitivity explains.
     const R limit(2 * acceptance::stable_backward_error<R>(n));
-    mask is_stable =
-        both(is_smaller(along_row, limit * size), is_smaller(size * in_units, limit * sensitivity));
-    sum_magnitudes(context_, a_.transposed(), [&](int /*j*/, R sum) PIVLET_INLINE_LAMBDA {
-      is_stable = both(is_stable, is_smaller(constant<R>(smallest_balanced_column), sum));
+    mask is_balanced(true);
+    running_largest<R> balanced_size;
+    sum_magnitudes(context_, a_.transposed(), [&](int j, R sum) PIVLET_INLINE_LAMBDA {
+      is_balanced = both(is_balanced, is_smaller(constant<R>(smallest_balanced_column), sum));
+      balanced_size.add(sum * z(j));
     });
-    is_stable = context_.all(is_stable);
+    mask is_stable =
+        both(both(context_.all(is_balanced),
+                  is_smaller(along_row, limit * context_.largest_of(balanced_size.value()))),
+             is_smaller(size * in_units, limit * sensitivity));
     if (any(context_, both(wanted, !is_stable)))
       is_stable = either(is_stable, is_stable_in_any_scaling(limit));
     return both(wanted, is_stable);

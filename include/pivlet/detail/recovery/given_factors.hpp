@@ -109,7 +109,7 @@ PIVLET_HOST_DEVICE status solve_with_factors(const Context& context, Matrix fact
       rounding.add(magnitude(lost) * check.shrinks(rhs));
     });
     const double known_error = wide.largest_of(rounding.value()) + check.storage_losses;
-    if (n <= acceptance::largest_proven_order) {
+    if (!acceptance::is_large(context)) {
       measure_residuals<S>(wide, solver, check, b, width);
     } else {
       check.find_weights(width);

@@ -239,7 +239,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto requests_in([[maybe_unused]] const Context
     return no_requests{};
   } else {
     const auto& options = context.options();
-    return requests{options.has(option::refine), with_condition && options.wants_condition(),
+    return requests{options.has(option::refine), with_condition && context.wants_condition(),
                     options.has(option::backward_error), &context.found(), first};
   }
 }

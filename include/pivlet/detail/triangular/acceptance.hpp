@@ -27,6 +27,11 @@ PIVLET_NAMESPACE_BEGIN(detail::acceptance)
 /// would refuse most dense float matrices.
 inline constexpr int largest_proven_order = 32;
 
+template <class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool is_large(const Context& context) {
+  return Context::capacity > largest_proven_order && context.order() > largest_proven_order;
+}
+
 /// The limit on a proven relative error. It is measured against the computed result, and 0.09 of
 /// that is under 10% of the true one.
 inline constexpr double largest_error = 0.09;

@@ -129,7 +129,7 @@ class substitution_check {
                                                      [[maybe_unused]] int width, mask wanted,
                                                      T known_error = storage_losses) {
     const auto system = solver_.system;
-    const bool is_large = Context::is_team && context_.order() > acceptance::largest_proven_order;
+    const bool is_large = acceptance::is_large(context_);
     // Finite weights show that the triangles are finite, and x = 0 needs no other test.
     wanted = both(wanted, is_far_from_overflow(largest_entry(context_, residuals.view())));
     mask certified = is_zero(shrink_);
@@ -158,7 +158,7 @@ class substitution_check {
   /// Reports an estimate of the last solutions' sensitivity, if the options ask for it.
   PIVLET_HOST_DEVICE PIVLET_INLINE void report_condition([[maybe_unused]] int width) {
     if constexpr (Context::is_team) {
-      if (!context_.options().wants_condition() || context_.order() == 0) return;
+      if (!context_.wants_condition() || context_.order() == 0) return;
       find_unknowns(width);
       const weighing how = Solver::has_pivots ? weighing::like_matrix : weighing::worst;
       context_.found().add_condition(
