@@ -75,6 +75,8 @@ TEST_CASE("storage serves every order up to its own, through views of run-time o
     const auto found = run_teams<as_items, 0>(given, {place::global}, n, dim3(10, 10));
     check_results(given[0], found[0], n);
     check_same_bits(run_teams<as_items, 32>(given, {place::global}, n), found);
+    // With its panel in shared memory, a block factors in registers.
+    check_same_bits(run_teams<as_items, 0>(given, {place::dynamic_shared}, n, dim3(75)), found);
   }
 }
 

@@ -158,6 +158,10 @@ class divisor {
     return opaque(dividend * scale_) * reciprocal_;
   }
 
+  /// The two factors that `divide` multiplies by, in turn.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R scale() const { return scale_; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE V reciprocal() const { return reciprocal_; }
+
  private:
   V reciprocal_;
   R scale_;

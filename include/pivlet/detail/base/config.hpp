@@ -42,6 +42,13 @@
 #define PIVLET_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 #endif
 
+// For a long routine of the CPU's. GCC would compile another copy for each constant argument.
+#if defined(__GNUC__) && !defined(__clang__)
+#define PIVLET_ONE_COPY __attribute__((noinline, noclone))
+#else
+#define PIVLET_ONE_COPY PIVLET_OUT_OF_LINE
+#endif
+
 // For host code that is rare or short of work. At -O3 it would take longer to compile than a
 // kernel.
 #if defined(__GNUC__) && !defined(__CUDA_ARCH__)

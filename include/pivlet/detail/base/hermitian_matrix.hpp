@@ -67,21 +67,33 @@ struct hermitian_matrix {
     return (i < j) == stored.is_upper ? entry : conjugate_exactly(entry);
   }
 
-  /// Copies both triangles in one thread, reading the stored one in the order of memory.
-  template <class V>
-  PIVLET_HOST_DEVICE void copy_to(const array_view<V> square) const {
+  /// Copies both triangles, reading the stored one in the order of memory.
+  template <class Team, class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void copy_to(const Team& members,
+                                                const array_view<V> square) const {
+    const int n = stored.order;
     const bool by_rows = stored.runs_along_rows();
     const bool holds_rows = by_rows != stored.is_upper;  // Of the matrix, and not its columns.
-    const auto step =
-        holds_rows && !stored.is_packed ? stored.entries.column_stride : stored.entries.row_stride;
-    for (int k = 0; k < stored.order; ++k) {
-      const S* const on_diagonal = &stored(k, k);
-      const int last = by_rows ? k : stored.order;
-      square(k, k) = convert<V>(get(k, k));
-      for (int m = by_rows ? 0 : k + 1; m < last; ++m) {
-        const V entry = convert<V>(load(on_diagonal + (m - k) * step));
-        square(k, m) = holds_rows ? entry : conjugate(entry);
-        square(m, k) = holds_rows ? conjugate(entry) : entry;
+    const bool is_packed = stored.is_packed;
+    const auto lines = holds_rows && !is_packed ? stored.entries.transposed() : stored.entries;
+    const auto copy = [=](int k, int m) PIVLET_INLINE_LAMBDA {
+      const int before = is_packed ? (by_rows ? packed_size(k) : k * n - packed_size(k)) : 0;
+      const V entry = convert<V>(lines.get(before + m, is_packed ? 0 : k));
+      square(k, m) = holds_rows ? entry : conjugate_exactly(entry);
+      square(m, k) = holds_rows ? conjugate_exactly(entry) : entry;
+    };
+    for (const int k : members.share(0, n)) square(k, k) = convert<V>(get(k, k));
+    if constexpr (Team::is_parallel) {
+      // A short line and a long one together have n entries, so no member waits.
+      members.for_each_entry(n / 2, n, [&](int pair, int place) PIVLET_INLINE_LAMBDA {
+        const bool is_long = place > pair;
+        const int k = is_long ? n - 1 - pair : pair + 1;
+        const int m = is_long ? place - pair - 1 : place;
+        if (!is_long || k > pair + 1) copy(by_rows ? k : n - 1 - k, by_rows ? m : n - 1 - m);
+      });
+    } else {
+      for (int k = 0; k < n; ++k) {
+        for (int m = by_rows ? 0 : k + 1; m < (by_rows ? k : n); ++m) copy(k, m);
       }
     }
   }

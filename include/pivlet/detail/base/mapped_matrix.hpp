@@ -69,7 +69,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE Pack as_read_from(Matrix /*a*/, Pack entries) {
   return entries;
 }
 template <class Matrix, class Pack>
-PIVLET_HOST_DEVICE PIVLET_INLINE Pack as_read_from(mapped_matrix<Matrix, as_comparison> /*a*/,
+PIVLET_HOST_DEVICE PIVLET_INLINE auto as_read_from(mapped_matrix<Matrix, as_comparison> /*a*/,
                                                    Pack entries) {
   return as_comparison::of(entries);
 }

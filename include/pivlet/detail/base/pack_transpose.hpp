@@ -84,6 +84,25 @@ class piece_transposer {
     }
   }
 
+  /// A register of the pieces at `first`, `first + stride`, and so on.
+  static PIVLET_INLINE native load_pieces(const T* first, [[maybe_unused]] std::ptrdiff_t stride) {
+#if PIVLET_SIMD_BYTES == 16
+    return native(load_piece(first));
+#elif PIVLET_SIMD_BYTES == 32
+    return native(load_two_pieces(first, stride));
+#elif defined(__clang__)
+    return native(__builtin_shufflevector(load_two_pieces(first, stride),
+                                          load_two_pieces(first + 2 * stride, stride), 0, 1, 2, 3,
+                                          4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+#else
+    auto all = __builtin_ia32_ps512_ps(load_piece(first));
+    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + stride), 1, all, 0xffff);
+    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + 2 * stride), 2, all, 0xffff);
+    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + 3 * stride), 3, all, 0xffff);
+    return native(all);
+#endif
+  }
+
  private:
   using piece_extent = fixed_extent<length>;
 
@@ -103,25 +122,6 @@ class piece_transposer {
     quad piece;
     std::memcpy(&piece, source, sizeof piece);
     return piece;
-  }
-
-  /// A register of the pieces at `first`, `first + stride`, and so on.
-  static PIVLET_INLINE native load_pieces(const T* first, [[maybe_unused]] std::ptrdiff_t stride) {
-#if PIVLET_SIMD_BYTES == 16
-    return native(load_piece(first));
-#elif PIVLET_SIMD_BYTES == 32
-    return native(load_two_pieces(first, stride));
-#elif defined(__clang__)
-    return native(__builtin_shufflevector(load_two_pieces(first, stride),
-                                          load_two_pieces(first + 2 * stride, stride), 0, 1, 2, 3,
-                                          4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
-#else
-    auto all = __builtin_ia32_ps512_ps(load_piece(first));
-    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + stride), 1, all, 0xffff);
-    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + 2 * stride), 2, all, 0xffff);
-    all = __builtin_ia32_insertf32x4_mask(all, load_piece(first + 3 * stride), 3, all, 0xffff);
-    return native(all);
-#endif
   }
 
 #if PIVLET_SIMD_BYTES > 16

@@ -51,6 +51,14 @@ __device__ PIVLET_INLINE Bits opaque_bits(Bits bits) {
   return bits;
 }
 
+/// Keeps an address whole. The compiler would split off its offset, and add that again, in 64 bits,
+/// at every use.
+template <class T>
+__device__ PIVLET_INLINE T* pinned(T* address) {
+  asm("" : "+l"(address));
+  return address;
+}
+
 /// Keeps an address in shared memory in a register. The compiler would work it out at every use.
 template <class T>
 __device__ PIVLET_INLINE T* computed_once(T* shared) {

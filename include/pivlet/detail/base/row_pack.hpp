@@ -4,6 +4,7 @@
 #include "pivlet/detail/base/complex.hpp"
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/pack.hpp"
+#include "pivlet/detail/base/pack_transpose.hpp"
 
 #if PIVLET_SIMD_BYTES != 0
 
@@ -12,9 +13,17 @@ PIVLET_NAMESPACE_BEGIN(detail::host)
 template <class T>
 inline constexpr int lanes_of = lane_traits<widest_pack<T>>::lanes;
 
+/// The entries in a pack, if a complex one keeps its parts side by side.
+template <class V>
+inline constexpr int entries_in_pack = PIVLET_SIMD_BYTES / int{sizeof(V)};
+
 /// The order of the triangles that are solved in registers: a whole number of packs.
-template <class T>
-inline constexpr int block_order = most(lanes_of<T>, 8);
+template <class V>
+inline constexpr int block_order = most(entries_in_pack<V>, sizeof(V) <= 8 ? 8 : 4);
+
+/// An entry in each lane. Complex ones have a pack for each part.
+template <class V, class Part = part_of<V>>
+using run_of = with_part<V, widest_pack<Part>>;
 
 /// A loop that is unrolled, so that the arrays that it indexes stay in registers.
 template <int Count, class Visit>
@@ -72,15 +81,6 @@ PIVLET_INLINE widest_pack<double> load_widened(const float* source,
   typename simd_register<float, PIVLET_SIMD_BYTES / 2>::type narrow;
   std::memcpy(&narrow, source, sizeof narrow);
   return widest_pack<double>(widest_pack<double>::native{double{narrow[Lane]}...});
-}
-
-template <class Sum, class T>
-PIVLET_INLINE widest_pack<Sum> load_as(const T* source) {
-  if constexpr (std::is_same_v<Sum, T>) {
-    return load_row_pack(source);
-  } else {
-    return load_widened(source, std::make_integer_sequence<int, lanes_of<Sum>>{});
-  }
 }
 
 /// Pins a pack to a register, or GCC would load it again for each of its uses.
@@ -178,6 +178,84 @@ PIVLET_INLINE P spread_lane(P values) {
   return shuffle<0, Lane, 0>(values, values);
 }
 
+/// In each piece of `Length` lanes: every second lane of one pack's piece, and then of another's.
+template <int First, int Length, int Lanes>
+struct every_second_lane {
+  static constexpr int of(int lane) {
+    const int within = 2 * (lane % Length) + First;
+    return lane / Length * Length + within % Length + within / Length * Lanes;
+  }
+};
+
+/// Two packs' lanes in turn, from lane `First` on.
+template <int First, int Lanes>
+struct lanes_in_turn {
+  static constexpr int of(int lane) { return First + lane / 2 + lane % 2 * Lanes; }
+};
+
+/// A run of entries at any alignment, with their parts converted to `Part`.
+template <class Part, class V>
+PIVLET_INLINE run_of<V, Part> load_as(const V* source) {
+  constexpr std::make_integer_sequence<int, lanes_of<Part>> lanes;
+  if constexpr (is_complex<V>) {
+    using T = part_of<V>;
+    const auto* const parts = reinterpret_cast<const T*>(source);
+    if constexpr (std::is_same_v<Part, T>) {
+      using P = widest_pack<T>;
+      constexpr int length = piece_transposer<T>::length;
+      const P low(piece_transposer<T>::load_pieces(parts, 2 * length));
+      const P high(piece_transposer<T>::load_pieces(parts + length, 2 * length));
+      return {shuffle<every_second_lane<0, length, lanes_of<T>>>(low, high, lanes),
+              shuffle<every_second_lane<1, length, lanes_of<T>>>(low, high, lanes)};
+    } else {
+      const auto low = load_widened(parts, lanes);
+      const auto high = load_widened(parts + lanes_of<Part>, lanes);
+      return {shuffle<every_second_lane<0, lanes_of<Part>, lanes_of<Part>>>(low, high, lanes),
+              shuffle<every_second_lane<1, lanes_of<Part>, lanes_of<Part>>>(low, high, lanes)};
+    }
+  } else if constexpr (std::is_same_v<Part, V>) {
+    return load_row_pack(source);
+  } else {
+    return load_widened(source, lanes);
+  }
+}
+
+template <class V>
+PIVLET_INLINE void store_run(V* target, run_of<V> values) {
+  if constexpr (is_complex<V>) {
+    constexpr int count = lanes_of<part_of<V>>;
+    constexpr std::make_integer_sequence<int, count> lanes;
+    store_row_pack(target, shuffle<lanes_in_turn<0, count>>(values.re, values.im, lanes));
+    store_row_pack(target + count / 2,
+                   shuffle<lanes_in_turn<count / 2, count>>(values.re, values.im, lanes));
+  } else {
+    store_row_pack(target, values);
+  }
+}
+
+/// One entry, in every lane.
+template <class V>
+PIVLET_INLINE run_of<V> spread_entry(V entry) {
+  using P = widest_pack<part_of<V>>;
+  if constexpr (is_complex<V>) {
+    return {P(entry.re), P(entry.im)};
+  } else {
+    return P(entry);
+  }
+}
+
+/// `sum - a b`, where `b` and `sum` are from `load_row_pack`. It rounds as `multiply_subtract` does.
+template <class V, class P>
+PIVLET_INLINE P subtract_multiple(V a, P b, P sum) {
+  if constexpr (is_complex<V>) {
+    const P exchanged = flip_lanes<1>(b);
+    const P over_i = alternate_lanes<1>(exchanged, -exchanged);  // (re, im) becomes (im, -re).
+    return multiply_add(P(a.im), over_i, subtract_product(P(a.re), b, sum));
+  } else {
+    return subtract_product(P(a), b, sum);
+  }
+}
+
 /// Combines all the lanes, in every lane.
 template <int Distance = 1, class P, class Combine>
 PIVLET_INLINE P fold_lanes(P values, Combine combine) {
@@ -194,22 +272,36 @@ PIVLET_INLINE P largest_lane(P values) {
   return fold_lanes(values, [](P a, P b) PIVLET_INLINE_LAMBDA { return larger(a, b); });
 }
 
-/// Lane `l` is the sum of the lanes of `packs[l]`.
-template <class P, int Count = lane_traits<P>::lanes>
-PIVLET_INLINE P sum_each(const P* packs) {
+/// Lane `l` combines the lanes of `pack_at(first + l)`.
+template <class P, int Count = lane_traits<P>::lanes, class PackAt, class Combine>
+PIVLET_INLINE P fold_each(const PackAt& pack_at, Combine combine, int first = 0) {
   if constexpr (Count == 1) {
-    return packs[0];
+    return pack_at(first);
   } else {
     constexpr int half = Count / 2;
-    const P low = sum_each<P, half>(packs);
-    const P high = sum_each<P, half>(packs + half);
+    const P low = fold_each<P, half>(pack_at, combine, first);
+    const P high = fold_each<P, half>(pack_at, combine, first + half);
     // At this width, x86 has no single shuffle for the second form.
     if constexpr (half * sizeof(scalar_of<P>) < 8) {
-      return alternate_lanes<half>(low, high) + flip_lanes<half>(alternate_lanes<half>(high, low));
+      return combine(alternate_lanes<half>(low, high),
+                     flip_lanes<half>(alternate_lanes<half>(high, low)));
     } else {
-      return shuffle<~half, 0, odd_runs(half)>(low, high) +
-             shuffle<~half, half, odd_runs(half)>(low, high);
+      return combine(shuffle<~half, 0, odd_runs(half)>(low, high),
+                     shuffle<~half, half, odd_runs(half)>(low, high));
     }
+  }
+}
+
+/// Lane `l` is the sum of the lanes of `runs[l]`.
+template <class Run>
+PIVLET_INLINE Run sum_each(const Run* runs) {
+  using P = part_of<Run>;
+  const auto add = [](P a, P b) PIVLET_INLINE_LAMBDA { return a + b; };
+  if constexpr (is_complex<Run>) {
+    return {fold_each<P>([&](int l) PIVLET_INLINE_LAMBDA { return runs[l].re; }, add),
+            fold_each<P>([&](int l) PIVLET_INLINE_LAMBDA { return runs[l].im; }, add)};
+  } else {
+    return fold_each<P>([&](int l) PIVLET_INLINE_LAMBDA { return runs[l]; }, add);
   }
 }
 

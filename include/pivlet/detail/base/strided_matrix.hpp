@@ -35,6 +35,11 @@ struct strided_matrix {
     return {&(*this)(rows - 1, 0), -row_stride, column_stride};
   }
 
+  /// Whether a column's entries are nearer each other in memory than a row's.
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool runs_down_columns() const {
+    return most<Stride>(row_stride, -row_stride) < most<Stride>(column_stride, -column_stride);
+  }
+
   /// So that code can treat this like an array that owns its elements.
   PIVLET_HOST_DEVICE PIVLET_INLINE strided_matrix view() const { return *this; }
 };

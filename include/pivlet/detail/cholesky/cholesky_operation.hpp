@@ -133,10 +133,10 @@ struct cholesky_operation : positive_definite_defaults {
   template <class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void unscale(const Context& context,
                                                        cholesky::scaled_factor<Context>& found) {
-    context.for_each_entry(
-        context.order(), context.order(), [&](int i, int j) PIVLET_INLINE_LAMBDA {
-          found.entries(i, j) = found.entries(i, j) * reciprocal_of_power(found.scales(most(i, j)));
-        });
+    rescale(context, found.entries.view(), found.scales.view(), found.entries.view(),
+            [](auto of_row, auto of_column, auto is_lower) PIVLET_INLINE_LAMBDA {
+              return reciprocal_of_power(select(is_lower, of_row, of_column));
+            });
     context.sync();
   }
 
@@ -157,10 +157,8 @@ struct cholesky_operation : positive_definite_defaults {
                                                      typename Context::mask wanted,
                                                      array_view<V> l) {
     const bool is_upper = context.options().is_upper();
-    context.template write<shape::symmetric>(
-        factor, wanted, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-          return i == j || (i < j) == is_upper ? l(i, j) : constant<V>(0);
-        });
+    context.template write<shape::symmetric>(factor, wanted,
+ square_entries<V>{l, is_upper, !is_upper});
   }
 };
 

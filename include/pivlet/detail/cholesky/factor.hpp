@@ -5,18 +5,12 @@
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
+#include "pivlet/detail/cholesky/pivot_root.hpp"
+#include "pivlet/detail/cholesky/team_factor.hpp"
 #include "pivlet/detail/context/context.hpp"
-#include "pivlet/detail/context/scratch.hpp"
-#include "pivlet/detail/context/solo_team.hpp"
 #include "pivlet/detail/triangular/substitute.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::cholesky)
-
-/// False for NaN, whatever the compiler's flags.
-template <class R>
-PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_positive(R pivot) {
-  return both(pivot > constant<R>(0), !is_smaller(R(infinity<scalar_of<R>>()), pivot));
-}
 
 /// The power of two whose square takes a normal diagonal entry to between 1 and 4.
 template <class R>
@@ -26,45 +20,33 @@ PIVLET_HOST_DEVICE PIVLET_INLINE R scale_for(R diagonal_entry) {
   return reciprocal_of_power(power_of_two_below(square_root(between_powers)));
 }
 
-/// `c -= a b`. Ends with a `sync`, unless the product is empty.
+/// `c -= a b` for one row, in lanes.
 template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void subtract_product(const Context& context, array_view<V> a,
-                                                       array_view<V> b, array_view<V> c, int rows,
+                                                       array_view<V> b, array_view<V> c,
                                                        int columns, int depth) {
-  if constexpr (Context::is_team) {
-    if (depth == 0) return;
-    context.apply(product_update<array_view<V>, V>{a, b, c, rows, columns, depth});
-    context.sync();
-  } else {
-    context.for_each_entry(rows, columns, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      V sum = c(i, j);
-      context.repeat(0, depth, [&](int k) PIVLET_INLINE_LAMBDA {
-        sum = multiply_subtract(a(i, k), b(k, j), sum);
-      });
-      c(i, j) = sum;
+  context.for_each_entry(1, columns, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+    V sum = c(i, j);
+    context.repeat(0, depth, [&](int k) PIVLET_INLINE_LAMBDA {
+      sum = multiply_subtract(a(i, k), b(k, j), sum);
     });
-  }
+    c(i, j) = sum;
+  });
 }
 
-/// Finds row `k` of L^H. The products of the rows before `first` have been subtracted already.
+/// Finds row `k` of L^H, in lanes.
 template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask finish_row(const Context& context,
-                                                                   array_view<V> a, int first,
-                                                                   int k) {
-  using R = part_of<V>;
+                                                                   array_view<V> a, int k) {
   const int n = context.order();
-  subtract_product(context, a.from(k, first), a.from(first, k), a.from(k, k), 1, n - k, k - first);
-  const R pivot = real_part(a(k, k));
-  const auto is_usable = is_positive(pivot);
-  const R root = opaque(square_root(select(is_usable, pivot, constant<R>(1))));
-  const R shrink = opaque(reciprocal_of_normal(root));
+  subtract_product(context, a.from(k, 0), a.from(0, k), a.from(k, k), n - k, k);
+  const pivot_root<part_of<V>> pivot(real_part(a(k, k)));
   context.for_each(k + 1, n, [&](int j) PIVLET_INLINE_LAMBDA {
-    a(k, j) = a(k, j) * shrink;
+    a(k, j) = a(k, j) * pivot.shrink;
     a(j, k) = conjugate(a(k, j));
   });
-  context.sync();
-  context.for_each(k, k + 1, [&](int /*k*/) PIVLET_INLINE_LAMBDA { a(k, k) = from_real<V>(root); });
-  return is_usable;
+  a(k, k) = from_real<V>(pivot.root);
+  return pivot.is_usable;
 }
 
 /// Returns whether every pivot was positive. Ends with a `sync`.
@@ -72,25 +54,15 @@ template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask factor(const Context& context,
                                                                array_view<V> a) {
   return compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
-    const int n = context.order();
-    typename Context::mask are_positive(true);
     if constexpr (Context::is_team) {
-      // A panel of rows at a time, so that most of the work is one product.
-      for (int first = 0; first < n && are_positive; first += panel_width<V>(n)) {
-        const int rows = least(panel_width<V>(n), n - first);
-        subtract_product(context, a.from(first, 0), a.from(0, first), a.from(first, first), rows,
-                         n - first, first);
-        PIVLET_ROLLED
-        for (int k = first; k < first + rows && are_positive; ++k)
-          are_positive = finish_row(context, a, first, k);
-      }
-      context.sync();
+      return factor_in_team(context, a);
     } else {
-      context.repeat(0, n, [&](int k) PIVLET_INLINE_LAMBDA {
-        are_positive = both(are_positive, finish_row(context, a, 0, k));
+      typename Context::mask are_positive(true);
+      context.repeat(0, context.order(), [&](int k) PIVLET_INLINE_LAMBDA {
+        are_positive = both(are_positive, finish_row(context, a, k));
       });
+      return are_positive;
     }
-    return are_positive;
   });
 }
 
@@ -100,36 +72,44 @@ PIVLET_HOST_DEVICE PIVLET_INLINE triangles<array_view<V>> system_of(array_view<V
   return {factors, diagonal_kind::stored, diagonal_kind::stored};
 }
 
+template <class Context, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE void invert_in_lanes(const Context& context, array_view<V> a,
+                                                      array_view<V> spare) {
+  using R = part_of<V>;
+  const int n = context.order();
+  const array_view<V> sums = spare.transposed();
+  context.repeat(0, n, [&](int done) PIVLET_INLINE_LAMBDA {
+    const int k = n - 1 - done;
+    if (done > 0) {
+      subtract_product(context, a.from(k, k + 1), a.from(k + 1, k + 1), sums.from(0, k + 1), done,
+                       done);
+    }
+    const R shrink = opaque(reciprocal_of_normal(real_part(a(k, k))));
+    V growth = constant<V>(1);
+    context.repeat(k + 1, n, [&](int j) PIVLET_INLINE_LAMBDA {
+      growth = multiply_subtract(a(k, j), conjugate(spare(j)), growth);
+    });
+    context.for_each(k, n, [&](int j) PIVLET_INLINE_LAMBDA {
+      const V entry =
+          (j == k ? from_real<V>(opaque(real_part(growth) * shrink)) : spare(j)) * shrink;
+      a(j, k) = conjugate(entry);
+      a(k, j) = entry;
+      spare(j) = constant<V>(0);
+    });
+  });
+}
+
 /// Replaces the factors with the inverse X. L^H X = L^-1 is lower triangular, which gives each row
 /// of X from those below it (Takahashi's recurrence). `spare` is a column. Ends with a `sync`.
 template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, array_view<V> a,
                                              array_view<V> spare) {
-  using R = part_of<V>;
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
-    const int n = context.order();
-    const array_view<V> sums = spare.transposed();
-    context.repeat(0, n, [&](int done) PIVLET_INLINE_LAMBDA {
-      const int k = n - 1 - done;
-      if (done > 0) {
-        subtract_product(context, a.from(k, k + 1), a.from(k + 1, k + 1), sums.from(0, k + 1), 1,
-                         done, done);
-      }
-      const R shrink = opaque(reciprocal_of_normal(real_part(a(k, k))));
-      V growth = constant<V>(1);
-      context.repeat(k + 1, n, [&](int j) PIVLET_INLINE_LAMBDA {
-        growth = multiply_subtract(a(k, j), conjugate(spare(j)), growth);
-      });
-      context.sync();
-      context.for_each(k, n, [&](int j) PIVLET_INLINE_LAMBDA {
-        const V entry =
-            (j == k ? from_real<V>(opaque(real_part(growth) * shrink)) : spare(j)) * shrink;
-        a(j, k) = conjugate(entry);
-        a(k, j) = entry;
-        spare(j) = constant<V>(0);
-      });
-      context.sync();
-    });
+    if constexpr (Context::is_team) {
+      invert_in_team(context, a, spare);
+    } else {
+      invert_in_lanes(context, a, spare);
+    }
   });
 }
 

@@ -149,7 +149,7 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
                                                      typename Context::mask wanted,
                                                      cholesky::scaled_factor<Context>& found) {
     context.template write<shape::symmetric>(
-        inverses, wanted, [&](int i, int j) PIVLET_INLINE_LAMBDA { return found.entries(i, j); });
+        inverses, wanted, square_entries<typename Context::value>{found.entries.view()});
   }
 };
 

@@ -55,9 +55,9 @@ class scaled_factor {
     context.for_each(
         0, n, [&](int i) PIVLET_INLINE_LAMBDA { scales(i) = scale_for(real_part(a(i, i))); });
     largest_scale = largest_entry(context, scales.view());
-    context.for_each_entry(n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      entries(i, j) = opaque(a(i, j) * scale_of(i, j));
-    });
+    rescale(context, a, scales.view(), entries.view(),
+            [](auto of_row, auto of_column, auto /*is_lower*/)
+                PIVLET_INLINE_LAMBDA { return of_row * of_column; });
     context.sync();
     if (n > acceptance::largest_proven_order) norm_ = norm_of(context, entries.view());
     const mask are_positive = factor(context, entries.view());
@@ -151,6 +151,12 @@ class scaled_factor {
     const auto a = context.hermitian(position);
     context.for_each(0, n, [&](int j) { z(j) = z(j) * scales(j); });
     context.sync();
+    if constexpr (has_simd_passes<Context, typename Context::stored>) {
+      if (simd_passes_of<Context, V>::multiply(a, z.data)) {
+        return acceptance::seems_nonsingular(
+            largest_over_rows(context, [&](int i) { return magnitude(p(i) + z(i) * -scales(i)); }));
+      }
+    }
     return acceptance::seems_nonsingular(largest_over_rows(context, [&](int i) {
       // Two loops, since a triangle's entries have one stride before the diagonal and another
       // after.

@@ -8,22 +8,28 @@
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
-/// Whether a team has `simd_passes<T>`: SIMD passes over a real matrix of order above
-/// `largest_compact_order`. They may split a sum, and so round differently. See
-/// cpu/large_passes.hpp.
+/// Whether a team has `simd_passes<T>`: SIMD passes over a large matrix. They may split a sum, and so
+/// round differently. See cpu/large_passes.hpp.
 template <class Team, class T, class = void>
 inline constexpr bool has_simd_passes = false;
 template <class Team, class T>
 inline constexpr bool
-    has_simd_passes<Team, T, std::void_t<typename Team::template simd_passes<float>>> = is_real<T>;
+    has_simd_passes<Team, T, std::void_t<typename Team::template simd_passes<float>>> = is_real<part_of<T>>;
 
 template <class Team, class T>
 using simd_passes_of = typename Team::template simd_passes<T>;
 
-/// Whether a team uses its SIMD passes at this order, and so pads its scratch arrays.
+/// Whether a team pads its scratch arrays at this order, and substitutes by SIMD.
 template <class Team>
 PIVLET_HOST_DEVICE constexpr bool is_padded(int order) {
   return has_simd_passes<Team, float> && order > largest_compact_order;
+}
+
+/// Whether a team that has SIMD passes uses them at this order. They start where a CPU's batches stop
+/// giving each matrix a lane.
+template <class T>
+PIVLET_HOST_DEVICE constexpr bool suits_simd_passes(int order) {
+  return order > (is_complex<T> ? largest_compact_order / 2 : largest_compact_order);
 }
 
 template <class Matrix>
@@ -48,15 +54,93 @@ PIVLET_HOST_DEVICE PIVLET_INLINE strided_matrix<const entry_of<Matrix>> read_onl
   return {a.data, a.row_stride, a.column_stride};
 }
 
-/// Copies a square matrix by a SIMD pass, or returns false if none suits it. `scales`, unless null,
+/// Multiplies each entry of `source` by `factor(scales(i), scales(j), j < i)`, into `target`, which
+/// may be the same. `factor` takes scalars and packs.
+template <class Context, class V, class R, class Factor>
+PIVLET_HOST_DEVICE PIVLET_INLINE void rescale(const Context& context, array_view<V> source,
+                                              array_view<R> scales, array_view<V> target,
+                                              Factor factor) {
+  const int n = context.order();
+  if constexpr (has_simd_passes<Context, V>) {
+    if (suits_simd_passes<V>(n))
+      return simd_passes_of<Context, V>::rescale(source, scales.data, target, n, factor);
+  }
+  const auto scaled = [scales = scales.data, factor](V entry, int i, int j) PIVLET_INLINE_LAMBDA {
+    const R of_row = scales[i];
+    const R of_column = scales[j];
+    return opaque(entry * opaque(j < i ? factor(of_row, of_column, mask_of<R>(true))
+                                       : factor(of_row, of_column, mask_of<R>(false))));
+  };
+  if constexpr (Context::is_parallel) {
+    context.map_square(source, target, n, scaled);
+  } else {
+    context.for_each_entry(
+        n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA { target(i, j) = scaled(source(i, j), i, j); });
+  }
+}
+
+/// A square in scratch memory, as the `entry` of a context's `write`, which can then copy it whole.
+template <class V>
+struct square_entries {
+  array_view<V> square;
+  /// If the square is Hermitian, zeros may replace one of its triangles, but for the diagonal.
+  bool drops_lower = false;
+  bool drops_upper = false;
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE V operator()(int i, int j) const {
+    return is_dropped(i, j) ? constant<V>(0) : square(i, j);
+  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool is_dropped(int i, int j) const {
+    return (drops_lower && i > j) || (drops_upper && i < j);
+  }
+};
+
+/// For a team: sets a square output to `entry(i, j)` by a tuned pass, or returns false if none suits.
+template <class Context, class Target, class Entry>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool write_tuned(const Context& /*context*/, Target /*target*/,
+                                                  Entry /*entry*/) {
+  return false;
+}
+template <class Context, class S, class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool write_tuned([[maybe_unused]] const Context& context,
+                                                  [[maybe_unused]] strided_matrix<S> target,
+                                                  [[maybe_unused]] square_entries<V> entry) {
+  if constexpr (has_simd_passes<Context, S>) {
+    // Up to this order, a seal may keep a factor from being Hermitian.
+    return context.order() > largest_compact_order &&
+           simd_passes_of<Context, V>::write(entry, target, context.order());
+  } else if constexpr (Context::is_parallel) {
+    if (target.runs_down_columns()) {
+      target = target.transposed();
+      entry = {entry.square.transposed(), entry.drops_upper, entry.drops_lower};
+    }
+    context.map_square(entry.square, target, context.order(),
+                       [entry](V value, int i, int j) PIVLET_INLINE_LAMBDA {
+                         return select(entry.is_dropped(i, j), constant<V>(0), value);
+                       });
+    return true;
+  } else {
+    return false;
+  }
+}
+
+/// Copies a square matrix by a tuned pass, or returns false if none suits it. `scales`, unless null,
 /// multiply the rows.
 template <class Context, class Matrix, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE bool copy_by_simd(
     [[maybe_unused]] const Context& context, [[maybe_unused]] Matrix source,
     [[maybe_unused]] const typename Context::real* scales, [[maybe_unused]] array_view<V> target) {
   if constexpr (has_simd_passes<Context, V> && std::is_same_v<entry_of<Matrix>, V>) {
-    return is_padded<Context>(context.order()) &&
+    return suits_simd_passes<V>(context.order()) &&
            simd_passes_of<Context, V>::copy(read_only(source), scales, target, context.order());
+  } else if constexpr (Context::is_parallel && !Context::is_lean && std::is_same_v<entry_of<Matrix>, V>) {
+    const bool by_columns = source.runs_down_columns();
+    context.map_square(by_columns ? source.transposed() : source,
+                       by_columns ? target.transposed() : target, context.order(),
+                       [=](V entry, int i, int j) PIVLET_INLINE_LAMBDA {
+                         return scales == nullptr ? entry : entry * scales[by_columns ? j : i];
+                       });
+    return true;
   } else {
     return false;
   }
@@ -66,7 +150,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE bool copy_by_simd(
 template <class Context, class Matrix, class Take>
 PIVLET_HOST_DEVICE PIVLET_INLINE void sum_magnitudes(const Context& context, Matrix a, Take take) {
   if constexpr (has_simd_passes<Context, entry_of<Matrix>>) {
-    if (is_padded<Context>(context.order()) &&
+    if (suits_simd_passes<entry_of<Matrix>>(context.order()) &&
         simd_passes_of<Context, entry_of<Matrix>>::sum_magnitudes(read_only(a), context.order(),
                                                                   take))
       return;
@@ -81,7 +165,7 @@ template <bool Upper, class Context, class V, class Take>
 PIVLET_HOST_DEVICE PIVLET_INLINE void measure_columns(const Context& context, array_view<V> a,
                                                       Take take) {
   if constexpr (has_simd_passes<Context, V>) {
-    if (is_padded<Context>(context.order()))
+    if (suits_simd_passes<V>(context.order()))
       return simd_passes_of<Context, V>::template measure_columns<Upper>(a, context.order(), take);
   }
   if constexpr (Upper) {

@@ -156,16 +156,10 @@ class team_context : public Team {
   /// Copies both triangles of that matrix into `values`. Ends with a `sync`.
   template <class V>
   PIVLET_HOST_DEVICE void read_hermitian(int position, array_view<V> values) const {
-    const hermitian_matrix<S> source = hermitian(position);
-    if constexpr (Team::is_parallel) {
-      for_each_in_triangle(source.stored, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-        const V entry = convert<V>(source.get(i, j));
-        values(j, i) = conjugate_exactly(entry);
-        values(i, j) = entry;
-      });
-    } else {
-      source.copy_to(values);
+    if constexpr (has_simd_passes<Team, V> && std::is_same_v<V, S>) {
+      if (simd_passes_of<Team, V>::copy(hermitian(position), values)) return Team::sync();
     }
+    hermitian(position).copy_to(members(), values);
     Team::sync();
   }
 
@@ -183,9 +177,7 @@ class team_context : public Team {
   template <class Matrix, class Visit>
   PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_of(const Matrix& stored_matrix, int rows,
                                                     int columns, Visit visit) const {
-    const auto length = [](auto stride) { return stride < 0 ? -stride : stride; };
-    const bool by_columns =
-        !is_lean && length(stored_matrix.row_stride) < length(stored_matrix.column_stride);
+    const bool by_columns = !is_lean && stored_matrix.runs_down_columns();
     Team::for_each_entry(by_columns ? columns : rows, by_columns ? rows : columns,
                          [&](int outer, int inner) PIVLET_INLINE_LAMBDA {
                            visit(by_columns ? inner : outer, by_columns ? outer : inner);
@@ -222,8 +214,10 @@ class team_context : public Team {
       const auto target = operand<typename Shape::template stored<S>>(position).from(0, first);
       const int width =
           Shape::column_extent == dim::k ? rhs_count_from(first) : value_of(Shape::column_extent);
-      for_each_of(target, value_of(Shape::row_extent), width,
-                  [&](int i, int j) PIVLET_INLINE_LAMBDA { target.set(i, j, entry(i, j)); });
+      if (!write_tuned(*this, target, entry)) {
+        for_each_of(target, value_of(Shape::row_extent), width,
+                    [&](int i, int j) PIVLET_INLINE_LAMBDA { target.set(i, j, entry(i, j)); });
+      }
     }
     Team::sync();
   }

@@ -4,6 +4,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/pack.hpp"
 #include "pivlet/detail/base/row_pack.hpp"
+#include "pivlet/detail/context/passes.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
 
 #if PIVLET_SIMD_BYTES != 0
@@ -29,9 +30,9 @@ class simd_product {
 
  public:
   /// The columns in a pack.
-  static constexpr int width = int{sizeof(P) / sizeof(V)};
+  static constexpr int width = entries_in_pack<V>;
 
-  PIVLET_OUT_OF_LINE static void run(const product_update<A, V>& given) {
+  PIVLET_ONE_COPY static void run(const product_update<A, V>& given) {
     const product_update<A, V> update = given;
     constexpr int patch_bytes = patch_packs * int{sizeof(P)};
     int band = update.columns;
@@ -95,17 +96,16 @@ class simd_product {
       store_row_pack(place(p), sums[p]);
     });
   }
-
-  PIVLET_INLINE static P subtract_multiple(V a, P b, P sum) {
-    if constexpr (is_complex<V>) {
-      const P exchanged = flip_lanes<1>(b);
-      const P over_i = alternate_lanes<1>(exchanged, -exchanged);  // (re, im) becomes (im, -re).
-      return multiply_add(P(a.im), over_i, subtract_product(P(a.re), b, sum));
-    } else {
-      return subtract_product(P(a), b, sum);
-    }
-  }
 };
+
+/// `c -= a b` within one square: `rows` by `columns` at (`row`, `column`), for `depth` from `k` on.
+template <class V>
+PIVLET_INLINE void subtract_within(array_view<V> a, int row, int rows, int column, int columns,
+                                   int k, int depth) {
+  if (rows == 0 || columns == 0 || depth == 0) return;
+  simd_product<strided_matrix<const V>, V>::run(
+      {read_only(a.from(row, k)), a.from(k, column), a.from(row, column), rows, columns, depth});
+}
 
 PIVLET_NAMESPACE_END
 

@@ -42,14 +42,10 @@ struct team : solo_team {
 
   template <class A, class V>
   PIVLET_OUT_OF_LINE static void apply(const product_update<A, V>& update) {
-    if (update.columns >= simd_product<A, V>::width) {
-      if constexpr (std::is_void_v<entry_of<A>>) {
-        simd_product<A, V>::run(update);
-      } else {  // One type of matrix, so that it is compiled once.
-        simd_product<strided_matrix<const entry_of<A>>, V>::run(
-            {read_only(update.a), update.b, update.c, update.rows, update.columns, update.depth});
-      }
-    } else if constexpr (has_strips<V>) {
+    if constexpr (std::is_same_v<decltype(source_of(update.a)), A>) {  // Bounds take one column.
+      if (update.columns >= simd_product<A, V>::width) return apply_in_packs(update);
+    }
+    if constexpr (has_strips<V>) {
       for (int j = 0; j < update.columns; ++j) apply_to_column(update, j);
     } else {
       solo_team::apply(product_update<A, V>(update));
@@ -57,6 +53,16 @@ struct team : solo_team {
   }
 
  private:
+  template <class A, class V>
+  PIVLET_INLINE static void apply_in_packs(const product_update<A, V>& update) {
+    if constexpr (std::is_void_v<entry_of<A>>) {
+      simd_product<A, V>::run(update);
+    } else {  // One type of matrix, so that it is compiled once.
+      simd_product<strided_matrix<const entry_of<A>>, V>::run(
+          {read_only(update.a), update.b, update.c, update.rows, update.columns, update.depth});
+    }
+  }
+
   template <class A, class V>
   PIVLET_INLINE static void apply_to_column(const product_update<A, V> update, int j) {
     if (update.rows < row_strip<A>::lanes) {

@@ -6,10 +6,21 @@
 #if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/mapped_matrix.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::device)
+
+/// For a whole warp: that lane's value.
+template <class V>
+__device__ PIVLET_INLINE V from_lane(int lane, V value) {
+  if constexpr (is_complex<V>) {
+    return {from_lane(lane, value.re), from_lane(lane, value.im)};
+  } else {
+    return subwarp<warp_size>::from(lane, value);
+  }
+}
 
 class team {
  public:
@@ -41,17 +52,16 @@ class team {
 
   template <class Visit>
   __device__ PIVLET_INLINE void for_each_entry(int rows, int columns, Visit visit) const {
-    if (columns == 0) return;
-    const int row_step = size_ / columns;
-    const int column_step = size_ % columns;
-    int j = rank_ % columns;
-    PIVLET_ROLLED
-    for (int i = rank_ / columns; i < rows;) {
-      visit(i, j);
-      const bool wraps = j + column_step >= columns;
-      i += row_step + (wraps ? 1 : 0);
-      j += column_step - (wraps ? columns : 0);
-    }
+    for_each_column(columns, [&](int j, int top, int down) {
+      PIVLET_ROLLED
+      for (int i = top; i < rows; i += down) visit(i, j);
+    });
+  }
+
+  /// Sets each entry of a square `target` to `map(entry, i, j)` of the `source`, which may be the same.
+  template <class Source, class Target, class Map>
+  __device__ PIVLET_INLINE void map_square(Source source, Target target, int n, Map map) const {
+    map_out_of_line(*this, source, target, n, map);
   }
 
   __device__ PIVLET_INLINE int size() const { return size_; }
@@ -69,21 +79,9 @@ class team {
     return find_largest(rank_, size_, lanes_, meeting_, value);
   }
 
-  /// A team's front is its first warp, if that is whole. Values pass there by shuffles, with no
-  /// `sync`.
-  static constexpr int front_size = warp_size;
-  __device__ PIVLET_INLINE bool has_front() const { return size_ >= front_size; }
   __device__ PIVLET_INLINE int rank() const { return rank_; }
-
-  /// For the whole front: the value of the member with that rank.
-  template <class V>
-  __device__ PIVLET_INLINE static V from_front(int owner, V value) {
-    if constexpr (is_complex<V>) {
-      return {from_front(owner, value.re), from_front(owner, value.im)};
-    } else {
-      return subwarp<warp_size>::from(owner, value);
-    }
-  }
+  /// How many members are in whole warps. They come first.
+  __device__ PIVLET_INLINE int in_whole_warps() const { return size_ & -warp_size; }
 
   template <class A, class V>
   __device__ PIVLET_INLINE void apply(const product_update<A, V>& update) const {
@@ -93,6 +91,20 @@ class team {
  private:
   __device__ team(int rank, int size, unsigned lanes, storage* meeting)
       : rank_(rank), size_(size), lanes_(lanes), meeting_(meeting) {}
+
+  /// Calls `visit(j, top, down)` for this member's columns, in which it takes every `down`th row from
+  /// `top` on. Staying in one column lets its addresses step evenly.
+  template <class Visit>
+  __device__ PIVLET_INLINE void for_each_column(int columns, Visit visit) const {
+    if (columns == 0) return;
+    const auto across = static_cast<unsigned>(least(columns, size_));
+    const auto down = static_cast<int>(static_cast<unsigned>(size_) / across);
+    const auto top = static_cast<int>(static_cast<unsigned>(rank_) / across);
+    if (top >= down) return;
+    PIVLET_ROLLED
+    for (int j = rank_ - top * static_cast<int>(across); j < columns; j += size_)
+      visit(j, top, down);
+  }
 
   __device__ static int rank_in_block() {
     return static_cast<int>(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
@@ -131,13 +143,41 @@ class team {
     return value;
   }
 
+  /// Taking a few rows at once keeps several loads in flight, and shares their overhead.
+  template <class Source, class Target, class Map>
+  __device__ PIVLET_OUT_OF_LINE static void map_out_of_line(const team members, const Source source,
+                                                            const Target target, int n,
+                                                            const Map map) {
+    members.for_each_column(n, [&](int j, int i, int down) {
+      auto* from = ptx::pinned(&source(i, j));
+      auto* to = ptx::pinned(&target(i, j));
+      const auto map_rows = [&](auto few) {
+        constexpr int count = decltype(few)::value;
+        PIVLET_ROLLED
+        for (; i + (count - 1) * down < n; i += count * down) {
+          decltype(map(load(from), i, j)) values[count];
+#pragma unroll
+          for (int p = 0; p < count; ++p, from = ptx::pinned(from + down * source.row_stride))
+            values[p] = map(load(from), i + p * down, j);
+#pragma unroll
+          for (int p = 0; p < count; ++p, to = ptx::pinned(to + down * target.row_stride))
+            store(to, values[p]);
+        }
+      };
+      map_rows(std::integral_constant<int, 4>{});
+      map_rows(std::integral_constant<int, 1>{});
+    });
+  }
+
   template <class A, class V>
   __device__ PIVLET_OUT_OF_LINE static void apply_out_of_line(const team members,
                                                               const product_update<A, V> update) {
     constexpr int patch = sizeof(V) <= 8 ? 4 : 2;
     const int down = (update.rows + patch - 1) / patch;
     const int across = (update.columns + patch - 1) / patch;
-    if (update.rows < patch || update.columns < patch || 2 * down * across < members.size_) {
+    // A comparison matrix only ever meets one column, so its patches are not compiled.
+    constexpr bool may_patch = std::is_same_v<decltype(source_of(update.a)), A>;
+    if (!may_patch || update.rows < patch || update.columns < patch || 8 * down * across < members.size_) {
       members.for_each_entry(update.rows, update.columns,
                              [&](int i, int j) { update.apply_at(i, j); });
     } else {

@@ -46,7 +46,7 @@ struct inverse_operation : operation_defaults {
       auto matrix = context.read_square(a);
       const auto accepted = lu::invert_by_factors(context, matrix.view(), x.view(), false);
       context.template write<shape::square>(
-          inverses, accepted, [&](int i, int j) PIVLET_INLINE_LAMBDA { return x(i, j); });
+          inverses, accepted, square_entries<typename Context::value>{x.view()});
       return {accepted};
     }
   }

@@ -39,7 +39,6 @@ struct lu_factor_operation : operation_defaults {
       store(context, typename Context::mask(true), found);
       return {usable};
     } else {
-      using R = typename Context::real;
       lu::scaled_factors<Context, typename Context::value, factor_use::keeping> found(context);
       auto matrix = context.read_square(a);
       auto certified = found.compute(context, matrix.view());
@@ -48,12 +47,11 @@ struct lu_factor_operation : operation_defaults {
 
       // With D holding the rows' scales in their new order, the factors are D^-1 L D and D^-1 U.
       permute(context, found.pivots.view(), false, found.row_scales.view(), 1);
-      context.for_each_entry(
-          context.order(), context.order(), [&](int i, int j) PIVLET_INLINE_LAMBDA {
-            const R unscale = reciprocal_of_power(found.row_scales(i));
-            found.lu(i, j) =
-                found.lu(i, j) * (j < i ? opaque(unscale * found.row_scales(j)) : unscale);
-          });
+      rescale(context, found.lu.view(), found.row_scales.view(), found.lu.view(),
+              [](auto of_row, auto of_column, auto is_lower) PIVLET_INLINE_LAMBDA {
+                const auto unscale = reciprocal_of_power(of_row);
+                return select(is_lower, unscale * of_column, unscale);
+              });
       context.sync();
       seal_if_proven(context, found.lu.view(), found.proven,
                      underflow_magnification(context, found, 1), false);
@@ -77,7 +75,7 @@ struct lu_factor_operation : operation_defaults {
                                                      typename Context::mask wanted,
                                                      Factors& found) {
     context.template write<shape::square>(
-        factors, wanted, [&](int i, int j) PIVLET_INLINE_LAMBDA { return found.lu(i, j); });
+        factors, wanted, square_entries<typename Context::value>{found.lu.view()});
     context.template write<shape::pivots>(
         pivots, wanted, [&](int k, int /*j*/) PIVLET_INLINE_LAMBDA {
           return found.pivots(k) + constant<typename Context::real>(1);

@@ -8,8 +8,8 @@
 #include "pivlet/detail/context/scratch.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
 #include "pivlet/detail/lu/cpu_factor.hpp"
+#include "pivlet/detail/lu/gpu_factor.hpp"
 #include "pivlet/detail/triangular/pivots.hpp"
-#include "pivlet/layout.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::lu)
 
@@ -42,20 +42,10 @@ class blocked_factorisation {
   }
 
  private:
-  /// One integer maximum finds exactly one row, the first of the largest, even among NaNs. In
-  /// double, the index displaces the last 9 bits, though never so that zero wins.
   PIVLET_HOST_DEVICE PIVLET_INLINE int find_pivot(int k, int rows) const {
-    constexpr std::int64_t index_mask = largest_order - 1;
-    static_assert((largest_order & index_mask) == 0);
     std::int64_t best = 0;
-    context_.for_each(k, rows, [&](int i) {
-      const std::int64_t merit = magnitude_bits(pivot_merit(panel_(k, i)));
-      const std::int64_t rank = sizeof(part_of<V>) == 4
-                                    ? merit * largest_order
-                                    : most(merit & ~index_mask, merit > 0 ? index_mask + 1 : 0);
-      keep_largest(best, rank | (index_mask - i));
-    });
-    return static_cast<int>(index_mask - (context_.largest(best) & index_mask));
+    context_.for_each(k, rows, [&](int i) { keep_largest(best, pivot_key(panel_(k, i), i)); });
+    return row_of_key(context_.largest(best));
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE void eliminate_in_panel(int first, int k, int width) const {
@@ -129,11 +119,20 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void factor_in_team(const Context& context, arr
                                                      array_view<R> pivots) {
 #if PIVLET_SIMD_BYTES != 0
   if constexpr (has_simd_passes<Context, V>) {
-    if (is_padded<Context>(context.order())) {
+    if (suits_simd_passes<V>(context.order())) {
       context.sync();
       host::factor_large(a, context.order(), pivots.data,
                          Context(context).template panel<V>().data);
       return context.sync();
+    }
+  }
+#endif
+#if defined(__CUDACC__)
+  if constexpr (Context::is_parallel) {
+    V* const memory = Context(context).template panel<V>().data;
+    if (device::block_lu<V>::suits(context, context.order(), memory)) {
+      return device::block_lu<V>::run(context.rank(), context.in_whole_warps(), a.data,
+                                      a.row_stride, context.order(), pivots.data, memory);
     }
   }
 #endif

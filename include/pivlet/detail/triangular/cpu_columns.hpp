@@ -54,7 +54,7 @@ struct pack_in_pieces {
 
 /// Solves rows [from, to) of the small triangle that starts at row `top`, for pivots of any size.
 template <class T>
-PIVLET_OUT_OF_LINE void solve_in_scalars(array_view<T> t, array_view<T> x, probe_rhs<T> probe,
+PIVLET_ONE_COPY void solve_in_scalars(array_view<T> t, array_view<T> x, probe_rhs<T> probe,
                                          int top, int from, int to) {
   for (int i = from; i < to; ++i) {
     T sum = x(i);
@@ -90,7 +90,7 @@ class column_solver {
 
   /// For contiguous rows. Each run of rows subtracts its products with the unknowns so far. If the
   /// order is not a whole number of runs, the last run overlaps rows that are already solved.
-  PIVLET_OUT_OF_LINE static void along_rows(const problem& task) {
+  PIVLET_ONE_COPY static void along_rows(const problem& task) {
     const int n = task.order;
     const std::ptrdiff_t lane_pitch = Step * task.pitch;
     for (int first = 0; first < n; first += lanes) {
@@ -126,7 +126,7 @@ class column_solver {
 
   /// For contiguous columns. Each run of unknowns is solved for, and its products are subtracted
   /// from the later rows. Only the first run can be short.
-  PIVLET_OUT_OF_LINE static void along_columns(const problem& task) {
+  PIVLET_ONE_COPY static void along_columns(const problem& task) {
     const int n = task.order;
     const std::ptrdiff_t pitch = task.pitch;
     const int head = first_run<lanes>(n);

@@ -1,4 +1,4 @@
-// The CPU's forward substitution with a large real triangle, as BLAS's trsm.
+// The CPU's forward substitution with a large triangle, as BLAS's trsm.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
@@ -7,6 +7,7 @@
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/cpu/product.hpp"
 #include "pivlet/detail/triangular/cpu_columns.hpp"
+#include "pivlet/detail/triangular/cpu_mapped_column.hpp"
 #include "pivlet/detail/triangular/probe_rhs.hpp"
 #include "pivlet/layout.hpp"
 
@@ -14,36 +15,29 @@
 
 PIVLET_NAMESPACE_BEGIN(detail::host)
 
-/// Rounds as a `divisor` does, and is shorter for an ordinary pivot.
-template <class P, class T>
-PIVLET_INLINE P divide_by(P dividends, T pivot) {
-  if (PIVLET_UNLIKELY(!is_moderate(pivot))) return divisor<P>(P(pivot)).divide(dividends);
-  return opaque(dividends) * P(opaque(1 / pivot));
-}
-
 /// Solves with a lower triangle of `count` rows, at most `block_order`, for whole packs of columns.
-template <class T>
-PIVLET_INLINE void solve_block_rows(const strided_matrix<const T> t, int count, bool is_unit,
-                                    const array_view<T> x, int columns) {
-  using P = widest_pack<T>;
+/// `finish(i, sum)` divides by the diagonal.
+template <class V, class Finish>
+PIVLET_INLINE void solve_block_rows(const strided_matrix<const V> t, int count,
+                                    const array_view<V> x, int columns, Finish finish) {
+  using P = widest_pack<part_of<V>>;
   const std::ptrdiff_t pitch = x.row_stride;
-  for (T* top = x.data; top < x.data + columns; top += lanes_of<T>) {
-    P solved[std::size_t{block_order<T>}] = {};
-    unrolled<block_order<T>>([&](int i) PIVLET_INLINE_LAMBDA {
+  for (V* top = x.data; top < x.data + columns; top += entries_in_pack<V>) {
+    P solved[std::size_t{block_order<V>}] = {};
+    unrolled<block_order<V>>([&](int i) PIVLET_INLINE_LAMBDA {
       if (i >= count) return;
       P sum = load_row_pack(top + i * pitch);
-      unrolled<block_order<T>>([&](int k) PIVLET_INLINE_LAMBDA {
-        if (k < i) sum = subtract_product(P(t(i, k)), solved[k], sum);
+      unrolled<block_order<V>>([&](int k) PIVLET_INLINE_LAMBDA {
+        if (k < i) sum = subtract_multiple(t.get(i, k), solved[k], sum);
       });
-      if (!is_unit) sum = divide_by(sum, t(i, i));
-      solved[i] = sum;
-      store_row_pack(top + i * pitch, sum);
+      solved[i] = finish(i, sum);
+      store_row_pack(top + i * pitch, solved[i]);
     });
   }
 }
 
 template <int Step, class T>
-PIVLET_INLINE void solve_column(const strided_matrix<const T>& t, int n, bool is_unit,
+PIVLET_INLINE void solve_in_direction(const strided_matrix<const T>& t, int n, bool is_unit,
                                 array_view<T> x, probe_rhs<T> probe) {
   T copy[std::size_t{largest_order}];
   const bool is_contiguous = x.row_stride == Step;
@@ -59,35 +53,77 @@ PIVLET_INLINE void solve_column(const strided_matrix<const T>& t, int n, bool is
   for (int i = 0; i < n && !is_contiguous; ++i) x(i) = work(i);
 }
 
-/// Solves for whole packs of right-hand sides, one in each lane, and then for the rest one by one.
-template <class T>
-PIVLET_OUT_OF_LINE void substitute_large(const strided_matrix<const T>& t, int n, bool is_unit,
-                                         const array_view<T>& x, int width,
-                                         const probe_rhs<T>& probe) {
-  const int packed = width & -lanes_of<T>;
-  for (int first = 0; first < n && packed > 0; first += block_order<T>) {
-    const int count = least(block_order<T>, n - first);
-    simd_product<strided_matrix<const T>, T>::run(
-        {t.from(first, 0), x, x.from(first, 0), count, packed, first});
-    solve_block_rows(t.from(first, first), count, is_unit, x.from(first, 0), packed);
-  }
-  for (int rhs = packed; rhs < width; ++rhs) {
-    if (t.column_stride == 1 || t.row_stride == 1) {
-      solve_column<1>(t, n, is_unit, x.from(0, rhs), probe);
-    } else {
-      solve_column<-1>(t, n, is_unit, x.from(0, rhs), probe);
+/// Solves for whole packs of right-hand sides, one in each lane, rounding as plain substitution does.
+/// Returns how many those are.
+template <class V>
+PIVLET_ONE_COPY int solve_packs(const strided_matrix<const V>& t, int n, bool is_unit,
+                                    const array_view<V>& x, int width) {
+  width &= -entries_in_pack<V>;
+  if (width == 0) return 0;
+  using T = part_of<V>;
+  using P = widest_pack<T>;
+  for (int first = 0; first < n; first += block_order<V>) {
+    const int count = least(block_order<V>, n - first);
+    simd_product<strided_matrix<const V>, V>::run(
+        {t.from(first, 0), x, x.from(first, 0), count, width, first});
+    T scales[std::size_t{block_order<V>}] = {};
+    V reciprocals[std::size_t{block_order<V>}] = {};
+    for (int i = 0; i < count && !is_unit; ++i) {
+      const divisor<V> pivot(t.get(first + i, first + i));
+      scales[i] = pivot.scale();
+      reciprocals[i] = pivot.reciprocal();
     }
+    solve_block_rows(t.from(first, first), count, x.from(first, 0), width,
+                     [&](int i, P sum) PIVLET_INLINE_LAMBDA {
+                       if (is_unit) return sum;
+                       const P scaled = opaque(sum * P(scales[i]));
+                       if constexpr (is_complex<V>) {
+                         // As `operator*` rounds.
+                         const P re(reciprocals[i].re);
+                         const P im(reciprocals[i].im);
+                         return multiply_add(
+                             shuffle<~1, 0, 0>(scaled, scaled), alternate_lanes<1>(re, im),
+                             opaque(shuffle<~1, 1, 0>(scaled, scaled) * alternate_lanes<1>(-im, re)));
+                       } else {
+                         return scaled * P(reciprocals[i]);
+                       }
+                     });
   }
+  return width;
 }
 
-/// Returns false, having done nothing, unless the triangle is contiguous along one axis.
 template <class T>
-PIVLET_INLINE bool try_substitute_large(strided_matrix<const T> t, int n, bool is_unit,
-                                        array_view<T> x, int width, probe_rhs<T> probe) {
-  if (t.row_stride != 1 && t.column_stride != 1 && t.row_stride != -1 && t.column_stride != -1)
-    return false;
-  substitute_large(t, n, is_unit, x, width, probe);
-  return true;
+PIVLET_ONE_COPY void solve_column(const strided_matrix<const T>& t, int n, bool is_unit,
+                                  const array_view<T>& x, const probe_rhs<T>& probe) {
+  if (t.column_stride == 1 || t.row_stride == 1) return solve_in_direction<1>(t, n, is_unit, x, probe);
+  solve_in_direction<-1>(t, n, is_unit, x, probe);
+}
+
+/// Solves for as many of the first right-hand sides as SIMD suits, and returns how many those are.
+template <class Matrix, class V>
+PIVLET_INLINE int substitute_by_simd(Matrix t, int n, bool is_unit, array_view<V> x, int width,
+                                     probe_rhs<part_of<V>> probe) {
+  const auto source = read_only(source_of(t));
+  const bool is_contiguous = source.row_stride == 1 || source.column_stride == 1 ||
+                             source.row_stride == -1 || source.column_stride == -1;
+  if (!is_contiguous || !suits_simd_passes<decltype(source.get(0, 0))>(n)) return 0;
+  if constexpr (std::is_void_v<entry_of<Matrix>>) {
+    const mapped_matrix<std::decay_t<decltype(source)>, as_comparison> comparison{source};
+    solve_mapped_column(comparison, n, is_unit, x, probe);
+    return 1;
+  } else {
+    const int packed = width > 1 ? solve_packs(source, n, is_unit, x, width) : 0;
+    // The bounds for small orders count on a solution's sums being taken in turn.
+    if (n <= largest_compact_order) return packed;
+    for (int rhs = packed; rhs < width; ++rhs) {
+      if constexpr (is_complex<V>) {
+        solve_mapped_column(source, n, is_unit, x.from(0, rhs), probe);
+      } else {
+        solve_column(source, n, is_unit, x.from(0, rhs), probe);
+      }
+    }
+    return width;
+  }
 }
 
 template <class T, class R>
@@ -102,7 +138,7 @@ PIVLET_INLINE void exchange_in_both(int k, R pivot, T* one, T* other) {
 
 /// Solves for `one` and `other` with PA = LU, in one pass over the factors.
 template <class T, class R>
-PIVLET_OUT_OF_LINE void solve_pair(array_view<T> factors, const R* pivots, int n, T* one,
+PIVLET_ONE_COPY void solve_pair(array_view<T> factors, const R* pivots, int n, T* one,
                                    T* other) {
   for (int k = 0; k < n; ++k) exchange_in_both(k, pivots[k], one, other);
   column_solver<T, 1, 2>::along_rows({factors.data, factors.row_stride, n, true, {one, other}, {}});
@@ -112,7 +148,7 @@ PIVLET_OUT_OF_LINE void solve_pair(array_view<T> factors, const R* pivots, int n
 
 /// The same with A^T, adding a `probe_rhs` to each. Only that of `one` is weighted by `sizes`.
 template <class T, class R>
-PIVLET_OUT_OF_LINE void probe_pair(array_view<T> factors, const R* pivots, int n, T* one,
+PIVLET_ONE_COPY void probe_pair(array_view<T> factors, const R* pivots, int n, T* one,
                                    const T* sizes, T* other) {
   column_solver<T, 1, 2>::along_columns(
       {factors.data, factors.row_stride, n, false, {one, other}, {{true, sizes}, {true, nullptr}}});

@@ -42,7 +42,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void find_worst_signs(const Context& context,
                                                        array_view<V> signs, const part_of<V>* sizes,
                                                        [[maybe_unused]] V* second) {
 #if PIVLET_SIMD_BYTES != 0
-  if constexpr (has_simd_passes<Context, V>) {
+  if constexpr (has_simd_passes<Context, V> && !is_complex<V>) {
     if (second != nullptr) {
       const array_view<V> plain_signs{second, 1, 1};
       fill(context, signs, 0);

@@ -34,9 +34,9 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void add_up_terms(const Context& context, Matri
     };
     context.sync();
     bool has_totals = false;
-    if constexpr (has_simd_passes<Context, R> && std::is_same_v<entry_of<Matrix>, R>) {
-      has_totals = kind != diagonal_kind::absent && is_padded<Context>(n) &&
-                   simd_passes_of<Context, R>::template find_terms<Kind>(read_only(t), n, is_upper,
+    if constexpr (has_simd_passes<Context, entry_of<Matrix>>) {
+      has_totals = kind != diagonal_kind::absent && suits_simd_passes<entry_of<Matrix>>(n) &&
+                   simd_passes_of<Context, entry_of<Matrix>>::template find_terms<Kind>(read_only(t), n, is_upper,
                                                                          v.data, totals.data);
     }
     context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
@@ -79,6 +79,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void multiply_magnitudes(const Context& context
                                                           array_view<R> v, array_view<R> product) {
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
     context.sync();
+    if constexpr (has_simd_passes<Context, entry_of<Matrix>>) {
+      if (suits_simd_passes<entry_of<Matrix>>(context.order()) &&
+          simd_passes_of<Context, entry_of<Matrix>>::multiply_magnitudes(
+              read_only(a), context.order(), v.data, product.data))
+        return context.sync();
+    }
     for_each_row(context, a, [&](const auto& rows) PIVLET_INLINE_LAMBDA {
       using V = typename std::decay_t<decltype(rows)>::value;
       auto total = constant<part_of<V>>(0);
@@ -103,7 +109,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_magnitudes(const Context& conte
 }
 
 /// Whether a large matrix's factors are so dense that `substitute_magnitudes` would be wasted. Its
-/// bound grows exponentially in the sums along their rows, of which this samples two.
+/// bound grows exponentially in the sums along their rows, of which this samples two. Also a
+/// `sync`.
 template <class Context, class Matrix>
 PIVLET_HOST_DEVICE bool is_too_dense_to_bound(const Context& context, triangles<Matrix> system) {
   using R = part_of<decltype(system.entries.get(0, 0))>;
@@ -112,14 +119,16 @@ PIVLET_HOST_DEVICE bool is_too_dense_to_bound(const Context& context, triangles<
   const auto pivot = [&](int k) {
     return system.lower == diagonal_kind::unit ? R{1} : magnitude(system.entries.get(k, k));
   };
-  R sums[2] = {};
+  bool is_dense = true;
   const int middle = context.order() / 2;
-  PIVLET_ROLLED
-  for (int k = 0; k < middle; ++k) {
-    sums[0] += least(magnitude(system.entries.get(middle, k)) / pivot(middle), R{1});
-    sums[1] += least(magnitude(system.entries.get(middle + 1, k)) / pivot(middle + 1), R{1});
-  }
-  return least(sums[0], sums[1]) > largest_sum;
+  context.for_each(middle, middle + 2, [&](int i) {
+    const R shrink = 1 / pivot(i);
+    R sum = 0;
+    for (int k = 0; k < middle; ++k)
+      sum += least(magnitude(system.entries.get(i, k)) * shrink, R{1});
+    is_dense = is_dense && sum > largest_sum;
+  });
+  return context.all(is_dense);
 }
 
 /// Solves for `Count` columns of the identity from `first` on, interleaved to hide latency.

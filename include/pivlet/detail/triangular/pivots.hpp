@@ -3,6 +3,8 @@
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/triangular/gpu_substitute.hpp"
+#include "pivlet/layout.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
@@ -47,6 +49,14 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_in_turn(const Context& context, a
                                                        int count, int step) {
   const int last = first + count * step;
   if constexpr (Context::is_parallel) {
+#if defined(__CUDACC__)
+    if (context.in_whole_warps() > 0) {
+      const int lowest = step > 0 ? first : last + 1;
+      return device::exchange_in_warps(context.rank(), context.in_whole_warps(), x.data,
+                                       x.row_stride, width, pivots.data, lowest, lowest + count,
+                                       step < 0);
+    }
+#endif
     context.for_each(0, width, [&](int j) {
       V* column = &x(0, j);
       PIVLET_ROLLED
@@ -56,6 +66,22 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_in_turn(const Context& context, a
   } else {
     for (int k = first; k != last; k += step) exchange_rows(context, x, width, k, pivots(k), 0);
   }
+}
+
+/// A key whose maximum over a team finds exactly one row, the first of the largest, even among NaNs.
+/// In double, the row displaces the last 9 bits, though never so that zero wins.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE std::int64_t pivot_key(V entry, int row) {
+  constexpr std::int64_t row_mask = largest_order - 1;
+  static_assert((largest_order & row_mask) == 0);
+  const std::int64_t merit = magnitude_bits(pivot_merit(entry));
+  const std::int64_t high =
+      sizeof(part_of<V>) == 4 ? merit << 32 : most(merit & ~row_mask, merit > 0 ? row_mask + 1 : 0);
+  return high | static_cast<unsigned>(row ^ (largest_order - 1));
+}
+
+PIVLET_HOST_DEVICE PIVLET_INLINE int row_of_key(std::int64_t key) {
+  return static_cast<int>(~key & (largest_order - 1));
 }
 
 /// Divides by the pivot, or by 1 if it is zero: the column below is then all zeros, and stays so.

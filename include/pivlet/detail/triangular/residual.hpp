@@ -84,8 +84,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(
   using R = typename Context::real;
   if constexpr (has_simd_passes<Context, entry_of<A>>) {
     // The CPU's SIMD version sums in double, which is not twice the precision of a double.
-    if (is_padded<Context>(context.order()) && (sizeof(R) == 4 || !sums_precisely(context)) &&
-        simd_passes_of<Context, R>::find_residuals(read_only(a), context.order(), row_scales.data,
+    if (suits_simd_passes<entry_of<A>>(context.order()) && (sizeof(R) == 4 || !sums_precisely(context)) &&
+        simd_passes_of<Context, entry_of<A>>::template find_residuals<SeveralRhs>(read_only(a), context.order(), row_scales.data,
                                                    x, width, start, finish, weight_bound))
       return;
   }

@@ -8,52 +8,38 @@
 #include "pivlet/detail/context/passes.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
 #include "pivlet/detail/triangular/cpu_substitute.hpp"
+#include "pivlet/detail/triangular/gpu_substitute.hpp"
 #include "pivlet/detail/triangular/pivots.hpp"
 #include "pivlet/detail/triangular/probe_rhs.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
-/// Solves rows [first, last) for one right-hand side, a row in each lane of the team's first warp.
-template <class Context, class Matrix, class V, class R>
-PIVLET_HOST_DEVICE PIVLET_INLINE void solve_rows_in_front(const Context& context, Matrix t,
-                                                          bool is_unit, array_view<V> x,
-                                                          probe_rhs<R> probe, int first, int last) {
-  if (context.rank() >= Context::front_size) return;
-  const int i = least(first + context.rank(), last - 1);
-  const divisor<V> pivot(is_unit ? constant<V>(1) : diagonal_of(t, i));
-  const R size = probe.size(i);
-  const auto finished = [&](V sum) {
-    if (probe.is_added) sum = sum + direction(sum) * size;
-    return is_unit ? sum : pivot.divide(sum);
-  };
-  const bool has_row = first + context.rank() < last;
-  V sum = has_row ? x(i) : constant<V>(0);
-  const Matrix row = t.from(i, first);
-  PIVLET_ROLLED
-  for (int k = 0; first + k + 1 < last; ++k) {
-    const bool is_below = first + k < i;
-    const V coefficient = is_below ? row.get(0, k) : constant<V>(0);
-    const V solved = context.from_front(k, finished(sum));
-    if (is_below) sum = multiply_subtract(coefficient, solved, sum);
-  }
-  if (has_row) x(i) = finished(sum);
-}
-
 /// Solves with the lower triangle of `t`, in place. Starts and ends with a `sync`.
 template <class Context, class Matrix, class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Context& context, Matrix t,
-                                                         bool is_unit, array_view<V> x, int width,
-                                                         probe_rhs<R> probe) {
-#if PIVLET_SIMD_BYTES != 0
-  if constexpr (has_simd_passes<Context, V> && std::is_same_v<entry_of<Matrix>, V>) {
-    if (is_padded<Context>(context.order()) &&
-        host::try_substitute_large(read_only(t), context.order(), is_unit, x, width, probe))
-      return;
+                                                         bool is_unit, array_view<V> panel, int columns,
+ probe_rhs<R> probe) {
+#if defined(__CUDACC__)
+  if constexpr (Context::is_parallel) {
+    if (columns == 1 && context.in_whole_warps() > 0) {
+      return device::substitute_in_warps(context.members(), t, context.order(), is_unit, panel.data, panel.row_stride, probe);
+    }
   }
 #endif
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
     const int n = context.order();
+    int solved = 0;
+#if PIVLET_SIMD_BYTES != 0
+    if constexpr (has_simd_passes<Context, entry_of<decltype(source_of(t))>>)
+      solved = host::substitute_by_simd(t, n, is_unit, panel, columns, probe);
+    if (solved == columns) return;
+#endif
+    const array_view<V> x = panel.from(0, solved);
+    const int width = columns - solved;
     const auto solve_rows = [&](int first, int last) PIVLET_INLINE_LAMBDA {
+      if constexpr (Context::is_parallel) {
+        if (context.rank() >= width) return;
+      }
       context.repeat(first, last, [&](int i) PIVLET_INLINE_LAMBDA {
         context.for_each(0, Context::is_team ? width : 1, [&](int rhs) PIVLET_INLINE_LAMBDA {
           V sum = x(i, rhs);
@@ -73,21 +59,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_forward(const Context& context,
 
     if constexpr (Context::is_team) {
       // A few rows are solved by one member for each right-hand side; then all update the rest.
-      int rows_between_syncs = 8;
-      bool uses_front = false;
-      if constexpr (Context::is_parallel) {
-        uses_front = width == 1 && context.has_front();
-        if (uses_front) rows_between_syncs = Context::front_size;
-        // A square panel gives each member of a subwarp a column, so they need no `sync`.
-        if (width == n) rows_between_syncs = Context::front_size;
-      }
+      // A square panel gives each member of a subwarp a column, so they need no `sync`.
+      const int rows_between_syncs = Context::is_parallel && width == n ? 32 : 8;
       for (int first = 0; first < n; first += rows_between_syncs) {
         const int last = least(first + rows_between_syncs, n);
         context.sync();
-        if constexpr (Context::is_parallel) {
-          if (uses_front) solve_rows_in_front(context, t, is_unit, x, probe, first, last);
-        }
-        if (!uses_front) solve_rows(first, last);
+        solve_rows(first, last);
         context.sync();
         if (last == n) break;
         context.apply(product_update<Matrix, V>{t.from(last, first), x.from(first, 0),
@@ -168,7 +145,7 @@ struct triangles {
 /// estimates. A CPU thread mostly waits for the row before, so a second column costs it little.
 template <class V, class Context>
 PIVLET_HOST_DEVICE PIVLET_INLINE bool solves_in_pairs(const Context& context) {
-  return has_simd_passes<Context, V> && is_padded<Context>(context.order()) &&
+  return has_simd_passes<Context, V> && !is_complex<V> && is_padded<Context>(context.order()) &&
          context.columns() == 1;
 }
 
@@ -187,7 +164,7 @@ struct factored_matrix {
   PIVLET_HOST_DEVICE PIVLET_INLINE void solve(const Context& context, array_view<V> x, int width,
                                               [[maybe_unused]] V* second = nullptr) const {
 #if PIVLET_SIMD_BYTES != 0
-    if constexpr (has_simd_passes<Context, V>) {
+    if constexpr (has_simd_passes<Context, V> && !is_complex<V>) {
       if (second != nullptr)
         return host::solve_pair(lu, pivots.data, context.order(), x.data, second);
     }
