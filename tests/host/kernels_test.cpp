@@ -57,7 +57,8 @@ std::vector<int> factor_plainly(array_view<T> a, int n) {
   std::vector<int> pivots;
   for (int k = 0; k < n; ++k) {
     int row = k;
-    for (int i = k + 1; i < n; ++i) row = is_smaller(pivot_merit(a(row, k)), pivot_merit(a(i, k))) ? i : row;
+    for (int i = k + 1; i < n; ++i)
+      row = is_smaller(pivot_merit(a(row, k)), pivot_merit(a(i, k))) ? i : row;
     pivots.push_back(row);
     for (int j = 0; j < n; ++j) exchange(a(k, j), a(row, j));
     const divisor<T> pivot = pivot_divisor(a(k, k));
@@ -180,7 +181,7 @@ TEST_CASE_TEMPLATE("the CPU's probes add their sources, alone and in pairs", T, 
         CHECK(magnitude(x.data()[i] * t(i, i)) == doctest::Approx(magnitude(sum) + source.size(i)));
       }
       host::substitute_by_simd(read_only(orientations(factors)[2]), n, true,
-                                 x.view().upside_down(n), 1, {});
+                               x.view().upside_down(n), 1, {});
       for (int i = 0; i < n; ++i) CHECK(pair.view()(rhs, i) == doctest::Approx(x.data()[i]));
     }
   }
@@ -316,8 +317,7 @@ TEST_CASE_TEMPLATE("the CPU's Cholesky factor of whole numbers is exact, and its
       for (int j = 0; j < i; ++j) l(j, i) = conjugate(l(i, j));
     }
     for (int i = 0; i < n * n; ++i) {
-      for (int k = 0; k <= least(i / n, i % n); ++k)
-        a(0, i) = a(0, i) + l(i / n, k) * l(k, i % n);
+      for (int k = 0; k <= least(i / n, i % n); ++k) a(0, i) = a(0, i) + l(i / n, k) * l(k, i % n);
     }
     std::vector<V> found = given;
     CHECK(host::factor_definite(found.data(), n, n));
@@ -389,15 +389,17 @@ TEST_CASE("the CPU's complex sums take each entry once, by rows and by columns")
           for (int j = 0; j < n; ++j) {
             residual = residual + a(i, j) * x.data()[j] * 2.0F;
             weight -= 2 * magnitude(a(i, j)) * magnitude(x.data()[j]);
-            product.data()[i] = multiply_subtract(hermitian.get(i, j), x.data()[j], product.data()[i]);
+            product.data()[i] =
+                multiply_subtract(hermitian.get(i, j), x.data()[j], product.data()[i]);
             if (is_upper ? j > i : j < i) in_triangle.data()[i] -= 2 * magnitude(a(i, j));
             right += are_equal(copy.data()[i * n + j], hermitian.get(i, j)) ? 1 : 0;
           }
           right += is_zero(residual) && is_zero(weight) && is_zero(product.data()[i]) &&
                    is_zero(in_triangle.data()[i]);
         };
-        passes::find_residuals(a, n, twos.data(), array_view<const V>{x.data(), 1, 1}, 1,
-                               [](int /*i*/, int /*rhs*/) { return constant<V>(0); }, check);
+        passes::find_residuals(
+            a, n, twos.data(), array_view<const V>{x.data(), 1, 1}, 1,
+            [](int /*i*/, int /*rhs*/) { return constant<V>(0); }, check);
         CHECK(right == n * n + n);
       }
     }

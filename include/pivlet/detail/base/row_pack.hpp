@@ -203,8 +203,8 @@ PIVLET_INLINE run_of<V, Part> load_as(const V* source) {
     if constexpr (std::is_same_v<Part, T>) {
       using P = widest_pack<T>;
       constexpr int length = piece_transposer<T>::length;
-      const P low(piece_transposer<T>::load_pieces(parts, 2 * length));
-      const P high(piece_transposer<T>::load_pieces(parts + length, 2 * length));
+      const P low = piece_transposer<T>::gather_pieces(parts, 2 * length);
+      const P high = piece_transposer<T>::gather_pieces(parts + length, 2 * length);
       return {shuffle<every_second_lane<0, length, lanes_of<T>>>(low, high, lanes),
               shuffle<every_second_lane<1, length, lanes_of<T>>>(low, high, lanes)};
     } else {
@@ -244,7 +244,8 @@ PIVLET_INLINE run_of<V> spread_entry(V entry) {
   }
 }
 
-/// `sum - a b`, where `b` and `sum` are from `load_row_pack`. It rounds as `multiply_subtract` does.
+/// `sum - a b`, where `b` and `sum` are from `load_row_pack`. It rounds as `multiply_subtract`
+/// does.
 template <class V, class P>
 PIVLET_INLINE P subtract_multiple(V a, P b, P sum) {
   if constexpr (is_complex<V>) {

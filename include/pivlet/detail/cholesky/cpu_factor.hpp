@@ -1,12 +1,12 @@
-// The CPU's Cholesky factor and inverse of a large matrix, as LAPACK's potrf and potri. Each entry of
-// the factor is rounded as in cholesky/team_factor.hpp.
+// The CPU's Cholesky factor and inverse of a large matrix, as LAPACK's potrf and potri. Each entry
+// of the factor is rounded as in cholesky/team_factor.hpp.
 //
 // Panels of rows are counted back from the last, so every product covers whole SIMD packs.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/row_pack.hpp"
-#include "pivlet/detail/cholesky/pivot_root.hpp"
+#include "pivlet/detail/cholesky/positive.hpp"
 #include "pivlet/detail/cpu/copy.hpp"
 #include "pivlet/detail/cpu/product.hpp"
 #include "pivlet/detail/triangular/cpu_substitute.hpp"
@@ -16,8 +16,8 @@
 
 PIVLET_NAMESPACE_BEGIN(detail::host)
 
-/// Factors the first `count` rows at `corner`, as far as column `count`. Returns whether every pivot
-/// was positive.
+/// Factors the first `count` rows at `corner`, as far as column `count`. Returns whether every
+/// pivot was positive.
 template <class V, class T>
 PIVLET_INLINE bool factor_corner(V* corner, std::ptrdiff_t pitch, int count, T* shrinks) {
   bool are_positive = true;
@@ -48,7 +48,8 @@ PIVLET_ONE_COPY bool factor_definite(V* entries, int pitch, int n) {
   constexpr int height = block_order<V>;
   const array_view<V> a{entries, pitch, 1};
   for (int start = 0, end = first_run<height>(n); start < n; start = end) {
-    // Where the earlier rows are too many for the first cache, several panels share a pass over them.
+    // Where the earlier rows are too many for the first cache, several panels share a pass over
+    // them.
     const bool is_far = start * (n - start) * int{sizeof(V)} > 32 * 1024;
     if (start > 0) end = least(start + (is_far ? most(2 * height, 16) : height), n);
     subtract_within(a, start, end - start, start, n - start, 0, start);
@@ -93,16 +94,18 @@ PIVLET_ONE_COPY void invert_definite(V* entries, int pitch, int n) {
       product::run({beside, a.from(last, last), a.from(first, last), count, rest, rest});
       const auto backwards = read_only(upper).upside_down(count).transposed().upside_down(count);
       solve_block_rows(backwards.transposed(), count, a.from(first, last).upside_down(count), rest,
-                       [&](int i, P sum) PIVLET_INLINE_LAMBDA {
-                         return sum * P(shrinks[count - 1 - i]);
-                       });
+                       [&](int i, P sum)
+                           PIVLET_INLINE_LAMBDA { return sum * P(shrinks[count - 1 - i]); });
       transpose_block<is_complex<V>>(&a(first, last), pitch, &a(last, first), pitch, rest, count);
     }
     // A short panel's product runs on into finished columns, so it goes to a square of its own.
     V sums[std::size_t{height}][std::size_t{height}] = {};
     simd_product<strided_matrix<const V>, V>::run({read_only(upper.from(0, count)),
                                                    a.from(least(last, n - 1), first),
-                                                   {sums[0], height, 1}, count, height, rest});
+                                                   {sums[0], height, 1},
+                                                   count,
+                                                   height,
+                                                   rest});
     const array_view<V> corner = a.from(first, first);
     for (int i = count - 1; i >= 0; --i) {
       for (int j = count - 1; j >= i; --j) {

@@ -1,5 +1,5 @@
-// A block's Cholesky factorisation of a large matrix, as LAPACK's potrf, where there is a thread for
-// each column. Each entry is rounded as in cholesky/team_factor.hpp.
+// A block's Cholesky factorisation of a large matrix, as LAPACK's potrf, where there is a thread
+// for each column. Each entry is rounded as in cholesky/team_factor.hpp.
 //
 // It finds a panel of rows of L^H at a time. A thread keeps its column of the panel in registers,
 // subtracts all the earlier rows' products from it, and solves with the panel's triangle.
@@ -8,7 +8,7 @@
 #if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
-#include "pivlet/detail/cholesky/pivot_root.hpp"
+#include "pivlet/detail/cholesky/positive.hpp"
 #include "pivlet/detail/context/scratch.hpp"
 #include "pivlet/detail/gpu/team.hpp"
 #include "pivlet/layout.hpp"
@@ -91,8 +91,9 @@ class block_cholesky {
     }
   }
 
-  /// Drops the finished top row, whose entry `i` places after the diagonal is `of_row(i)`, and takes
-  /// its products from the others. So the next row is always on top, and the steps can be a loop.
+  /// Drops the finished top row, whose entry `i` places after the diagonal is `of_row(i)`, and
+  /// takes its products from the others. So the next row is always on top, and the steps can be a
+  /// loop.
   template <class OfRow>
   __device__ PIVLET_INLINE static void shift_up(column& own, V entry, OfRow of_row) {
     for_each_row([&](int i) {

@@ -4,7 +4,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/cholesky/cpu_factor.hpp"
 #include "pivlet/detail/cholesky/gpu_factor.hpp"
-#include "pivlet/detail/cholesky/pivot_root.hpp"
+#include "pivlet/detail/cholesky/positive.hpp"
 #include "pivlet/detail/context/context.hpp"
 #include "pivlet/detail/context/passes.hpp"
 #include "pivlet/detail/context/scratch.hpp"
@@ -12,8 +12,8 @@
 
 PIVLET_NAMESPACE_BEGIN(detail::cholesky)
 
-/// Subtracts from `rows` rows of L^H, from the diagonal on, the products of the rows from `first` to
-/// `top`, which is the first of them. Ends with a `sync`, unless there are none.
+/// Subtracts from `rows` rows of L^H, from the diagonal on, the products of the rows from `first`
+/// to `top`, which is the first of them. Ends with a `sync`, unless there are none.
 template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void subtract_earlier_rows(const Context& context, array_view<V> a,
                                                             int first, int top, int rows) {

@@ -17,15 +17,16 @@ PIVLET_NAMESPACE_BEGIN(detail::host)
 /// have contiguous rows.
 template <bool Conjugates, class V>
 PIVLET_ONE_COPY void transpose_block(const V* from, std::ptrdiff_t from_pitch, V* to,
-                                        std::ptrdiff_t to_pitch, int rows, int columns) {
+                                     std::ptrdiff_t to_pitch, int rows, int columns) {
   if constexpr (!is_complex<V>) {
     using transposer = piece_transposer<V>;
     if (rows >= transposer::length && columns >= lanes_of<V>) {
       const auto move = [&](std::ptrdiff_t i, std::ptrdiff_t j) PIVLET_INLINE_LAMBDA {
         widest_pack<V> packs[std::size_t{transposer::length}];
         transposer::load(from + j * from_pitch + i, from_pitch, packs);
-        unrolled<transposer::length>(
-            [&](int k) PIVLET_INLINE_LAMBDA { store_row_pack(to + (i + k) * to_pitch + j, packs[k]); });
+        unrolled<transposer::length>([&](int k) PIVLET_INLINE_LAMBDA {
+          store_row_pack(to + (i + k) * to_pitch + j, packs[k]);
+        });
       };
       // The inner loop is the longer one.
       if (rows > columns) {
@@ -71,7 +72,7 @@ PIVLET_INLINE void copy_line(const V* from, V* to, int count, [[maybe_unused]] b
 /// unless that is null.
 template <class V>
 PIVLET_ONE_COPY void copy_large(const strided_matrix<const V>& given, const part_of<V>* scales,
-                                   V* copy, std::ptrdiff_t pitch, int n) {
+                                V* copy, std::ptrdiff_t pitch, int n) {
   using P = widest_pack<part_of<V>>;
   constexpr int length = entries_in_pack<V>;
   strided_matrix<const V> source = given;
@@ -99,7 +100,7 @@ PIVLET_ONE_COPY void copy_large(const strided_matrix<const V>& given, const part
 /// Copies a square to an operand, one of whose strides is 1.
 template <class V>
 PIVLET_ONE_COPY void write_large(const square_entries<V> source, const strided_matrix<V> target,
-                                    int n) {
+                                 int n) {
   const bool by_rows = target.column_stride == 1;
   const std::ptrdiff_t pitch = by_rows ? target.row_stride : target.column_stride;
   if (!by_rows && !source.drops_lower && !source.drops_upper)
@@ -119,7 +120,7 @@ PIVLET_ONE_COPY void write_large(const square_entries<V> source, const strided_m
 /// Copies both triangles of a Hermitian matrix, whose stored lines must be contiguous.
 template <class V>
 PIVLET_ONE_COPY void copy_hermitian(const hermitian_matrix<V>& given, V* copy,
-                                       std::ptrdiff_t pitch) {
+                                    std::ptrdiff_t pitch) {
   const hermitian_matrix<V> source = given;
   const int n = source.stored.order;
   // Each line becomes the part of a row before the diagonal, or after it.

@@ -35,16 +35,17 @@ class large_passes {
     return true;
   }
 
-  PIVLET_INLINE static bool write(const square_entries<V>& source, strided_matrix<V> target, int n) {
+  PIVLET_INLINE static bool write(const square_entries<V>& source, strided_matrix<V> target,
+                                  int n) {
     if (!runs_forwards(read_only(target))) return false;
     write_large(source, target, n);
     return true;
   }
 
-  /// As `detail::rescale`.
+  /// As `rescale_by_simd`.
   template <class Factor>
-  PIVLET_ONE_COPY static void rescale(array_view<V> source, const T* scales,
-                                         array_view<V> target, int n, Factor factor) {
+  PIVLET_ONE_COPY static void rescale(array_view<V> source, const T* scales, array_view<V> target,
+                                      int n, Factor factor) {
     using P = widest_pack<T>;
     constexpr int length = entries_in_pack<V>;
     T of_part[is_complex<V> ? 2 * capacity : 1];
@@ -56,7 +57,8 @@ class large_passes {
         const P of_columns = load_row_pack(is_complex<V> ? of_part + 2 * j : scales + j);
         return opaque(load_row_pack(from + j) * opaque(factor(of_row, of_columns, is_lower)));
       };
-      const P head = scaled(0, entry_indices<V>() < constant<P>(i));  // It may overlap the next run.
+      const P head =
+          scaled(0, entry_indices<V>() < constant<P>(i));  // It may overlap the next run.
       V* const to = &target(i);
       P columns = entry_indices<V>() + constant<P>(first_run<length>(n) - i);
       for (int j = first_run<length>(n); j < n; j += length) {

@@ -1,5 +1,6 @@
-// The sums for the residuals of a panel of solutions, on the CPU: A X in double, and |A| |X|, with the
-// rows of A scaled. Both are products, so that each entry of A is loaded once for the whole panel.
+// The sums for the residuals of a panel of solutions, on the CPU: A X in double, and |A| |X|, with
+// the rows of A scaled. Both are products, so that each entry of A is loaded once for the whole
+// panel.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
@@ -42,12 +43,12 @@ class panel_sums {
       });
     }
   };
-  using totals = converted<most(height * width, +largest_order)>;
+  using totals = converted<most(height* width, +largest_order)>;
 
-  /// Sets `sums` to the negated sums of `rows` rows, from a pack's lanes up to `height`. One of `a`'s
-  /// strides is 1.
+  /// Sets `sums` to the negated sums of `rows` rows, from a pack's lanes up to `height`. One of
+  /// `a`'s strides is 1.
   PIVLET_ONE_COPY static void find(const strided_matrix<const V> a, int rows, int n,
-                                          const T* scales, const V* x, int pitch, totals& sums) {
+                                   const T* scales, const V* x, int pitch, totals& sums) {
     std::memset(&sums, 0, sizeof sums);
     converted<height * depth> tile;
     converted<depth * width> unknowns;
@@ -81,11 +82,15 @@ class panel_sums {
       simd_product<strided_matrix<const W>, W>::run({{tile.products + start, down, across},
                                                      {unknowns.products, width, 1},
                                                      {sums.products, width, 1},
-                                                     rows, width, count});
+                                                     rows,
+                                                     width,
+                                                     count});
       simd_product<strided_matrix<const T>, T>::run({{tile.weights + start, down, across},
                                                      {unknowns.weights, width, 1},
                                                      {sums.weights, width, 1},
-                                                     rows, width, count});
+                                                     rows,
+                                                     width,
+                                                     count});
     }
   }
 };

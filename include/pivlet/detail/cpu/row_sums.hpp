@@ -23,7 +23,8 @@ PIVLET_INLINE Run add_product(Run a, Run b, Run sum) {
   }
 }
 
-/// Finds `A x`, or `|A| x` if `OfMagnitudes`, in the precision of `Part`, with the rows of A scaled.
+/// Finds `A x`, or `|A| x` if `OfMagnitudes`, in the precision of `Part`, with the rows of A
+/// scaled.
 template <class V, class Part, bool OfMagnitudes>
 class row_sums {
   using T = part_of<V>;
@@ -37,7 +38,7 @@ class row_sums {
 
  public:
   PIVLET_ONE_COPY static void find(const strided_matrix<const V>& given, int n, const T* scales,
-                                      const Sum* x, Sum* sums) {
+                                   const Sum* x, Sum* sums) {
     const strided_matrix<const V> a = given;
     if (a.column_stride == 1) {
       for_each_run<block>(n,
@@ -104,8 +105,8 @@ class row_sums {
   }
 };
 
-/// For each row of a triangle without its diagonal, a total of its terms `t(i, j) x[j]`. Unless they
-/// are `products`, no `x[j]` is negative. A NaN is passed on, perhaps to other rows too.
+/// For each row of a triangle without its diagonal, a total of its terms `t(i, j) x[j]`. Unless
+/// they are `products`, no `x[j]` is negative. A NaN is passed on, perhaps to other rows too.
 ///
 /// It takes a few *lines* at a time: rows or columns, whichever are contiguous.
 template <class V, total_of Kind>
@@ -119,7 +120,7 @@ class triangle_terms {
 
  public:
   PIVLET_ONE_COPY static void find(const strided_matrix<const V>& given, int n, bool is_upper,
-                                      const Sum* x, Sum* totals) {
+                                   const Sum* x, Sum* totals) {
     const strided_matrix<const V> t = given;
     if (t.column_stride == 1) {
       for_each_run<lanes>(n, [&](int top) PIVLET_INLINE_LAMBDA {
@@ -172,7 +173,8 @@ class triangle_terms {
   }
 
   /// For the lines from `index` on, calls `visit(start, entries)` for runs that cover their parts
-  /// after the diagonal, or before it. `entries(l)` is a line's run, with zeros for the other lanes.
+  /// after the diagonal, or before it. `entries(l)` is a line's run, with zeros for the other
+  /// lanes.
   template <class Visit>
   PIVLET_INLINE static void for_each_part(const V* lines, std::ptrdiff_t pitch, int index, int n,
                                           bool is_after, Visit visit) {
@@ -211,7 +213,8 @@ PIVLET_ONE_COPY void find_column_sizes(const V* a, std::ptrdiff_t pitch, int n, 
     if constexpr (Upper) {
       for (int i = 0; i < j; ++i) size = larger_magnitude(size, row(i));
       for (int i = 0; i < lanes_of<T>; ++i)
-        size = select(entry_indices<T>() < constant<P>(i), size, larger_magnitude(size, row(j + i)));
+        size =
+            select(entry_indices<T>() < constant<P>(i), size, larger_magnitude(size, row(j + i)));
     } else {
       for_each_run<4>(n, [&](int i) PIVLET_INLINE_LAMBDA {
         size = larger(size, larger(larger(row(i), row(i + 1)), larger(row(i + 2), row(i + 3))));

@@ -58,10 +58,15 @@ class team {
     });
   }
 
-  /// Sets each entry of a square `target` to `map(entry, i, j)` of the `source`, which may be the same.
+  /// Sets each entry of a square `target` to `map(entry, i, j)` of the `source`, which may be the
+  /// same. Neighbours take neighbouring columns, or rows if `by_columns`.
   template <class Source, class Target, class Map>
-  __device__ PIVLET_INLINE void map_square(Source source, Target target, int n, Map map) const {
-    map_out_of_line(*this, source, target, n, map);
+  __device__ PIVLET_INLINE void map_square(Source source, Target target, int n, bool by_columns,
+                                           Map map) const {
+    map_out_of_line(*this, by_columns ? source.transposed() : source,
+                    by_columns ? target.transposed() : target, n, [=](auto entry, int i, int j) {
+                      return map(entry, by_columns ? j : i, by_columns ? i : j);
+                    });
   }
 
   __device__ PIVLET_INLINE int size() const { return size_; }
@@ -92,8 +97,8 @@ class team {
   __device__ team(int rank, int size, unsigned lanes, storage* meeting)
       : rank_(rank), size_(size), lanes_(lanes), meeting_(meeting) {}
 
-  /// Calls `visit(j, top, down)` for this member's columns, in which it takes every `down`th row from
-  /// `top` on. Staying in one column lets its addresses step evenly.
+  /// Calls `visit(j, top, down)` for this member's columns, in which it takes every `down`th row
+  /// from `top` on. Staying in one column lets its addresses step evenly.
   template <class Visit>
   __device__ PIVLET_INLINE void for_each_column(int columns, Visit visit) const {
     if (columns == 0) return;
@@ -177,7 +182,8 @@ class team {
     const int across = (update.columns + patch - 1) / patch;
     // A comparison matrix only ever meets one column, so its patches are not compiled.
     constexpr bool may_patch = std::is_same_v<decltype(source_of(update.a)), A>;
-    if (!may_patch || update.rows < patch || update.columns < patch || 8 * down * across < members.size_) {
+    if (!may_patch || update.rows < patch || update.columns < patch ||
+        8 * down * across < members.size_) {
       members.for_each_entry(update.rows, update.columns,
                              [&](int i, int j) { update.apply_at(i, j); });
     } else {

@@ -26,7 +26,8 @@ class complex_panel {
   /// `corner` is the part of the matrix that starts on the diagonal, and has `rows` rows.
   PIVLET_INLINE complex_panel(array_view<V> corner, int rows) : corner_(corner), rows_(rows) {}
 
-  /// Factors the first `count` columns, and calls `exchange_rows(k, row)` to move rows of the matrix.
+  /// Factors the first `count` columns, and calls `exchange_rows(k, row)` to move rows of the
+  /// matrix.
   template <class Exchange>
   PIVLET_INLINE void factor(int count, Exchange exchange_rows) {
     for (int i = 0; i < ((rows_ + lanes - 1) & -lanes); ++i) {
@@ -80,7 +81,8 @@ class complex_panel {
     }
     const P largest =
         fold_lanes(best, [](P a, P b) PIVLET_INLINE_LAMBDA { return larger_magnitude(a, b); });
-    const P first = largest_lane(select(is_smaller(best, largest), constant<P>(-rows_), -best_rows));
+    const P first =
+        largest_lane(select(is_smaller(best, largest), constant<P>(-rows_), -best_rows));
     return -static_cast<int>(first.lanes[0]);
   }
 

@@ -68,7 +68,7 @@ PIVLET_OUT_OF_LINE void factor_large(T* entries, int pitch, int n, int* pivots, 
       if (last == n) return;
       subtract_within(a, first, last - first, end, n - end, start, first - start);
       solve_block_rows<T>({&a(first, first), pitch, 1}, last - first, a.from(first, last), n - last,
- [](int /*i*/, auto sum) PIVLET_INLINE_LAMBDA { return sum; });
+                          [](int /*i*/, auto sum) PIVLET_INLINE_LAMBDA { return sum; });
       subtract_within(a, last, n - last, last, end - last, first, last - first);
     }
     subtract_within(a, end, n - end, end, n - end, start, end - start);

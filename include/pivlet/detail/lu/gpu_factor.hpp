@@ -71,9 +71,9 @@ class block_lu {
     for (int j = 0; j < width; ++j) visit(j);
   }
 
-  /// Leaves the panel's rows where they are: a thread only tracks the `place` to which the exchanges
-  /// will take its own. Each step shifts that row one register down, so that the steps can be a
-  /// loop. Two sets of `candidates` alternate, so that a step needs one barrier.
+  /// Leaves the panel's rows where they are: a thread only tracks the `place` to which the
+  /// exchanges will take its own. Each step shifts that row one register down, so that the steps
+  /// can be a loop. Two sets of `candidates` alternate, so that a step needs one barrier.
   template <class R>
   __device__ PIVLET_INLINE static void factor_panel(int rank, V* corner, int pitch, int rows,
                                                     candidate* candidates, R* pivots, int first) {

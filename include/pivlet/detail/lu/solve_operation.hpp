@@ -7,6 +7,7 @@
 #include "pivlet/detail/kernel/general.hpp"
 #include "pivlet/detail/lu/block_algorithm.hpp"
 #include "pivlet/detail/lu/fused_solve.hpp"
+#include "pivlet/detail/lu/shared_factors.hpp"
 #include "pivlet/detail/lu/solve.hpp"
 #include "pivlet/detail/recovery/solve.hpp"
 
@@ -20,7 +21,7 @@ struct solve_operation : operation_defaults {
 
   template <class Call>
   using kernels = general_kernels<
-      Call,
+      Call, many_vectors_for<Call, lu::factors_of_matrix>,
       fused_kernel<Call, lu::fused_solve<typename Call::routine,
                                          Call::who == caller::by_value ? Call::k : 1>>,
       block_kernel<Call, lu::block_solve<typename Call::routine>>>;
@@ -28,6 +29,10 @@ struct solve_operation : operation_defaults {
   template <class S>
   PIVLET_HOST_DEVICE static constexpr scratch_size recovery_scratch(scratch_shapes shapes) {
     return careful::workspace_size<computed_as<S>>(shapes);
+  }
+
+  PIVLET_HOST_DEVICE static constexpr int squares_held(mode chosen) {
+    return chosen == mode::unchecked ? 1 : 2;
   }
 
   template <class S, mode Mode>

@@ -54,8 +54,8 @@ struct pack_in_pieces {
 
 /// Solves rows [from, to) of the small triangle that starts at row `top`, for pivots of any size.
 template <class T>
-PIVLET_ONE_COPY void solve_in_scalars(array_view<T> t, array_view<T> x, probe_rhs<T> probe,
-                                         int top, int from, int to) {
+PIVLET_ONE_COPY void solve_in_scalars(array_view<T> t, array_view<T> x, probe_rhs<T> probe, int top,
+                                      int from, int to) {
   for (int i = from; i < to; ++i) {
     T sum = x(i);
     for (int k = from; k < i; ++k) sum = multiply_subtract(t(i, k), x(k), sum);

@@ -22,7 +22,7 @@ PIVLET_ONE_COPY V add_probe(V sum, T size) {
 /// One of the triangle's strides is 1 or -1.
 template <class Matrix, class V, class T>
 PIVLET_ONE_COPY void solve_mapped_column(const Matrix t, int n, bool is_unit,
-                                            const array_view<V> given, const probe_rhs<T> probe) {
+                                         const array_view<V> given, const probe_rhs<T> probe) {
   using run = run_of<V>;
   constexpr int lanes = lanes_of<T>;
   const auto source = source_of(t);

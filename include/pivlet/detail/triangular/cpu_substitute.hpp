@@ -38,7 +38,7 @@ PIVLET_INLINE void solve_block_rows(const strided_matrix<const V> t, int count,
 
 template <int Step, class T>
 PIVLET_INLINE void solve_in_direction(const strided_matrix<const T>& t, int n, bool is_unit,
-                                array_view<T> x, probe_rhs<T> probe) {
+                                      array_view<T> x, probe_rhs<T> probe) {
   T copy[std::size_t{largest_order}];
   const bool is_contiguous = x.row_stride == Step;
   const array_view<T> work =
@@ -53,11 +53,11 @@ PIVLET_INLINE void solve_in_direction(const strided_matrix<const T>& t, int n, b
   for (int i = 0; i < n && !is_contiguous; ++i) x(i) = work(i);
 }
 
-/// Solves for whole packs of right-hand sides, one in each lane, rounding as plain substitution does.
-/// Returns how many those are.
+/// Solves for whole packs of right-hand sides, one in each lane, rounding as plain substitution
+/// does. Returns how many those are.
 template <class V>
 PIVLET_ONE_COPY int solve_packs(const strided_matrix<const V>& t, int n, bool is_unit,
-                                    const array_view<V>& x, int width) {
+                                const array_view<V>& x, int width) {
   width &= -entries_in_pack<V>;
   if (width == 0) return 0;
   using T = part_of<V>;
@@ -73,21 +73,22 @@ PIVLET_ONE_COPY int solve_packs(const strided_matrix<const V>& t, int n, bool is
       scales[i] = pivot.scale();
       reciprocals[i] = pivot.reciprocal();
     }
-    solve_block_rows(t.from(first, first), count, x.from(first, 0), width,
-                     [&](int i, P sum) PIVLET_INLINE_LAMBDA {
-                       if (is_unit) return sum;
-                       const P scaled = opaque(sum * P(scales[i]));
-                       if constexpr (is_complex<V>) {
-                         // As `operator*` rounds.
-                         const P re(reciprocals[i].re);
-                         const P im(reciprocals[i].im);
-                         return multiply_add(
-                             shuffle<~1, 0, 0>(scaled, scaled), alternate_lanes<1>(re, im),
-                             opaque(shuffle<~1, 1, 0>(scaled, scaled) * alternate_lanes<1>(-im, re)));
-                       } else {
-                         return scaled * P(reciprocals[i]);
-                       }
-                     });
+    solve_block_rows(
+        t.from(first, first), count, x.from(first, 0), width,
+        [&](int i, P sum) PIVLET_INLINE_LAMBDA {
+          if (is_unit) return sum;
+          const P scaled = opaque(sum * P(scales[i]));
+          if constexpr (is_complex<V>) {
+            // As `operator*` rounds.
+            const P re(reciprocals[i].re);
+            const P im(reciprocals[i].im);
+            return multiply_add(
+                shuffle<~1, 0, 0>(scaled, scaled), alternate_lanes<1>(re, im),
+                opaque(shuffle<~1, 1, 0>(scaled, scaled) * alternate_lanes<1>(-im, re)));
+          } else {
+            return scaled * P(reciprocals[i]);
+          }
+        });
   }
   return width;
 }
@@ -95,7 +96,8 @@ PIVLET_ONE_COPY int solve_packs(const strided_matrix<const V>& t, int n, bool is
 template <class T>
 PIVLET_ONE_COPY void solve_column(const strided_matrix<const T>& t, int n, bool is_unit,
                                   const array_view<T>& x, const probe_rhs<T>& probe) {
-  if (t.column_stride == 1 || t.row_stride == 1) return solve_in_direction<1>(t, n, is_unit, x, probe);
+  if (t.column_stride == 1 || t.row_stride == 1)
+    return solve_in_direction<1>(t, n, is_unit, x, probe);
   solve_in_direction<-1>(t, n, is_unit, x, probe);
 }
 
@@ -138,8 +140,7 @@ PIVLET_INLINE void exchange_in_both(int k, R pivot, T* one, T* other) {
 
 /// Solves for `one` and `other` with PA = LU, in one pass over the factors.
 template <class T, class R>
-PIVLET_ONE_COPY void solve_pair(array_view<T> factors, const R* pivots, int n, T* one,
-                                   T* other) {
+PIVLET_ONE_COPY void solve_pair(array_view<T> factors, const R* pivots, int n, T* one, T* other) {
   for (int k = 0; k < n; ++k) exchange_in_both(k, pivots[k], one, other);
   column_solver<T, 1, 2>::along_rows({factors.data, factors.row_stride, n, true, {one, other}, {}});
   column_solver<T, -1, 2>::along_rows(
@@ -149,7 +150,7 @@ PIVLET_ONE_COPY void solve_pair(array_view<T> factors, const R* pivots, int n, T
 /// The same with A^T, adding a `probe_rhs` to each. Only that of `one` is weighted by `sizes`.
 template <class T, class R>
 PIVLET_ONE_COPY void probe_pair(array_view<T> factors, const R* pivots, int n, T* one,
-                                   const T* sizes, T* other) {
+                                const T* sizes, T* other) {
   column_solver<T, 1, 2>::along_columns(
       {factors.data, factors.row_stride, n, false, {one, other}, {{true, sizes}, {true, nullptr}}});
   column_solver<T, -1, 2>::along_columns(

@@ -6,6 +6,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/context/rows.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
@@ -19,6 +20,12 @@ class scaled_product {
     const V moderate = take_exponent(factor);
     mantissa_ = take_exponent(mantissa_ * moderate);
   }
+  PIVLET_HOST_DEVICE PIVLET_INLINE scaled_product operator*(scaled_product other) const {
+    other.mantissa_ = other.take_exponent(mantissa_ * other.mantissa_);
+    other.add_exponent(exponent_);
+    return other;
+  }
+
   PIVLET_HOST_DEVICE PIVLET_INLINE void add_exponent(R exponent) {
     exponent_ = exponent_ + exponent;
   }
@@ -77,28 +84,47 @@ class scaled_product {
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE static R two_to_the(R exponent) {
-    return in_each_lane(exponent, [](T whole) {
-      using traits = real_traits<T>;
-      const typename traits::bits field = static_cast<int>(whole) + traits::exponent_bias;
-      return bit_cast<T>(field << traits::mantissa_bits);
-    });
+    using traits = real_traits<T>;
+    // Added to 2^mantissa_bits, a whole number is the sum's last bits.
+    constexpr auto whole = static_cast<T>(typename traits::bits{1} << traits::mantissa_bits);
+    const auto field = bit_cast<typename words_of<R>::type>(
+        opaque(opaque(exponent) + R(whole + traits::exponent_bias)));
+    return opaque(bit_cast<R>(field << traits::mantissa_bits));
   }
 
   V mantissa_ = constant<V>(1);
   R exponent_ = constant<R>(0);
 };
 
-/// The determinant of the matrix that was factored. Every member of a team computes it.
-template <class Context, class V, class R>
+/// The product that `include(product, i)` builds over all rows. Every member gets it.
+template <class V, class Context, class Include>
+PIVLET_HOST_DEVICE PIVLET_INLINE scaled_product<V> product_over_rows(const Context& context,
+                                                                     Include include) {
+  scaled_product<V> product;
+  const auto take = [&](int i) PIVLET_INLINE_LAMBDA { include(product, i); };
+  if constexpr (is_subwarp<Context>) {
+    using members = typename Context::layout::members;
+    context.for_each(0, context.order(), take);
+    product = members::combine(product, [](auto own, auto other) { return own * other; });
+    // Complex products round differently in each order.
+    return is_complex<V> ? members::from(0, product) : product;
+  } else {
+    context.repeat(0, context.order(), take);
+    return product;
+  }
+}
+
+/// The determinant of the matrix that was factored, after its rows were multiplied by any `scales`.
+template <class Context, class V, class R, class... Scales>
 PIVLET_HOST_DEVICE PIVLET_INLINE scaled_product<V> multiply_pivots(const Context& context,
                                                                    array_view<V> lu,
-                                                                   array_view<R> pivots) {
-  scaled_product<V> product;
-  context.repeat(0, context.order(), [&](int k) PIVLET_INLINE_LAMBDA {
-    product.multiply(lu(k, k));
-    product.negate_if(pivots(k) > constant<R>(k));
+                                                                   array_view<R> pivots,
+                                                                   Scales... scales) {
+  return product_over_rows<V>(context, [&](scaled_product<V>& product, int k) PIVLET_INLINE_LAMBDA {
+    product.multiply(diagonal_at(context, lu, k));
+    product.negate_if(pivots(k) > constant<R>(row_of(context, k)));
+    (product.add_exponent(-logarithm_of_power(scales(k))), ...);
   });
-  return product;
 }
 
 PIVLET_NAMESPACE_END

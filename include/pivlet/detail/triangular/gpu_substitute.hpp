@@ -46,8 +46,8 @@ __device__ PIVLET_OUT_OF_LINE void exchange_in_warps(int rank, int threads, V* x
   }
 }
 
-/// Solves a warp's own rows, `count` in all, whose `sum`s lack only each other's terms. `row` starts
-/// at the first of their columns.
+/// Solves a warp's own rows, `count` in all, whose `sum`s lack only each other's terms. `row`
+/// starts at the first of their columns.
 template <int Unroll, class Matrix, class V, class Finish>
 __device__ PIVLET_INLINE V solve_in_warp(Matrix row, int lane, int count, V sum, Finish finish) {
 #pragma unroll Unroll
@@ -86,7 +86,7 @@ __device__ PIVLET_OUT_OF_LINE void substitute_in_warps(const team members, const
         if (probe.is_added) {
           const R size = probe.size(row);
           sum = solve_in_warp<1>(terms, lane, count, sum,
-                              [&](V value) { return divide(value + direction(value) * size); });
+                                 [&](V value) { return divide(value + direction(value) * size); });
         } else {
           sum = solve_in_warp<4>(terms, lane, count, sum, divide);
         }

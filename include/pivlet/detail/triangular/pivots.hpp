@@ -1,12 +1,22 @@
-// Row exchanges, and division by pivots.
+// Row exchanges, diagonals, and division by pivots.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/context/rows.hpp"
 #include "pivlet/detail/triangular/gpu_substitute.hpp"
 #include "pivlet/layout.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
+
+/// What a triangle has for its diagonal, if it is there at all.
+enum class diagonal_kind : std::uint8_t { absent, unit, stored };
+
+/// The square with its rows and its columns in reverse, so that its upper triangle is a lower one.
+template <class Matrix>
+PIVLET_HOST_DEVICE PIVLET_INLINE Matrix backwards(Matrix t, int order) {
+  return t.upside_down(order).transposed().upside_down(order).transposed();
+}
 
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void exchange(V& a, V& b) {
@@ -33,11 +43,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_rows(const Context& context, arra
     if (row != k) context.for_each(0, width, [&](int j) { exchange(x(k, j), x(row, j)); });
   } else {
     // Lanes disagree on the row, and registers cannot be indexed, so rows move by selects.
-    context.repeat(lowest, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-      const auto is_other = other == constant<R>(i);
-      if (i == k || (!Context::is_unrolled && !any(is_other))) return;
-      context.repeat(0, width,
-                     [&](int j) PIVLET_INLINE_LAMBDA { exchange_if(is_other, x(k, j), x(i, j)); });
+    context.repeat(0, width, [&](int j) PIVLET_INLINE_LAMBDA {
+      const V before = x(k, j);
+      V after = before;
+      context.repeat(lowest, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+        const auto is_other = other == constant<R>(i);
+        after = select(is_other, x(i, j), after);
+        x(i, j) = select(is_other, before, x(i, j));
+      });
+      x(k, j) = after;
     });
   }
 }
@@ -68,8 +82,21 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void exchange_in_turn(const Context& context, a
   }
 }
 
-/// A key whose maximum over a team finds exactly one row, the first of the largest, even among NaNs.
-/// In double, the row displaces the last 9 bits, though never so that zero wins.
+/// A column of pivots: step k exchanged row k with row `pivots(k)`. A subwarp also keeps, in
+/// `pivots(k, 1)`, where row k is after all the exchanges.
+template <class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto pivots_in(Context& context) {
+  if constexpr (is_subwarp<std::remove_const_t<Context>>) {
+    return context.template column<typename Context::real, 2>();
+  } else {
+    return context.template column<typename Context::real>();
+  }
+}
+template <class Context>
+using pivots_of = decltype(pivots_in(std::declval<Context&>()));
+
+/// A key whose maximum over a team finds exactly one row, the first of the largest, even among
+/// NaNs. In double, the row displaces the last 9 bits, though never so that zero wins.
 template <class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE std::int64_t pivot_key(V entry, int row) {
   constexpr std::int64_t row_mask = largest_order - 1;
@@ -95,7 +122,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask has_nonzero_diagonal(con
                                                                              Matrix a) {
   typename Context::mask nonzero(true);
   context.for_each(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-    nonzero = both(nonzero, !is_zero(a.get(i, i)));
+    nonzero = both(nonzero, !is_zero(diagonal_at(context, a, i)));
   });
   return context.all(nonzero);
 }

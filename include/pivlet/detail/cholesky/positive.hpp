@@ -1,4 +1,4 @@
-// What a Cholesky factorisation does with a pivot.
+// Tests and scales for the diagonal of a positive definite matrix.
 #pragma once
 
 #include "pivlet/detail/base/complex.hpp"
@@ -12,7 +12,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_positive(R pivot) {
   return both(pivot > constant<R>(0), !is_smaller(R(infinity<scalar_of<R>>()), pivot));
 }
 
-/// A pivot that is not positive counts as 1.
+/// What a Cholesky factorisation makes of a pivot. One that is not positive counts as 1.
 template <class R>
 struct pivot_root {
   mask_of<R> is_usable;
@@ -24,5 +24,13 @@ struct pivot_root {
         root(opaque(square_root(select(is_usable, pivot, constant<R>(1))))),
         shrink(opaque(reciprocal_of_normal(root))) {}
 };
+
+/// The power of two whose square takes a normal diagonal entry to between 1 and 4.
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE R scale_for(R diagonal_entry) {
+  // The factor 1.25 keeps an inexact root of a power of 4 from falling under its power of two.
+  const R between_powers = opaque(unit_of(diagonal_entry) * constant<R>(1.25));
+  return reciprocal_of_power(power_of_two_below(square_root(between_powers)));
+}
 
 PIVLET_NAMESPACE_END
