@@ -99,7 +99,7 @@ class complex_panel {
         for (int j = k + 1; j < count; ++j) {
           parts += 2 * lanes;
           set_run(parts,
-                  keep(multiply_subtract(spread_entry(upper[j]), multipliers, get_run(parts))));
+                  keep(multiply_subtract(multipliers, spread_entry(upper[j]), get_run(parts))));
         }
       };
       if (i > k) {

@@ -1,4 +1,4 @@
-// A team's PA = LU, as lu/factor.hpp describes it. Every version rounds each entry as plain
+// A team's PA = LU, as lu/factor.hpp describes it. Every version takes each entry's terms in turn, as plain
 // elimination does.
 #pragma once
 
