@@ -34,12 +34,19 @@ class block_cholesky {
       V* const corner = ptx::pinned(a + first * (pitch + 1));
       const bool has_column = first + rank < n;
       column own = {};
-      if (has_column) {
-        for_each_row([&](int i) { own[i] = corner[i * pitch + rank]; });
+      if (first + rank / warp_size * warp_size < n) {
+        const int j = least(rank, n - 1 - first);
+        for_each_row([&](int i) { own[i] = corner[i * pitch + j]; });
         if (__isShared(a) != 0) {
-          subtract_rows(ptx::computed_once(a) + first, pitch, first, rank, own);
-        } else {
-          subtract_rows(a + first, pitch, first, rank, own);
+          subtract_rows(ptx::computed_once(a) + first, pitch, first, j, own,
+                        [](const V* row, column& entries) {
+                          for_each_row([&](int i) { entries[i] = row[i]; });
+                        });
+        } else {  // Shuffles cost a third of what loads through a generic address do.
+          subtract_rows(a + first, pitch, first, j, own, [&](const V* row, column& entries) {
+            const V entry = row[rank & (height - 1)];
+            for_each_row([&](int i) { entries[i] = from_lane(i, entry); });
+          });
         }
       }
       const auto store = [&](int k, V entry) {
@@ -80,14 +87,18 @@ class block_cholesky {
     for (int i = 0; i < height; ++i) visit(i);
   }
 
-  /// `above` is the first of `count` finished rows, from the panel's first column on.
-  __device__ PIVLET_INLINE static void subtract_rows(const V* above, int pitch, int count, int rank,
-                                                     column& own) {
-    const V* in_column = above + rank;
+  /// `above` is the first of `count` finished rows, from the panel's first column on. The whole
+  /// warp calls `read(row, entries)` for those above the panel's triangle.
+  template <class Read>
+  __device__ PIVLET_INLINE static void subtract_rows(const V* above, int pitch, int count, int j,
+                                                     column& own, Read read) {
+    const V* in_column = above + j;
     PIVLET_ROLLED
     for (int k = 0; k < count; ++k, above += pitch, in_column += pitch) {
       const V entry = *in_column;
-      for_each_row([&](int i) { own[i] = multiply_subtract(conjugate(above[i]), entry, own[i]); });
+      column of_row;
+      read(above, of_row);
+      for_each_row([&](int i) { own[i] = multiply_subtract(conjugate(of_row[i]), entry, own[i]); });
     }
   }
 

@@ -35,8 +35,8 @@ class panel_sums {
       using wide = widest_pack<double>;
       const auto scale = scale_step == 0 ? widest_pack<T>(*scales) : load_row_pack(scales);
       store_row_pack(weights + place, magnitude(opaque(load_as<T>(source) * scale)));
-      unrolled<lanes / lanes_of<double>>([&](int half) PIVLET_INLINE_LAMBDA {
-        const int at = half * lanes_of<double>;
+      unrolled<lanes / lanes_of<double>>([&](int part) PIVLET_INLINE_LAMBDA {
+        const int at = part * lanes_of<double>;
         store_run(products + place + at,
                   opaque(load_as<double>(source + at) *
                          (scale_step == 0 ? wide(double{*scales}) : load_as<double>(scales + at))));

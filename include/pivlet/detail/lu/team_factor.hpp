@@ -1,5 +1,5 @@
-// A team's PA = LU, as lu/factor.hpp describes it. Every version takes each entry's terms in turn, as plain
-// elimination does.
+// A team's PA = LU, as lu/factor.hpp describes it. Every version takes each entry's terms in turn,
+// as plain elimination does.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
