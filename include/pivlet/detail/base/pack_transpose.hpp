@@ -79,6 +79,12 @@ class piece_transposer {
     store([=](int lane) PIVLET_INLINE_LAMBDA { return first + lane * stride; }, packs);
   }
 
+  /// A register of the pieces at `first`, `first + stride` and so on, as they are.
+  static PIVLET_INLINE V gather_pieces(const T* first, std::ptrdiff_t stride) {
+    return V(load_pieces([=](int piece)
+                             PIVLET_INLINE_LAMBDA { return load_piece(first + piece * stride); }));
+  }
+
   /// For items of `Size` elements, fewer than a piece, that follow each other without gaps.
   template <int Size>
   static PIVLET_INLINE void load_short(const T* first, V* packs) {

@@ -135,6 +135,11 @@ struct cholesky_operation : positive_definite_defaults {
   template <class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void unscale(const Context& context,
                                                        cholesky::scaled_factor<Context>& found) {
+    if (rescale_by_simd(context, found.entries.view(), found.scales.view(), found.entries.view(),
+                        [](auto of_row, auto of_column, auto is_lower) PIVLET_INLINE_LAMBDA {
+                          return reciprocal_of_power(select(is_lower, of_row, of_column));
+                        }))
+      return;
     map_entries(
         context, found.entries.view(), found.entries.view(),
         [&](int j) PIVLET_INLINE_LAMBDA { return reciprocal_of_power(found.scales(j)); },
@@ -161,7 +166,7 @@ struct cholesky_operation : positive_definite_defaults {
                                                      typename Context::mask wanted, Square& l) {
     using V = typename Context::value;
     const bool is_upper = context.options().is_upper();
-    const auto in_triangle = [is_upper](V entry, int side) PIVLET_INLINE_LAMBDA {
+    [[maybe_unused]] const auto in_triangle = [is_upper](V entry, int side) PIVLET_INLINE_LAMBDA {
       return side == 0 || (side < 0) == is_upper ? entry : constant<V>(0);
     };
     if constexpr (is_subwarp<Context>) {
@@ -169,6 +174,9 @@ struct cholesky_operation : positive_definite_defaults {
                   [&](V entry, int /*i*/, int /*v*/, int side)
                       PIVLET_INLINE_LAMBDA { return in_triangle(entry, side); });
       write_square<shape::symmetric>(context, factor, wanted, l);
+    } else if constexpr (Context::is_team) {
+      context.template write<shape::symmetric>(factor, wanted,
+                                               square_entries<V>{l, is_upper, !is_upper});
     } else {
       context.template write<shape::symmetric>(
           factor, wanted,

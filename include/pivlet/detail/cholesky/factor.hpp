@@ -7,6 +7,7 @@
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/cholesky/positive.hpp"
 #include "pivlet/detail/cholesky/subwarp_factor.hpp"
+#include "pivlet/detail/cholesky/team_factor.hpp"
 #include "pivlet/detail/context/context.hpp"
 #include "pivlet/detail/context/products.hpp"
 #include "pivlet/detail/context/scratch.hpp"
@@ -21,20 +22,17 @@ template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask finish_row(const Context& context,
                                                                    array_view<V> a, int first,
                                                                    int k) {
-  using R = part_of<V>;
   const int n = context.order();
   subtract_product(context, a.from(k, first), a.from(first, k), a.from(k, k), 1, n - k, k - first);
-  const R pivot = real_part(a(k, k));
-  const auto is_usable = is_positive(pivot);
-  const R root = opaque(square_root(select(is_usable, pivot, constant<R>(1))));
-  const R shrink = opaque(reciprocal_of_normal(root));
+  const pivot_root<part_of<V>> pivot(real_part(a(k, k)));
   context.for_each(k + 1, n, [&](int j) PIVLET_INLINE_LAMBDA {
-    a(k, j) = a(k, j) * shrink;
+    a(k, j) = a(k, j) * pivot.shrink;
     a(j, k) = conjugate(a(k, j));
   });
   context.sync();
-  context.for_each(k, k + 1, [&](int /*k*/) PIVLET_INLINE_LAMBDA { a(k, k) = from_real<V>(root); });
-  return is_usable;
+  context.for_each(k, k + 1,
+                   [&](int /*k*/) PIVLET_INLINE_LAMBDA { a(k, k) = from_real<V>(pivot.root); });
+  return pivot.is_usable;
 }
 
 /// Returns whether every pivot was positive. Ends with a `sync`.
@@ -47,16 +45,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask factor(const Context& co
     if constexpr (is_subwarp<Context>) {
       are_positive = cholesky_in_subwarp(context, a);
     } else if constexpr (Context::is_team) {
-      // A panel of rows at a time, so that most of the work is one product.
-      for (int first = 0; first < n && are_positive; first += panel_width<V>(n)) {
-        const int rows = least(panel_width<V>(n), n - first);
-        subtract_product(context, a.from(first, 0), a.from(0, first), a.from(first, first), rows,
-                         n - first, first);
-        PIVLET_ROLLED
-        for (int k = first; k < first + rows && are_positive; ++k)
-          are_positive = finish_row(context, a, first, k);
-      }
-      context.sync();
+      are_positive = factor_in_team(context, a);
     } else {
       in_strips<tile_rows<V, part_of<V>>>(
           context, 0, n, [&](int first, auto rows) PIVLET_INLINE_LAMBDA {
@@ -120,31 +109,35 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void find_inverse_diagonal(const Context& conte
 template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, array_view<V> a,
                                              array_view<V> spare) {
-  using R = part_of<V>;
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
-    const int n = context.order();
-    const array_view<V> sums = spare.transposed();
-    context.repeat(0, n, [&](int done) PIVLET_INLINE_LAMBDA {
-      const int k = n - 1 - done;
-      if (done > 0) {
-        subtract_product(context, a.from(k, k + 1), a.from(k + 1, k + 1), sums.from(0, k + 1), 1,
-                         done, done);
-      }
-      const R shrink = opaque(reciprocal_of_normal(real_part(a(k, k))));
-      V growth = constant<V>(1);
-      context.repeat(k + 1, n, [&](int j) PIVLET_INLINE_LAMBDA {
-        growth = multiply_subtract(a(k, j), conjugate(spare(j)), growth);
+    if constexpr (Context::is_team) {
+      invert_in_team(context, a, spare);
+    } else {
+      const int n = context.order();
+      const array_view<V> sums = spare.transposed();
+      context.repeat(0, n, [&](int done) PIVLET_INLINE_LAMBDA {
+        const int k = n - 1 - done;
+        if (done > 0) {
+          subtract_product(context, a.from(k, k + 1), a.from(k + 1, k + 1), sums.from(0, k + 1), 1,
+                           done, done);
+        }
+        using R = part_of<V>;
+        const R shrink = opaque(reciprocal_of_normal(real_part(a(k, k))));
+        V growth = constant<V>(1);
+        context.repeat(k + 1, n, [&](int j) PIVLET_INLINE_LAMBDA {
+          growth = multiply_subtract(a(k, j), conjugate(spare(j)), growth);
+        });
+        context.sync();
+        context.for_each(k, n, [&](int j) PIVLET_INLINE_LAMBDA {
+          const V entry =
+              (j == k ? from_real<V>(opaque(real_part(growth) * shrink)) : spare(j)) * shrink;
+          a(j, k) = conjugate(entry);
+          a(k, j) = entry;
+          spare(j) = constant<V>(0);
+        });
+        context.sync();
       });
-      context.sync();
-      context.for_each(k, n, [&](int j) PIVLET_INLINE_LAMBDA {
-        const V entry =
-            (j == k ? from_real<V>(opaque(real_part(growth) * shrink)) : spare(j)) * shrink;
-        a(j, k) = conjugate(entry);
-        a(k, j) = entry;
-        spare(j) = constant<V>(0);
-      });
-      context.sync();
-    });
+    }
   });
 }
 

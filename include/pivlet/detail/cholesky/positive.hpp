@@ -12,6 +12,19 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_positive(R pivot) {
   return both(pivot > constant<R>(0), !is_smaller(R(infinity<scalar_of<R>>()), pivot));
 }
 
+/// What a Cholesky factorisation makes of a pivot. One that is not positive counts as 1.
+template <class R>
+struct pivot_root {
+  mask_of<R> is_usable;
+  R root;
+  R shrink;  // Multiplies the rest of the row.
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE explicit pivot_root(R pivot)
+      : is_usable(is_positive(pivot)),
+        root(opaque(square_root(select(is_usable, pivot, constant<R>(1))))),
+        shrink(opaque(reciprocal_of_normal(root))) {}
+};
+
 /// The power of two whose square takes a normal diagonal entry to between 1 and 4.
 template <class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE R scale_for(R diagonal_entry) {

@@ -65,9 +65,14 @@ class scaled_factor {
       diagonal_(i) = opaque(entry * scale_of(i, i));
     });
     largest_scale = largest_entry(context, scales.view());
-    map_entries(context, a, entries.view(), scales.view(),
-                [&](V entry, int i, R of_column, int /*side*/)
-                    PIVLET_INLINE_LAMBDA { return opaque(entry * opaque(scales(i) * of_column)); });
+    if (!rescale_by_simd(context, a, scales.view(), entries.view(),
+                         [](auto of_row, auto of_column, auto /*is_lower*/)
+                             PIVLET_INLINE_LAMBDA { return of_row * of_column; })) {
+      map_entries(context, a, entries.view(), scales.view(),
+                  [&](V entry, int i, R of_column, int /*side*/) PIVLET_INLINE_LAMBDA {
+                    return opaque(entry * opaque(scales(i) * of_column));
+                  });
+    }
     mask are_positive(false);
     if constexpr (is_subwarp<Context> && WillJudge) {
       are_positive = cholesky_in_subwarp(context, entries, roots_.view());
@@ -202,6 +207,12 @@ class scaled_factor {
     const auto a = context.hermitian(position);
     context.for_each(0, n, [&](int j) { z(j) = z(j) * scales(j); });
     context.sync();
+    if constexpr (has_simd_passes<Context, typename Context::stored>) {
+      if (simd_passes_of<Context, V>::multiply(a, z.data)) {
+        return acceptance::seems_nonsingular(
+            largest_over_rows(context, [&](int i) { return magnitude(p(i) + z(i) * -scales(i)); }));
+      }
+    }
     return acceptance::seems_nonsingular(largest_over_rows(context, [&](int i) {
       // Two loops, since a triangle's entries have one stride before the diagonal and another
       // after.

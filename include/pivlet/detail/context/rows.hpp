@@ -134,11 +134,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void map_entries(const Context& context, Source
     context.map_entries(source, target, v, map);
   } else {
     const int n = context.order();
-    const auto set = [&](int i, int j, int side) PIVLET_INLINE_LAMBDA {
+    [[maybe_unused]] const auto set = [&](int i, int j, int side) PIVLET_INLINE_LAMBDA {
       target(i, j) = map(source.get(i, j), i, v(j), side);
     };
     context.sync();
-    if constexpr (Context::is_team) {
+    if constexpr (Context::is_parallel) {
+      context.map_square(source, target, n, source.runs_down_columns(),
+                         [v, map](auto entry, int i, int j)
+                             PIVLET_INLINE_LAMBDA { return map(entry, i, v(j), i - j); });
+    } else if constexpr (Context::is_team) {
       context.for_each_of(source, n, n,
                           [&](int i, int j) PIVLET_INLINE_LAMBDA { set(i, j, i - j); });
     } else {
@@ -183,12 +187,30 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void clear(const Context& context, array_view<V
   context.sync();
 }
 
+/// A square in scratch memory, as the `entry` of a context's `write`. A team can then copy it
+/// whole.
+template <class V>
+struct square_entries {
+  array_view<V> square;
+  /// If the square is Hermitian, zeros may replace one of its triangles, but for the diagonal.
+  bool drops_lower = false;
+  bool drops_upper = false;
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool is_dropped(int i, int j) const {
+    return (drops_lower && i > j) || (drops_upper && i < j);
+  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE V operator()(int i, int j) const {
+    return is_dropped(i, j) ? constant<V>(0) : square(i, j);
+  }
+};
+
 /// Stores one of the context's squares in an output, where `wanted`. It may overwrite the square.
 template <class Shape, class Context, class Square>
 PIVLET_HOST_DEVICE PIVLET_INLINE void write_square(const Context& context, int position,
                                                    typename Context::mask wanted, Square& values) {
   if constexpr (Context::is_team) {
-    context.template write<Shape>(position, wanted, values);
+    context.template write<Shape>(position, wanted,
+                                  square_entries<typename Context::value>{values});
   } else {
     context.template store<Shape>(position, wanted, values);
   }

@@ -51,11 +51,17 @@ struct lu_factor_operation : operation_defaults {
 
       // With D holding the rows' scales in their new order, the factors are D^-1 L D and D^-1 U.
       permute(context, found.pivots.view(), false, found.row_scales.view(), 1);
-      map_entries(context, found.lu.view(), found.lu.view(), found.row_scales.view(),
-                  [&](auto entry, int i, R of_column, int side) PIVLET_INLINE_LAMBDA {
-                    const R unscale = reciprocal_of_power(found.row_scales(i));
-                    return entry * (side > 0 ? opaque(unscale * of_column) : unscale);
-                  });
+      if (!rescale_by_simd(context, found.lu.view(), found.row_scales.view(), found.lu.view(),
+                           [](auto of_row, auto of_column, auto is_lower) PIVLET_INLINE_LAMBDA {
+                             const auto unscale = reciprocal_of_power(of_row);
+                             return select(is_lower, unscale * of_column, unscale);
+                           })) {
+        map_entries(context, found.lu.view(), found.lu.view(), found.row_scales.view(),
+                    [&](auto entry, int i, R of_column, int side) PIVLET_INLINE_LAMBDA {
+                      const R unscale = reciprocal_of_power(found.row_scales(i));
+                      return entry * (side > 0 ? opaque(unscale * of_column) : unscale);
+                    });
+      }
       seal_if_proven(context, found.lu.view(), found.proven,
                      underflow_magnification(context, found, 1), false);
       store(context, certified, found);
