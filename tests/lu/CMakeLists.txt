@@ -2,8 +2,8 @@
 
 pivlet_add_objects(lu_dense inverse_test.cpp lapack_test.cpp solve_test.cpp LIBRARIES harness_lapack)
 pivlet_add_objects(lu_fused fused_hard_matrices_test.cpp fused_range_test.cpp)
-pivlet_add_objects(lu_results determinant_test.cpp hard_matrices_test.cpp hard_systems.cpp
-  results_test.cpp)
+pivlet_add_objects(lu_results close_calls_test.cpp determinant_test.cpp hard_matrices_test.cpp
+  hard_systems.cpp results_test.cpp)
 pivlet_add_objects(lu_options exchange_test.cpp factored_solve_test.cpp pivots_test.cpp
   range_test.cpp refinement_test.cpp reports_test.cpp statuses_test.cpp LIBRARIES harness_lapack)
 pivlet_add_objects(lu_narrow narrow_test.cpp)

@@ -74,9 +74,9 @@ row<u64, 8> multi_word_on_host(u64 a, u64 b, u64 c) {
 }
 
 struct bit_tricks {
-  __device__ row<u32, 15> operator()(u32 a, u32 b, u32 c) const {
+  __device__ row<u32, 17> operator()(u32 a, u32 b, u32 c) const {
     const u64 joined = u64{b} << 32 | a;
-    row<u32, 15> out{{static_cast<u32>(__popcll(joined)), static_cast<u32>(__clzll(joined)),
+    row<u32, 17> out{{static_cast<u32>(__popcll(joined)), static_cast<u32>(__clzll(joined)),
                       static_cast<u32>(__ffs(a)), __brev(a), __byte_perm(a, b, c),
                       __funnelshift_l(a, b, c), __funnelshift_rc(a, b, c), __usad(a, b, c),
                       __umul24(a, b)}};
@@ -90,12 +90,14 @@ struct bit_tricks {
     asm("lop3.b32 %0, %1, %2, %3, 0xca;" : "=r"(out.values[12]) : "r"(a), "r"(b), "r"(c));
     asm("shr.s32 %0, %1, %2;" : "=r"(out.values[13]) : "r"(a), "r"(start));
     asm("add.sat.s32 %0, %1, %2;" : "=r"(out.values[14]) : "r"(a), "r"(b));
+    out.values[15] = __dp2a_lo(a, b, c);
+    out.values[16] = __dp2a_hi(a, b, c);
     return out;
   }
 };
 
 /// One bit at a time, as the PTX manual defines them.
-row<u32, 15> bit_tricks_on_host(u32 a, u32 b, u32 c) {
+row<u32, 17> bit_tricks_on_host(u32 a, u32 b, u32 c) {
   const std::bitset<64> joined(u64{b} << 32 | a);
   const auto gather = [](auto bit_at) {
     u32 word = 0;
@@ -125,7 +127,9 @@ row<u32, 15> bit_tricks_on_host(u32 a, u32 b, u32 c) {
              return joined[bit >= start && bit < start + length ? bit - start : 32 + bit];
            }),
            (a & b) | (~a & c), gather([&](u32 bit) { return joined[std::min(start + bit, 31U)]; }),
-           static_cast<u32>(std::clamp<std::int64_t>(sum, limits::min(), limits::max()))}};
+           static_cast<u32>(std::clamp<std::int64_t>(sum, limits::min(), limits::max())),
+           c + a % 65536 * (b % 256) + a / 65536 * (b / 256 % 256),
+           c + a % 65536 * (b / 65536 % 256) + a / 65536 * (b / 16777216)}};
 }
 
 template <class T, class Function, class Reference>

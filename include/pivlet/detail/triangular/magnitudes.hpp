@@ -165,17 +165,17 @@ PIVLET_HOST_DEVICE PIVLET_INLINE Square square_for_inverse([[maybe_unused]] Cont
 template <class Context, class Matrix, class V, class... Pivots>
 PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, triangles<Matrix> system,
                                              array_view<V> x, Pivots... pivots) {
-  compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
-    [[maybe_unused]] const int n = context.order();
-    if constexpr (is_subwarp<Context>) {
-      invert_in_subwarp(context, system, x, pivots...);
-    } else if constexpr (Context::is_team) {
-      context.sync();
-      context.for_each_entry(
-          n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA { x(i, j) = constant<V>(i == j ? 1 : 0); });
-      (permute<true>(context, pivots, false, x, n), ...);
-      system.solve(context, x, n);
-    } else {
+  [[maybe_unused]] const int n = context.order();
+  if constexpr (is_subwarp<Context>) {
+    invert_in_subwarp(context, system, x, pivots...);
+  } else if constexpr (Context::is_team) {
+    context.sync();
+    context.for_each_entry(
+        n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA { x(i, j) = constant<V>(i == j ? 1 : 0); });
+    (permute<true>(context, pivots, false, x, n), ...);
+    system.solve(context, x, n);
+  } else {
+    compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
       using R = part_of<V>;
       constexpr bool is_exchanged = sizeof...(Pivots) != 0;
       auto sources = context.template column<R>();  // Of each row, before the exchanges.
@@ -199,8 +199,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, triangles<M
           for_each_of<width>([&](int c) PIVLET_INLINE_LAMBDA { x(i, first + c) = panel(i, c); });
         });
       });
-    }
-  });
+    });
+  }
 }
 
 PIVLET_NAMESPACE_END
