@@ -55,7 +55,7 @@ class block_cholesky {
       };
       bool are_positive = true;
       if (rank < warp_size) {  // Its columns include the panel's triangle.
-        __syncwarp();
+        __syncwarp();          // Other lanes have loaded the places that L takes.
         PIVLET_ROLLED
         for (int k = 0; k < rows; ++k) {
           const cholesky::pivot_root<R> pivot(from_lane(k, real_part(own[0])));
