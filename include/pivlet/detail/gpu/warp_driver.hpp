@@ -1,5 +1,5 @@
 // The driver that runs a batch on the GPU with one or more matrices for each warp. Warps share
-// nothing. A program says what each does: see gpu/fused_program.hpp and gpu/per_thread_program.hpp.
+// nothing. A program says what each does: see gpu/{fused,subwarp,per_thread}_program.hpp.
 #pragma once
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)

@@ -74,10 +74,10 @@ struct inverse_vjp_operation : gradient_defaults {
     return compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
       Context context = outer;
       auto g = context.read_square(inverse_gradient);
-      auto half = context.template square<R>();
+      auto halfway = context.template square<R>();
       auto whole = context.template square<R>();
-      find_negated_product(context, g.view(), z, half.view());
-      find_negated_product(context, z, half.view(), whole.view());
+      find_negated_product(context, g.view(), z, halfway.view());
+      find_negated_product(context, z, halfway.view(), whole.view());
 
       const R size = norm_of(context, whole.view());
       const R lowest = norm_of(context, z) * R(+real_traits<scalar_of<R>>::smallest_safe);

@@ -96,8 +96,9 @@ class lane_factorisation {
 
   /// Solves for the panel's rows of U, to its right.
   PIVLET_HOST_DEVICE PIVLET_INLINE void finish_rows(int first) const {
+    const int n = context_.order();
     PIVLET_ROLLED_ON_HOST
-    for (int j = first + panel; j < context_.order(); ++j) {
+    for (int j = first + panel; j < n; ++j) {
       V solved[panel];
       for_each_of<panel>([&](int i) PIVLET_INLINE_LAMBDA {
         solved[i] = a_(first + i, j);

@@ -82,8 +82,11 @@ struct lu_inverse_operation : operation_defaults {
     fold_rows(
         context, x, no_column{}, [](int /*i*/) PIVLET_INLINE_LAMBDA { return constant<R>(0); },
         [](R peak, V entry, int /*v*/)
-            PIVLET_INLINE_LAMBDA { return larger_magnitude(peak, magnitude(entry)); },
-        [&](int i, R peak) PIVLET_INLINE_LAMBDA { solver.x(i) = from_real<V>(peak); });
+            PIVLET_INLINE_LAMBDA { return larger_magnitude(peak, larger_part(entry)); },
+        [&](int i, R peak) PIVLET_INLINE_LAMBDA {
+          solver.x(i) = from_real<V>(peak);
+          if constexpr (is_complex<V>) solver.x(i).im = peak;
+        });
     auto ones = context.template column<V>();
     fill(context, ones.view(), 1);
     return substitution_check<Context, Solver>(context, solver).passes(ones.view(), 1, wanted);

@@ -14,13 +14,19 @@ PIVLET_NAMESPACE_BEGIN(detail)
 /// Solves with the lower triangle of `t` for `Columns` columns of `x`, in place. Their rows before
 /// `first` are zero. `divisors` has the diagonal, unless that `is_unit`.
 template <int Columns, class Context, class Matrix, class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_in_lanes(const Context& context, Matrix t, bool is_unit, array_view<divisor<V>> divisors, int first, array_view<V> x) {
+PIVLET_HOST_DEVICE PIVLET_INLINE void substitute_in_lanes(const Context& context, Matrix t,
+                                                          bool is_unit,
+                                                          array_view<divisor<V>> divisors,
+                                                          int first, array_view<V> x) {
   compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
     constexpr int rows = Columns == 1 ? 4 : tile_rows<V, part_of<V>>;
     const auto for_columns = [](auto visit) PIVLET_INLINE_LAMBDA { for_each_of<Columns>(visit); };
     in_strips<rows>(context, first, context.order(), [&](int i, auto down) PIVLET_INLINE_LAMBDA {
       constexpr int height = decltype(down)::capacity;
-      V sums[std::size_t{height}][std::size_t{Columns}];
+      V tile[std::size_t{height}][std::size_t{Columns}];
+      // With -Os, GCC 12 merges the lambdas of several heights, and then warns of the array's
+      // bounds.
+      auto* const sums = tile;
       for_each_of<height>([&](int r) PIVLET_INLINE_LAMBDA {
         for_columns([&](int c) PIVLET_INLINE_LAMBDA { sums[r][c] = (&x(i + r))[c]; });
       });
@@ -54,24 +60,24 @@ class lane_triangles {
   PIVLET_HOST_DEVICE PIVLET_INLINE lane_triangles(const Context& context, System system)
       : context_(context), system_(system), divisors_(context.template column<divisor<V>>()) {
     if (!system.has_stored_diagonal()) return;
- context.repeat(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA { divisors_(i) = divisor<V>(diagonal_of(system.entries, i)); });
+    context.repeat(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      divisors_(i) = divisor<V>(diagonal_of(system.entries, i));
+    });
   }
 
   /// Solves for `Columns` columns of `x`, whose rows before `first` are zero.
   template <int Columns>
   PIVLET_HOST_DEVICE PIVLET_INLINE void solve(array_view<V> x, int first = 0) {
     const int n = context_.order();
-    
+
     if (system_.lower != diagonal_kind::absent) {
-      substitute_in_lanes<Columns>(context_, system_.entries,
-                                   system_.lower == diagonal_kind::unit, divisors_.view(),
-                                   first, x);
+      substitute_in_lanes<Columns>(context_, system_.entries, system_.lower == diagonal_kind::unit,
+                                   divisors_.view(), first, x);
     }
     if (system_.upper != diagonal_kind::absent) {
-      substitute_in_lanes<Columns>(
-          context_, backwards(system_.entries, n),
-          system_.upper == diagonal_kind::unit, divisors_.view().upside_down(n), 0,
-          x.upside_down(n));
+      substitute_in_lanes<Columns>(context_, backwards(system_.entries, n),
+                                   system_.upper == diagonal_kind::unit,
+                                   divisors_.view().upside_down(n), 0, x.upside_down(n));
     }
   }
 

@@ -40,7 +40,8 @@ PIVLET_HOST_DEVICE constexpr bool can_be_sealed(int order) {
 }
 
 /// Whether a solve with the factors is accurate for every right-hand side. With w = |L| |U| 1, and
-/// their computed inverse X, A X = I + R gives |A^-1| w <= |X| w + |A^-1| |R| w.
+/// their computed inverse X, A X = I + R gives |A^-1| w <= |X| w + |A^-1| |R| w. A left
+/// inverse obeys the same bound.
 template <class Context, class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> proves_solves(Context context,
                                                           triangles<array_view<V>> system,
@@ -167,7 +168,9 @@ class seal {
         context, factors, no_column{}, [](int /*i*/) PIVLET_INLINE_LAMBDA { return words{}; },
         [](words sum, V entry, int /*v*/) PIVLET_INLINE_LAMBDA {
           sum = mix(sum, bit_cast<words>(real_part(entry)) >> 1U);
-          if constexpr (is_complex<V>) sum = mix(sum, bit_cast<words>(entry.im));
+          // Conjugating the padding leaves negative zeros.
+          if constexpr (is_complex<V>)
+            sum = mix(sum, bit_cast<words>(select(is_zero(entry.im), constant<R>(0), entry.im)));
           return sum;
         },
         [&](int i, words sum) PIVLET_INLINE_LAMBDA {
