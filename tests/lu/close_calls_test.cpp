@@ -8,7 +8,8 @@ namespace pivlet_test::lu {
 namespace {
 
 TEST_CASE("the pivot is the first of the largest candidates, to the last bit") {
-  for (const request& how : in_both_modes({operation::lu_factor})) {
+  for (const unsigned mode : {0U, with::unchecked}) {
+    const request how(operation::lu_factor, mode);
     for (const backend& where : in_float_and_double(batch_backends_for(how))) {
       const element_type& type = *where.type;
       for (const int n : orders_around_changes(where)) {

@@ -60,7 +60,8 @@ class operand {
     std::vector<char*> items(static_cast<std::size_t>(count));
     for (std::size_t i = 0; i < items.size(); ++i)
       items[i] = static_cast<char*>(data_) + bytes_.size() / items.size() * i;
-    pointers_ = copy_to_device(items.data(), items.size() * sizeof(char*));
+    pointers_ =
+        copy_to_device(static_cast<const void*>(items.data()), items.size() * sizeof(char*));
   }
   ~operand() {
     cudaFree(data_);

@@ -68,7 +68,12 @@ OPERATIONS = {
         after="lu_factor",
     ),
     "lu_inverse": Operation(
-        "lu_inverse", "lu", "lu pivots -> inverse", checks.inverse, after="lu_factor", twin="inverse"
+        "lu_inverse",
+        "lu",
+        "lu pivots -> inverse",
+        checks.inverse,
+        after="lu_factor",
+        twin="inverse",
     ),
     "inverse": Operation("inverse", "inverse", "a -> inverse", checks.inverse),
     "determinant": Operation(

@@ -111,7 +111,7 @@
 #endif
 
 // The same for the host's compiler, in code that only it compiles.
-#if defined(__GNUC__) && !defined(PIVLET_READ_BY_NVCC)
+#if defined(__GNUC__) && !defined(PIVLET_READ_BY_NVCC) && !defined(__CUDA_ARCH__)
 #define PIVLET_ROLLED_ON_HOST PIVLET_PRAGMA(GCC unroll 1)
 #else
 #define PIVLET_ROLLED_ON_HOST

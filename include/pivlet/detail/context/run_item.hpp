@@ -8,7 +8,6 @@
 #include "pivlet/detail/call/operation.hpp"
 #include "pivlet/detail/context/storage.hpp"
 #include "pivlet/detail/context/team_context.hpp"
-#include "pivlet/detail/triangular/acceptance.hpp"
 #include "pivlet/status.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
@@ -108,7 +107,7 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status recover_out_of_line(Team team, scra
                                                                  const item_for<Routine>& work,
                                                                  int finished_rhs) {
   // A CPU has stack to spare, and shares the team kernel's code.
-  constexpr int capacity = Team::is_parallel ? acceptance::largest_proven_order : largest_order;
+  constexpr int capacity = Team::is_parallel ? largest_compact_order : largest_order;
   findings found;
   return finish_item<Routine, 0, capacity>(team, memory, work, found, false, finished_rhs);
 }
