@@ -19,3 +19,6 @@ target_link_libraries(harness_lapack PUBLIC harness pivlet_lapack)
 target_compile_options(harness_lapack PRIVATE -O1)
 pivlet_configure_target(harness_lapack)
 pivlet_reuse_headers(harness_lapack -O1)
+
+# The quick examples link these with the backends, and have no doctest.
+set_source_files_properties(backend.cpp host_memory.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
