@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.22)
 if(BACKEND STREQUAL "gpu")
   set(parts "device::[a-z]+_kernel<" "device::run_")
 else()
-  set(parts "host::run_" "detail::careful::" "detail::lu::factor")
+  set(parts "host::run_" "detail::careful::" "detail::lu::factor<")
 endif()
 
 foreach(object CALLER INSTANCE)

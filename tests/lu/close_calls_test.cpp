@@ -19,7 +19,12 @@ TEST_CASE("the pivot is the first of the largest candidates, to the last bit") {
         std::vector<item> items;
         for (int row = 0; row < 3; ++row) {
           dense a = gaussian(type, n, n, random);
-          for (int i = 0; i < n; ++i) a(i, 0) = i % 2 == 0 ? 1 : -1;
+          // Well conditioned, so that the checks have no reason to weight the rows.
+          for (int i = 0; i < n; ++i) {
+            a(0, i) = -1;
+            a(i, i) = n;
+            a(i, 0) = i % 2 == 0 ? 1 : -1;
+          }
           a(row * (n - 1) / 2, 0) = a(n - 1, 0) = 1 + 2 * type.roundoff();
           items.push_back({a});
         }

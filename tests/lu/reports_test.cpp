@@ -119,8 +119,8 @@ TEST_CASE("a condition limit demotes the results above it, and promotes none") {
     for (const backend& where : without_narrow_types(backends_for(how))) {
       for (const int n : {3, 9}) {
         INFO(describe(where, how, {n}));
-        const bool is_general =
-            how.op != operation::lu_solve && how.op != operation::solve_triangular;
+        const bool is_general = how.op != operation::lu_solve && how.op != operation::lu_inverse &&
+                                how.op != operation::solve_triangular;
         std::vector<sample> samples = make_mixed_samples(*where.type, how, {n}, 7);
         if (is_general) {
           for (const sample& each : graded_samples(*where.type, how, n)) samples.push_back(each);

@@ -96,17 +96,17 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
     auto entries = context.template square<R>();
     context.read_hermitian(a, entries);
     outcome<R> tried =
-        lu::with_small_square(context, entries, [&](const auto& small) PIVLET_INLINE_LAMBDA {
-          constexpr int n = decltype(small.rows)::capacity;
+        lu::with_small_square(context, entries, [&](const auto& square) PIVLET_INLINE_LAMBDA {
+          constexpr int n = decltype(square.rows)::capacity;
           outcome<R> found{mask_of<R>(false)};
           if constexpr (thread::has_inverse_in_double<R, n>) {
-            const thread::inverse_in_double<R, n> inverse(small);
+            const thread::inverse_in_double<R, n> inverse(square);
             const R zero = constant<R>(0);
             found.accepted = both(both(inverse.is_certified, inverse.determinant_sign > zero),
-                                  both(small(0, 0) > zero, inverse.x(n - 1, n - 1) > zero));
+                                  both(square(0, 0) > zero, inverse.x(n - 1, n - 1) > zero));
             R trace = zero;
             for_each_of<n>([&](int i) PIVLET_INLINE_LAMBDA {
-              trace = multiply_add(small(i, i), inverse.x(i, i), trace);
+              trace = multiply_add(square(i, i), inverse.x(i, i), trace);
             });
             found.is_ill_conditioned =
                 trace * R(acceptance::roundings<R>(careful::definite_margin(n))) > constant<R>(1);

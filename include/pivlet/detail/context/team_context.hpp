@@ -10,6 +10,7 @@
 #include "pivlet/detail/context/passes.hpp"
 #include "pivlet/detail/context/scratch.hpp"
 #include "pivlet/detail/context/solo_team.hpp"
+#include "pivlet/layout.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
