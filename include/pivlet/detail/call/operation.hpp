@@ -35,6 +35,8 @@ struct operation_defaults {
   /// The most squares that its `attempt` holds at once, counting those that it reads. If it is 0,
   /// the attempt is not written for subwarps: see context/rows.hpp.
   PIVLET_HOST_DEVICE static constexpr int squares_held(mode /*chosen*/) { return 0; }
+  /// Whether its checked subwarp kernel spills on the usual path if it has only 128 registers.
+  static constexpr bool needs_more_registers = false;
 
   /// Whether the unchecked output is still true for a zero pivot, and so needs no fill.
   static constexpr bool has_singular_results = false;

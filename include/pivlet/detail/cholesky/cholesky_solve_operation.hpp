@@ -17,6 +17,8 @@ struct cholesky_solve_operation : operation_defaults {
   static constexpr const char* names[] = {"factor", "b", "x"};
   static constexpr unsigned options = option::of_every_operation | option::triangle;
 
+  static constexpr bool needs_more_registers = true;
+
   template <class Call>
   using kernels = general_kernels<Call, many_vectors_for<Call, cholesky::shared_factor<true>>>;
 

@@ -64,7 +64,9 @@ struct subwarp_work {
   template <class Shape>
   using program = subwarp_program<Routine, Shape>;
   template <class Shape>
-  static constexpr int resident_blocks = resident_subwarp_blocks<V, Shape>;
+  static constexpr int resident_blocks =
+      resident_subwarp_blocks<V, Shape,
+                              Routine::is_checked && Routine::operation::needs_more_registers>;
 
   static constexpr const auto& tuning_table() {
     return subwarp_table<sizeof(V), Routine::operation::squares_held(Routine::chosen_mode)>();

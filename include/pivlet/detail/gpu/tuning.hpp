@@ -101,12 +101,12 @@ constexpr const auto& subwarp_table() {
 
 /// The blocks of a subwarp kernel that must fit on a multiprocessor. Its recovery needs 128
 /// registers.
-template <class V, class Shape>
+template <class V, class Shape, bool NeedsMore>
 inline constexpr int resident_subwarp_blocks =
-    (is_relocatable                                              ? 8
-     : sizeof(V) * Shape::rows_per_lane * Shape::capacity <= 128 ? 16
-     : sizeof(V) * Shape::rows_per_lane * Shape::capacity <= 256 ? 12
-                                                                 : 8) /
+    (is_relocatable                                                            ? 8
+     : !NeedsMore && sizeof(V) * Shape::rows_per_lane * Shape::capacity <= 128 ? 16
+     : sizeof(V) * Shape::rows_per_lane * Shape::capacity <= 256               ? 12
+                                                                               : 8) /
     Shape::warps;
 
 /// Warps never wait for each other, so blocks are small, and a slow warp holds up little memory.

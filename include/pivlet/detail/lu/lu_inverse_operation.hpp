@@ -18,6 +18,8 @@ struct lu_inverse_operation : operation_defaults {
   static constexpr unsigned options = option::of_every_operation;
   static constexpr bool solves_identity = true;
 
+  static constexpr bool needs_more_registers = true;
+
   template <class Call>
   using kernels = general_kernels<Call>;
 

@@ -165,10 +165,10 @@ PIVLET_HOST_DEVICE PIVLET_INLINE Square square_for_inverse([[maybe_unused]] Cont
 template <class Context, class Matrix, class V, class... Pivots>
 PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, triangles<Matrix> system,
                                              array_view<V> x, Pivots... pivots) {
-  [[maybe_unused]] const int n = context.order();
   if constexpr (is_subwarp<Context>) {
     invert_in_subwarp(context, system, x, pivots...);
   } else if constexpr (Context::is_team) {
+    const int n = context.order();
     context.sync();
     context.for_each_entry(
         n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA { x(i, j) = constant<V>(i == j ? 1 : 0); });
@@ -177,6 +177,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void invert(const Context& context, triangles<M
   } else {
     compiled_once<Context>([=]() PIVLET_INLINE_LAMBDA {
       using R = part_of<V>;
+      const int n = context.order();
       constexpr bool is_exchanged = sizeof...(Pivots) != 0;
       auto sources = context.template column<R>();  // Of each row, before the exchanges.
       context.repeat(0, n, [&](int i) PIVLET_INLINE_LAMBDA { sources(i) = constant<R>(i); });
