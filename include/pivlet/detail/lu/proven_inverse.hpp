@@ -46,7 +46,7 @@ class proven_inverse {
     auto a = context.read_square(position);
     proven_inverse state(context, a.view(), x);
     const mask is_in_range = state.scale();
-    if (!any(context, is_in_range)) return is_in_range;
+    if (!Context::is_unrolled && !any(context, is_in_range)) return is_in_range;
     state.solve();
     const mask certified = state.judge(is_in_range);
     map_entries(context, x, x, state.scales_.view(),
