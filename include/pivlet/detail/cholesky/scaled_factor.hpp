@@ -44,8 +44,8 @@ class scaled_factor {
   square_of<Context, V> entries;
   column_of<Context, R> scales;
   R largest_scale;
-  R inverse_size;  // The norm of H^-1: a bound, or at large orders perhaps an estimate.
-  R drift;
+  R inverse_size{};  // The norm of H^-1: a bound, or at large orders perhaps an estimate.
+  R drift{};
   sealed_solves<R> proven;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit scaled_factor(Context& context)
