@@ -72,9 +72,11 @@ def draw_panel(axes: Axes, points: list[Point]) -> None:
 
 
 def draw(points: list[Point], peer_title: str) -> Figure:
-    figure = Figure(figsize=(7.5, 5), layout="constrained")
-    panels = figure.subplots(2, 2, sharex=True, sharey=True).ravel()
-    for axes, (element_type, title) in zip(panels, TYPES.items(), strict=True):
+    types = [each for each in TYPES.items() if any(p.element_type == each[0] for p in points)]
+    rows = (len(types) + 1) // 2
+    figure = Figure(figsize=(7.5, 1 + 2 * rows), layout="constrained")
+    panels = figure.subplots(rows, 2, sharex=True, sharey=True).ravel()
+    for axes, (element_type, title) in zip(panels, types, strict=False):
         draw_panel(axes, [point for point in points if point.element_type == element_type])
         axes.set_title(title)
     panels[0].legend(frameon=False, fontsize=8)
