@@ -89,7 +89,7 @@ class scaled_factors {
     find_scales(context, a);
     const mask is_in_range = is_far_from_overflow(largest_row_sum);
     // In registers, the exit would save little, and GCC would warn that the factors may be unset.
-if (!Context::is_unrolled && !any(context, is_in_range)) return is_in_range;
+    if (!Context::is_unrolled && !any(context, is_in_range)) return is_in_range;
     constexpr int most_tries = Use == factor_use::keeping ? 2 : 1;
     verdict found{mask(false), mask(false)};
     PIVLET_ROLLED
