@@ -61,7 +61,8 @@ def right_results(case, a, b, gradient):
 def check(case, spoiled=None, factor=1, status=0):
     """Checks right results, after scaling matrix 2's last row in one output."""
     batch = batches.make_batch(case, COUNT, None)
-    inputs = zip(batch["a"], batch["b"], batch[case.row.inputs[-1]], strict=True)
+    gradients = batch.get(case.row.inputs[-1], batch["b"])  # Pivots are not in the batch.
+    inputs = zip(batch["a"], batch["b"], gradients, strict=True)
     results = [right_results(case, *each) for each in inputs]
     with TemporaryDirectory() as folder:
         stem = Path(folder, "0")

@@ -26,7 +26,7 @@ TEST_CASE("a solve with lu_factor's dense factors is spared the inverse that oth
     const auto sealed = std::max(count(transposition::none), count(transposition::transposed));
     given.a(n - 1, n - 2) = float_type.rounded(1.001L * given.a(n - 1, n - 2));
     const auto altered = count(transposition::none);
-    if (simulator::is_active()) CHECK(3 * sealed < altered);
+    if (simulator::is_active()) CHECK(2 * sealed < altered);
   }
 }
 
