@@ -8,6 +8,7 @@
 #if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/local_matrix.hpp"
 #include "pivlet/detail/cholesky/positive.hpp"
 #include "pivlet/detail/context/scratch.hpp"
 #include "pivlet/detail/gpu/team.hpp"
@@ -36,16 +37,16 @@ class block_cholesky {
       column own = {};
       if (first + rank / warp_size * warp_size < n) {
         const int j = least(rank, n - 1 - first);
-        for_each_row([&](int i) { own[i] = corner[i * pitch + j]; });
+        for_each_of<height>([&](int i) { own[i] = corner[i * pitch + j]; });
         if (__isShared(a) != 0) {
           subtract_rows(ptx::computed_once(a) + first, pitch, first, j, own,
                         [](const V* row, column& entries) {
-                          for_each_row([&](int i) { entries[i] = row[i]; });
+                          for_each_of<height>([&](int i) { entries[i] = row[i]; });
                         });
         } else {  // Shuffles cost a third of what loads through a generic address do.
           subtract_rows(a + first, pitch, first, j, own, [&](const V* row, column& entries) {
             const V entry = row[rank & (height - 1)];
-            for_each_row([&](int i) { entries[i] = from_lane(i, entry); });
+            for_each_of<height>([&](int i) { entries[i] = from_lane(i, entry); });
           });
         }
       }
@@ -81,12 +82,6 @@ class block_cholesky {
   }
 
  private:
-  template <class Visit>
-  __device__ PIVLET_INLINE static void for_each_row(Visit visit) {
-#pragma unroll
-    for (int i = 0; i < height; ++i) visit(i);
-  }
-
   /// `above` is the first of `count` finished rows, from the panel's first column on. The whole
   /// warp calls `read(row, entries)` for those above the panel's triangle.
   template <class Read>
@@ -98,7 +93,8 @@ class block_cholesky {
       const V entry = *in_column;
       column of_row;
       read(above, of_row);
-      for_each_row([&](int i) { own[i] = multiply_subtract(conjugate(of_row[i]), entry, own[i]); });
+      for_each_of<height>(
+          [&](int i) { own[i] = multiply_subtract(conjugate(of_row[i]), entry, own[i]); });
     }
   }
 
@@ -107,7 +103,7 @@ class block_cholesky {
   /// loop.
   template <class OfRow>
   __device__ PIVLET_INLINE static void shift_up(column& own, V entry, OfRow of_row) {
-    for_each_row([&](int i) {
+    for_each_of<height>([&](int i) {
       if (i > 0) own[i - 1] = multiply_subtract(conjugate(of_row(i)), entry, own[i]);
     });
   }

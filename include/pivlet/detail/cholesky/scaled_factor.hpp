@@ -77,8 +77,7 @@ class scaled_factor {
     if constexpr (is_subwarp<Context> && WillJudge) {
       are_positive = cholesky_in_subwarp(context, entries, roots_.view());
     } else {
-      if (Context::is_team && n > acceptance::largest_proven_order)
-        norm_ = norm_of(context, entries.view());
+      if (acceptance::is_large(context)) norm_ = norm_of(context, entries.view());
       are_positive = factor(context, entries.view());
     }
     if (Context::is_team || !context.options().has(option::of_damping)) return are_positive;

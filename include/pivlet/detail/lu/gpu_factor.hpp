@@ -8,6 +8,7 @@
 #if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/local_matrix.hpp"
 #include "pivlet/detail/context/scratch.hpp"
 #include "pivlet/detail/gpu/team.hpp"
 #include "pivlet/detail/triangular/gpu_substitute.hpp"
@@ -53,7 +54,7 @@ class block_lu {
       if (rank < rows) {
         const V* const source = ptx::pinned(corner + rank * pitch);
         V own[std::size_t{width}];
-        for_each_column([&](int j) { own[j] = source[j]; });
+        for_each_of<width>([&](int j) { own[j] = source[j]; });
         write_pieces<width>(panel[rank].entries, own);
       }
       __syncthreads();
@@ -65,12 +66,6 @@ class block_lu {
   }
 
  private:
-  template <class Visit>
-  __device__ PIVLET_INLINE static void for_each_column(Visit visit) {
-#pragma unroll
-    for (int j = 0; j < width; ++j) visit(j);
-  }
-
   /// Leaves the panel's rows where they are: a thread only tracks the `place` to which the
   /// exchanges will take its own. Each step shifts that row one register down, so that the steps
   /// can be a loop. Two sets of `candidates` alternate, so that a step needs one barrier.
@@ -84,9 +79,9 @@ class block_lu {
     V* const own_row = ptx::pinned(corner + least(rank, rows - 1) * pitch);
     V own[std::size_t{width}] = {};
     if (rank < rows && count == width) {  // The addresses are then constant offsets.
-      for_each_column([&](int j) { own[j] = own_row[j]; });
+      for_each_of<width>([&](int j) { own[j] = own_row[j]; });
     } else if (rank < rows) {
-      for_each_column([&](int j) { own[j] = own_row[least(j, count - 1)]; });
+      for_each_of<width>([&](int j) { own[j] = own_row[least(j, count - 1)]; });
     }
     int place = rank < rows ? rank : -1;
     int chosen = 0;  // By the step whose number is this thread's rank.
@@ -117,7 +112,7 @@ class block_lu {
       read_pieces<width>(winner.row.entries, upper);
       const V multiplier = pivot_divisor(upper[0]).divide(own[0]);
       if (place > k) own_row[k] = multiplier;
-      for_each_column([&](int j) {
+      for_each_of<width>([&](int j) {
         if (j > 0) own[j - 1] = multiply_subtract(upper[j], multiplier, own[j]);
       });
     }
@@ -127,11 +122,11 @@ class block_lu {
   /// Finishes the panel's rows of U in one column.
   __device__ PIVLET_INLINE static void solve_column(const panel_row* lower, V* column, int pitch) {
     V solved[std::size_t{width}];
-    for_each_column([&](int i) { solved[i] = column[i * pitch]; });
-    for_each_column([&](int i) {
+    for_each_of<width>([&](int i) { solved[i] = column[i * pitch]; });
+    for_each_of<width>([&](int i) {
       V row[std::size_t{width}];
       read_pieces<width>(lower[i].entries, row);
-      for_each_column([&](int k) {
+      for_each_of<width>([&](int k) {
         if (k < i) solved[i] = multiply_subtract(row[k], solved[k], solved[i]);
       });
       if (i > 0) column[i * pitch] = solved[i];
@@ -155,7 +150,7 @@ class block_lu {
       // Past the edge, a thread repeats its first column, and stores the same value again.
       const int j = rank - top * across;
       places[q] = ptx::pinned(upper + (j + q * across < order ? j + q * across : j));
-      for_each_column([&](int k) { columns[q][k] = places[q][k * pitch]; });
+      for_each_of<width>([&](int k) { columns[q][k] = places[q][k * pitch]; });
     }
     PIVLET_ROLLED
     for (int i = top; i < order; i += down) {
@@ -167,7 +162,7 @@ class block_lu {
       read_pieces<width>(lower[i].entries, row);
 #pragma unroll
       for (int q = 0; q < kept; ++q) {
-        for_each_column(
+        for_each_of<width>(
             [&](int k) { sums[q] = multiply_subtract(row[k], columns[q][k], sums[q]); });
         places[q][offset] = sums[q];
       }

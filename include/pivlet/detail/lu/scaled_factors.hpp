@@ -179,7 +179,7 @@ class scaled_factors {
   PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge_by_bound(Context context, [[maybe_unused]] A a,
                                                           [[maybe_unused]] array_view<F> room) {
     constexpr bool always_inverts = Use != factor_use::solving || is_subwarp<Context>;
-    const bool is_large = Context::is_team && context.order() > acceptance::largest_proven_order;
+    const bool is_large = acceptance::is_large(context);
     const RF lost =
         convert<RF>(flushed_along_row(context)) + RF(+real_traits<scalar_of<RF>>::smallest_safe);
     inverse_bounds<Use, Context, F> bounds(context, system().both_triangles(),
