@@ -24,7 +24,7 @@ std::vector<request> every_solve(unsigned options = 0) {
 template <class Visit>
 void for_each_backend(const std::vector<request>& requests, Visit visit) {
   for (const request& how : requests) {
-    for (const backend& where : in_float_and_double(batch_backends_for(how))) {
+    for (const backend& where : without_narrow_types(batch_backends_for(how))) {
       INFO(describe(where, how, {}));
       visit(where, how);
     }
@@ -58,13 +58,18 @@ std::vector<answer> split(const answer& whole, int k) {
 TEST_CASE("many columns are solved for, with the same bits in any layout and when broadcast") {
   int turn = 0;
   for_each_backend(in_both_modes(every_solve()), [&](const backend& where, request how) {
-    for (const int n : {1, 2, 3, 6, how.op == operation::solve ? 32 : 9}) {
+    for (const int n : {1, 2, 3, 6,
+                        how.op != operation::solve ? 9
+                        : where.type->is_complex   ? 16
+                                                   : 32}) {
       CAPTURE(n);
       ++turn;
       how.is_upper = turn % 2 == 0 && how.op != operation::solve && how.op != operation::lu_solve;
       how.has_unit_diagonal = n == 6 && how.op == operation::solve_triangular;
       if (how.op == operation::lu_solve || how.op == operation::solve_triangular)
-        how.transpose = n % 3 == 0 && n != 6 ? transposition::transposed : transposition::none;
+        how.transpose = n == 3   ? transposition::transposed
+                        : n == 9 ? transposition::conjugate_transposed
+                                 : transposition::none;
       const std::vector<sample> samples = make_samples(*where.type, how, {n, many}, 1);
       const answer expected = run_and_check(where, how, samples).front();
 
@@ -201,9 +206,10 @@ TEST_CASE("a broadcast's solution that underflows to zero is singular") {
 TEST_CASE("threads that share a matrix's vectors change no bit") {
   for_each_backend({operation::solve}, [](const backend& where, request how) {
     if (where.is_gpu()) return;
-    item given = make_samples(*where.type, how, {32, 1}, 1).front();
+    const int n = where.type->is_complex ? 16 : 32;
+    item given = make_samples(*where.type, how, {n, 1}, 1).front();
     generator random(1);
-    given.b = gaussian(*where.type, 32, 3'601, random);
+    given.b = gaussian(*where.type, n, 3'601, random);
     const answer expected = run_one(where, how, given);
     how.threads = 2;
     how.is_in_place = true;

@@ -59,6 +59,22 @@ TEST_CASE("mixed orders go with other options, and in place") {
   }
 }
 
+TEST_CASE("an item's bits do not depend on the orders of its neighbours") {
+  for (request how : every_operation(with::orders)) {
+    how.largest_order = 7;
+    for (const backend& where : batch_backends_for(how)) {
+      INFO(describe(where, how, {7}));
+      std::vector<int> orders(where.is_gpu() ? 9 : 41);  // Enough to fill SIMD packs.
+      for (std::size_t i = 0; i < orders.size(); ++i)
+        orders[i] = i % 2 == 0 ? 3 : 5 + static_cast<int>(i % 3);
+      const std::vector<sample> samples = of_orders(*where.type, how, 1, orders);
+      const std::vector<answer> answers = run_and_check(where, how, samples);
+      for (std::size_t i = 0; i < samples.size(); i += 3)
+        CHECK(have_same_bits(run_one(where, how, samples[i]), answers[i]));
+    }
+  }
+}
+
 TEST_CASE("order 0 is ok, and an order out of range fails only its own item") {
   for (request how : every_operation(with::orders)) {
     for (const backend& where : batch_backends_for(how)) {

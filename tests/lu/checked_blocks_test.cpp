@@ -165,7 +165,7 @@ void check_doubt_marks(const batch_case& c) {
     std::vector<answer> answers = run(c.where, how, samples);
     for (std::size_t i = 0; i < answers.size(); ++i) answers[i].status = plain[i].status;
     CHECK(first_fault(c.type, how, samples, answers) == "");
-    if (!how.is_in_place) CHECK(first_difference(plain, answers) == "");
+    CHECK(first_difference(plain, answers) == "");
   }
 }
 
@@ -173,6 +173,35 @@ TEST_CASE("teams find what a block left in doubt, however x is stored") {
   simulator::set_device_size(0, 1);  // So that a team looks at several marks.
   for_each_block({37, roomy}, check_doubt_marks);
   simulator::set_device_size(0, 0);
+}
+
+TEST_CASE("in place and without statuses, a block solves alone, and its doubts lose no bit of b") {
+  for_each_block({36}, [](batch_case c) {
+    std::vector<sample> samples = dense_samples(c, 1);
+    batch_case in_place = c;
+    in_place.how.options = with::no_statuses;
+    in_place.how.is_in_place = true;
+    if (c.where.find(in_place.how, 1) == nullptr) return report_not_compiled(in_place.how);
+    CHECK_FALSE(counted(in_place, samples).needed_teams());
+
+    // A subnormal pivot leaves each system to the teams, for which x is exactly b.
+    const long double tiny = c.type.smallest_normal();
+    const int middle = c.type.is_double() ? 512 : 64;
+    for (const int exponent : {0, 1, 2 - middle, 1 - middle, middle, middle + 1, 2 - 2 * middle}) {
+      for (const int row : {0, 1, 8, 11, 12}) {
+        CAPTURE(exponent);
+        CAPTURE(row);
+        generator random(row);
+        sample system{{numerics::identity(36), gaussian(c.type, 36, 1, random)}};
+        system.b(row, 0) = std::ldexp(-1.25L, exponent);
+        system.b(2, 0) = system.b(35, 0) = 0;
+        sample doubtful = system;
+        doubtful.a(35, 35) = tiny / 2;
+        for (const answer& found : run(c.where, in_place.how, std::vector{doubtful, system}))
+          CHECK(found.values.values == system.b.values);
+      }
+    }
+  });
 }
 
 TEST_CASE("no block starts if the teams would lack a workspace" *

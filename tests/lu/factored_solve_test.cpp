@@ -80,5 +80,27 @@ TEST_CASE("factors that were altered after lu_factor are judged afresh") {
   }
 }
 
+TEST_CASE("factors with and without a seal give the same answers together as apart") {
+  constexpr int n = 20;
+  for (const backend& where : without_narrow_types(batch_backends_for(operation::lu_solve))) {
+    INFO(where.name());
+    const element_type& type = *where.type;
+    generator random(n);
+    std::vector<item> items;
+    for (int i = 0; i < (where.is_gpu() ? 4 : 45); ++i) {
+      const answer factors = run_one(where, operation::lu_factor, {gaussian(type, n, n, random)});
+      items.push_back({factors.values, gaussian(type, n, 2, random), factors.pivots});
+      if (i % 3 == 0) items.back().a(n - 1, n - 1) *= i % 9 == 0 ? type.roundoff() : 2;
+    }
+    request how(operation::lu_solve);
+    how.is_in_place = true;
+    std::vector<answer> apart;
+    apart.reserve(items.size());
+    for (const item& each : items) apart.push_back(run_one(where, how, each));
+    CHECK(first_difference(run(where, how, items), apart) == "");
+    CHECK(apart[3].status == status::ok);
+  }
+}
+
 }  // namespace
 }  // namespace pivlet_test::lu

@@ -3,6 +3,7 @@
 pivlet_add_objects(fast_path_logic fast_path_test.cpp OPTIONS -O1)
 pivlet_add_objects(fast_path_cpu fast_path_cpu.cpp OPTIONS ${PIVLET_FOR_LONG_RUNS})
 pivlet_add_test(fast_path_cpu_tests SET wide LIBRARIES harness fast_path_logic fast_path_cpu)
+pivlet_add_test(fast_factors_tests SET wide SOURCES fast_factors_test.cpp)
 if(PIVLET_HAS_CUDA)
   pivlet_add_objects(fast_path_gpu fast_path_gpu.cu)
   pivlet_add_objects(nan_bits nan_bits_test.cu LIBRARIES CUDA::cudart)

@@ -201,7 +201,13 @@ struct pack {
   }
 
   friend PIVLET_INLINE pack larger_magnitude(pack a, pack b) {
-    return opaque(magnitude(select(is_smaller(a, b), b, a)));
+    if constexpr (sizeof(T) == 4) {  // For 64-bit integers, most processors have no maximum.
+      const bits first = a.magnitude_bits();
+      const bits second = b.magnitude_bits();
+      return opaque(from_bits(first < second ? second : first));
+    } else {
+      return opaque(magnitude(select(is_smaller(a, b), b, a)));
+    }
   }
   friend PIVLET_INLINE mask is_smaller(pack a, pack b) {
     return mask(bits(a.magnitude_bits() < b.magnitude_bits()));

@@ -54,6 +54,11 @@ error run_compiled_copy(Where where, const void* bytes) {
       return dispatch<open_call<Operation, S, Where, option::unchecked>>(where, call.batch,
                                                                          call.given);
   }
+  if constexpr ((Operation::options & option::of_measures) != 0) {
+    if (call.batch.options.has(option::of_measures))
+      return dispatch<open_call<Operation, S, Where, option::of_measures>>(where, call.batch,
+                                                                           call.given);
+  }
   return dispatch<open_call<Operation, S, Where, 0>>(where, call.batch, call.given);
 }
 

@@ -34,7 +34,13 @@ struct size_range {
 template <class Operation, class S, caller Who, unsigned Options, int M, int N, int K,
           class QuaternionOrder = void, bool MayBroadcast = true>
 struct static_call {
-  using routine = detail::routine<Operation, S, mode_for<Options>>;
+  using routine =
+      detail::routine<Operation, S,
+                      (Options & option::unchecked) != 0 ? mode::unchecked : mode::checked>;
+  /// Factors in float gain nothing on the faster kernels, which stay in double.
+  using team_routine =
+      std::conditional_t<(Options & option::mixed_precision) != 0,
+                         detail::routine<Operation, S, mode::mixed_precision>, routine>;
   using operation = Operation;
   using stored = S;
   using quaternion_order = QuaternionOrder;
@@ -53,7 +59,7 @@ struct static_call {
 /// The base of every kernel. A kernel adds `sizes`, the range that it may take in this call;
 /// `run(where, job, workspace)`; and `run_by_value`, if it takes calls by value.
 struct kernel_defaults {
-  static constexpr unsigned refused_options = option::of_accuracy | option::orders;
+  static constexpr unsigned refused_options = option::of_measures | option::orders;
   /// The sizes at which it `accepts` every job, so that later kernels need not be compiled.
   static constexpr size_range assured_sizes{};
   /// Whether its code depends on the call's static extents. If not, a `PIVLET_EXTERN` copy has it.
@@ -92,7 +98,7 @@ error try_kernels(Where where, const Job& batch, workspace_request given) {
         return try_kernels<Call, Copy, next.smallest, Rest...>(where, batch, given);
     }
     if constexpr (Copy::exists && !Kernel::is_specialised &&
-                  Call::routine::chosen_mode != mode::mixed_precision) {
+                  Kernel::routine::chosen_mode != mode::mixed_precision) {
       return Copy::run(where, batch, given);
     } else {
       if (!Kernel::uses_workspace && given.is_query()) return given.answer(0);

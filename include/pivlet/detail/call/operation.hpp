@@ -57,6 +57,10 @@ struct routine {
   using real = real_for<S>;
   static constexpr mode chosen_mode = Mode;
   static constexpr bool is_checked = Mode != mode::unchecked;
+  /// Measuring keeps an inverse, for which an operation with three squares has room already.
+  static constexpr int squares_held = Mode == mode::measuring
+                                          ? least(Operation::squares_held(Mode) + 1, 3)
+                                          : Operation::squares_held(Mode);
 };
 
 PIVLET_NAMESPACE_END

@@ -30,17 +30,19 @@ inline constexpr unsigned absolute_damping = 1U << 15;
 /// Not an argument. It is set when the symmetric operands are packed triangles, in vectors.
 inline constexpr unsigned packed = 1U << 16;
 
-inline constexpr unsigned of_accuracy =
-    condition | condition_limit | backward_error | refine | mixed_precision;
+inline constexpr unsigned of_conditions = condition | condition_limit;
+/// Those that make an attempt measure its matrix or its result.
+inline constexpr unsigned of_measures = of_conditions | backward_error | refine;
+inline constexpr unsigned of_accuracy = of_measures | mixed_precision;
 inline constexpr unsigned of_damping = relative_damping | absolute_damping;
 inline constexpr unsigned of_workspaces = host_workspace | device_workspace | query;
 inline constexpr unsigned of_batches = orders | of_workspaces;
-inline constexpr unsigned of_every_operation =
-    unchecked | fill | condition | condition_limit | of_batches;
+inline constexpr unsigned of_every_operation = unchecked | fill | of_conditions | of_batches;
 }  // namespace option
 
-/// The options that change which code is compiled.
-enum class mode : std::uint8_t { checked, unchecked, mixed_precision };
+/// The options that change which code is compiled. Only a subwarp has a `measuring` version, for
+/// `option::of_measures`, and only a team one in `mixed_precision`.
+enum class mode : std::uint8_t { checked, unchecked, measuring, mixed_precision };
 
 /// The bit of an option, or 0 for any other type.
 template <class Option>
@@ -69,11 +71,6 @@ inline constexpr unsigned option_bit<relative_damping<Value>> = option::relative
 template <class Value>
 inline constexpr unsigned option_bit<absolute_damping<Value>> = option::absolute_damping;
 
-template <unsigned Bits>
-inline constexpr mode mode_for = (Bits & option::unchecked) != 0        ? mode::unchecked
-                                 : (Bits& option::mixed_precision) != 0 ? mode::mixed_precision
-                                                                        : mode::checked;
-
 /// The fill travels as bits, since a NaN constant means nothing under -ffast-math.
 template <class T>
 using fill_bits = typename real_traits<T>::bits;
@@ -94,9 +91,6 @@ struct settings {
 
   PIVLET_HOST_DEVICE bool has(unsigned options) const { return (given & options) != 0; }
   PIVLET_HOST_DEVICE bool is_upper() const { return stored_triangle == triangle::upper; }
-  PIVLET_HOST_DEVICE bool wants_condition() const {
-    return has(option::condition | option::condition_limit);
-  }
 
   template <class V>
   PIVLET_HOST_DEVICE V fill_as() const {

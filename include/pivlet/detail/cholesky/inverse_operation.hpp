@@ -38,7 +38,8 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
     const auto accepted = by_factors<Mode>(context);
     if constexpr (Mode != mode::unchecked && lu::has_cofactors<Context> &&
                   std::is_same_v<typename Context::stored, float>) {
-      if (PIVLET_UNLIKELY(any(!accepted)) && 2 <= context.order() && context.order() <= 3)
+      if (PIVLET_UNLIKELY(any(!accepted)) && !wants_condition(context) && 2 <= context.order() &&
+          context.order() <= 3)
         return in_double(context, accepted);
     }
     return {accepted};
@@ -51,7 +52,7 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
     status verdict = careful::factor_in(context, a, found);
     if (!has_result(verdict) || context.order() == 0) return verdict;
     invert(context, found);
-    if (verdict == status::ok && context.order() <= acceptance::largest_proven_order &&
+    if (verdict == status::ok && !acceptance::is_large(context) &&
         !careful::is_accurate_inverse(context.members(), context.hermitian(a),
                                       careful::as_precise(context, found)))
       verdict = status::ill_conditioned;
@@ -141,7 +142,7 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
       Context context, cholesky::scaled_factor<Context>& found) {
     const int n = context.order();
     if constexpr (Context::is_team) {
-      if (n > acceptance::largest_proven_order) {
+      if (acceptance::is_large(context)) {
         const bool is_definite = found.template is_definite<factor_use::solving>(context, a);
         invert(context, found);
         return is_definite;

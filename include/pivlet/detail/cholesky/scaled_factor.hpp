@@ -73,6 +73,10 @@ class scaled_factor {
                     return opaque(entry * opaque(scales(i) * of_column));
                   });
     }
+    if constexpr (Context::can_measure && !Context::is_team) {
+      if (PIVLET_UNLIKELY(wants_condition(context)))
+        norm_ = norm_at_unit_diagonal<false>(context, entries.view());
+    }
     mask are_positive(false);
     if constexpr (is_subwarp<Context> && WillJudge) {
       are_positive = cholesky_in_subwarp(context, entries, roots_.view());
@@ -102,7 +106,7 @@ class scaled_factor {
                                                     array_view<V> room = {}) {
     const int n = context.order();
     if constexpr (Context::is_team) {
-      if (n > acceptance::largest_proven_order)
+      if (acceptance::is_large(context))
         return is_bounded<Use>(context) ||
                seems_definite(context, position, Use == factor_use::determinant);
       if (room.data == nullptr) room = context.template square<V>();
@@ -149,13 +153,38 @@ class scaled_factor {
   /// Reports the condition of the operand at `position`, scaled to a unit diagonal, if asked to.
   PIVLET_HOST_DEVICE PIVLET_INLINE void report_condition([[maybe_unused]] const Context& context,
                                                          [[maybe_unused]] int position) {
-    if constexpr (Context::is_team) {
-      if (context.options().wants_condition())
+    if constexpr (Context::can_measure) {
+      if (!PIVLET_UNLIKELY(wants_condition(context))) return;
+      if constexpr (Context::is_team) {
         context.found().add_condition(find_condition(*this, context, position));
+      } else {
+        context.found().add_condition(compiled_once<Context>(
+            [&]() PIVLET_INLINE_LAMBDA { return condition_by_inverse(context); }));
+      }
     }
   }
 
  private:
+  /// The norm of H, or of its inverse, once H is scaled to a unit diagonal.
+  template <bool IsInverse>
+  PIVLET_HOST_DEVICE PIVLET_INLINE R norm_at_unit_diagonal(Context context, array_view<V> square) {
+    auto units = context.template column<R>();
+    auto sums = context.template column<R>();
+    context.for_each(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      units(i) =
+          IsInverse ? square_root(diagonal_(i)) : reciprocal_of_normal(square_root(diagonal_(i)));
+    });
+    multiply_magnitudes(context, square, units.view(), sums.view());
+    return largest_over_rows(context,
+                             [&](int i) PIVLET_INLINE_LAMBDA { return sums(i) * units(i); });
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE R condition_by_inverse(Context context) {
+    auto x = context.template square<V>();
+    detail::invert(context, system_of(entries.view()), x.view());
+    return norm_ * norm_at_unit_diagonal<true>(context, x.view());
+  }
+
   /// Whether a solve with the unscaled factor is accurate for every right-hand side. It errs by at
   /// most `solve_error` D |H^-1| |L| |L^H| D^-1 |x|.
   PIVLET_HOST_DEVICE PIVLET_INLINE mask proves_solves(Context context) {
@@ -269,7 +298,8 @@ class scaled_factor {
 
   column_of<Context, R> diagonal_;  // Of H.
   column_of<Context, R> roots_;     // The diagonal of H^-1, and then its square roots.
-  R norm_ = constant<R>(0);  // Of H, for an estimate: its largest sum of magnitudes along a row.
+  R norm_ =
+      constant<R>(0);  // Of H: its largest sum of magnitudes along a row, where that is needed.
 };
 
 PIVLET_NAMESPACE_END

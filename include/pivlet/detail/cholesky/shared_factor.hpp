@@ -18,9 +18,9 @@ struct shared_factor {
     return context.hermitian(0);
   }
 
-  template <bool Checked, class Context, class T>
+  template <bool Checked, class Context, class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE static bool load(const Context& context,
-                                                    shared_system<T>& system) {
+                                                    shared_system<V>& system) {
     context.read_hermitian(0, system.square());
     describe_factors(context, system, diagonal_kind::stored, diagonal_kind::stored);
     if constexpr (IsFactored) {

@@ -5,6 +5,7 @@
 #include "pivlet/detail/cholesky/factor.hpp"
 #include "pivlet/detail/cholesky/scaled_factor.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/detail/triangular/backward_error.hpp"
 #include "pivlet/detail/triangular/residual.hpp"
 #include "pivlet/detail/triangular/rhs.hpp"
 
@@ -60,8 +61,7 @@ class checked_solver {
     const mask is_definite =
         factor_.template is_definite<factor_use::solving>(context_, position, a_.view());
     // In a team, the inverse of L took the matrix's place, which spares a third square.
-    if (Context::is_team && context_.order() <= acceptance::largest_proven_order)
-      context_.read_hermitian(position, a_);
+    if (Context::is_team && !acceptance::is_large(context_)) context_.read_hermitian(position, a_);
     return both(are_positive, is_definite);
   }
 
@@ -70,13 +70,14 @@ class checked_solver {
   PIVLET_HOST_DEVICE PIVLET_INLINE outcome<R> solve(Reader reader, mask wanted, Target target) {
     return solve_each_rhs(
         context_, 0, wanted, target,
-        [&](auto b, int width, mask /*wanted*/) PIVLET_INLINE_LAMBDA { return run(b, width); },
+        [&](auto b, int width, mask pending)
+            PIVLET_INLINE_LAMBDA { return run(b, width, pending); },
         [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return x_(i, rhs); }, reader);
   }
 
  private:
   template <class B>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask run(B b, int width) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask run(B b, int width, mask wanted) {
     const int n = context_.order();
     const auto scaled_rhs = [&](int i, int rhs) PIVLET_INLINE_LAMBDA {
       return opaque(b.get(i, rhs) * factor_.scales(i));
@@ -88,7 +89,12 @@ class checked_solver {
       x_(i, rhs) = opaque(opaque(x_(i, rhs)) * factor_.scales(i));
     });
     context_.sync();
-    const mask is_in_range = measure_solutions(b, width);
+    if constexpr (Context::can_measure && !Context::is_team) {
+      if (PIVLET_UNLIKELY(asks_for(context_, option::refine)))
+        wanted = compiled_once<Context>(
+            [&]() PIVLET_INLINE_LAMBDA { return refine(scaled_rhs, wanted); });
+    }
+    const mask is_in_range = both(wanted, measure_solutions(b, width));
 
     const R stable_error(acceptance::stable_backward_error<R>(n));
     const R noise(residual_noise(context_));
@@ -110,10 +116,39 @@ class checked_solver {
           is_accurate = both(is_accurate, both(either(is_small, is_zero(unit)), is_stable));
         });
     const mask certified = both(is_in_range, context_.all(is_accurate));
-    if constexpr (Context::is_team) {
-      if (certified && context_.options().has(option::backward_error)) report(b, width);
-    }
+    report_backward_errors(context_, a_.view(), factor_.scales.view(), b, x_.view(), width,
+                           certified);
     return certified;
+  }
+
+  /// Corrects x from precise residuals, and returns where it converged. A correction is solved for
+  /// in the scaled unknowns, so its own error must be small once the largest scale has magnified
+  /// it.
+  template <class ScaledRhs>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask refine(ScaledRhs scaled_rhs, mask pending) {
+    auto change = context_.template column<V>();
+    const R own_error =
+        opaque(factor_.inverse_size * R(acceptance::roundings<V>(context_.order()))) *
+        factor_.largest_scale;
+    mask is_refined(false);
+    constexpr int most_rounds = 8;
+    PIVLET_ROLLED
+    for (int round = 0; round < most_rounds && any(context_, pending); ++round) {
+      find_residuals<false>(context_, a_.view(), factor_.scales.view(), x_.view(), 1, scaled_rhs,
+                            [&](int i, int /*rhs*/, V residual, R /*weight*/)
+                                PIVLET_INLINE_LAMBDA { change(i) = residual; });
+      system_of(factor_.entries.view()).solve(context_, change.view(), 1);
+      const R error = largest_over_rows(context_, [&](int i) PIVLET_INLINE_LAMBDA {
+        x_(i) = select(pending, x_(i) + opaque(change(i) * factor_.scales(i)), x_(i));
+        return magnitude(change(i)) * (factor_.scales(i) + own_error);
+      });
+      const R size =
+          largest_over_rows(context_, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(x_(i)); });
+      is_refined = either(
+          is_refined, both(pending, !is_smaller(size * R(acceptance::refined_error<R>), error)));
+      pending = both(pending, !is_refined);
+    }
+    return is_refined;
   }
 
   /// Sets each of `units_` to ||x|| / ||D||, the least error in D^-1 x that could be as large as x.
@@ -137,15 +172,6 @@ class checked_solver {
       is_in_range = both(is_in_range, either(fits, both(is_zero(b_size), is_zero(size))));
     });
     return context_.all(is_in_range);
-  }
-
-  template <class B>
-  PIVLET_HOST_DEVICE void report(B b, int width) {
-    for (int rhs = 0; rhs < width; ++rhs) {
-      context_.found().add_backward_error(find_backward_error(
-          context_.members(), context_.order(), a_, [b, rhs](int i) { return b.get(i, rhs); },
-          [x = x_, rhs](int j) { return rounded_to<S>(x(j, rhs)); }));
-    }
   }
 
   const Context& context_;

@@ -48,7 +48,7 @@ struct solve_positive_definite_operation : positive_definite_defaults {
                                                cholesky::factor(context, entries.view()), x);
     } else {
       if constexpr (Context::is_team) {
-        if (context.options().has(option::refine)) return {false};  // The careful path refines.
+        if (asks_for(context, option::refine)) return {false};  // The careful path refines.
       }
       cholesky::checked_solver<Context> solver(context);
       return solver.solve(stored_rhs<b>{}, solver.prepare(a), x);
@@ -58,7 +58,7 @@ struct solve_positive_definite_operation : positive_definite_defaults {
   template <class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static status recover(const Context& context, int finished_rhs) {
     if constexpr (!Context::is_lean) {
-      if (context.wants_condition()) {
+      if (wants_condition(context)) {
         Context for_report = context;
         cholesky::scaled_factor<Context> found(for_report);
         careful::factor_in(for_report, a, found);

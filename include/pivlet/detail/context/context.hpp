@@ -10,6 +10,7 @@
 #include "pivlet/detail/base/complex.hpp"
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
+#include "pivlet/detail/call/settings.hpp"
 #include "pivlet/status.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
@@ -24,6 +25,33 @@ struct outcome {
   /// Only lanes may set this, for an accepted result that is stored but is not `ok`.
   mask_of<R> is_ill_conditioned{false};
 };
+
+/// What `option::of_measures` ask for. All who work on a matrix hold the same values.
+template <class R>
+struct findings_in {
+  R condition = constant<R>(1);
+  R backward_error = constant<R>(0);
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_condition(R value) {
+    condition = larger_magnitude(condition, value);
+  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_backward_error(R value) {
+    backward_error = larger_magnitude(backward_error, value);
+  }
+};
+using findings = findings_in<double>;
+
+/// Whether the call has any of these measuring options. Only a context that `can_measure` gets
+/// them.
+template <class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool asks_for(const Context& context, unsigned options) {
+  return Context::can_measure && context.options().has(options);
+}
+
+template <class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool wants_condition(const Context& context) {
+  return asks_for(context, option::of_conditions);
+}
 
 PIVLET_HOST_DEVICE constexpr status status_of_accepted(bool is_ill_conditioned) {
   return is_ill_conditioned ? status::ill_conditioned : status::ok;

@@ -38,6 +38,7 @@ class lane_context {
   static constexpr bool has_strips = false;
   static constexpr bool is_unrolled = Order::is_fixed;
   static constexpr int capacity = Order::capacity;
+  static constexpr bool can_measure = Access::can_measure;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE lane_context(Order order, Access access, Rows rows = {})
       : rows_(rows), order_(order), access_(access) {}
@@ -49,6 +50,17 @@ class lane_context {
   PIVLET_HOST_DEVICE static constexpr int rhs_count_from(int /*first*/) { return 1; }
   PIVLET_HOST_DEVICE PIVLET_INLINE const settings<real_for<S>>& options() const {
     return access_.options();
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE findings_in<R>& found() const { return access_.notes->found; }
+  /// Offers to leave some lanes, which need a slow step, for a pack of their own. Returns those
+  /// that were left; the attempt must not accept them, or store for them.
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask postpone([[maybe_unused]] mask slow) const {
+    if constexpr (is_unrolled) {
+      return mask(false);
+    } else {
+      return access_.notes->postpone(slow);
+    }
   }
 
   template <class Visit>
@@ -185,6 +197,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void for_lower_triangle(const Context& context,
 /// One thread's access to its own matrix.
 template <class T>
 struct item_access {
+  static constexpr bool can_measure = false;
   const item<T>& work;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE int columns() const { return work.shape.k; }

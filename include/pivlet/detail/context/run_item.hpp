@@ -55,7 +55,9 @@ template <class Team, class T>
 PIVLET_HOST_DEVICE PIVLET_INLINE status report(Team team, const item<T>& work, findings found,
                                                status verdict) {
   // The limit applies to the estimate that the caller sees.
-  const auto condition = opaque(static_cast<T>(found.condition));
+  const T condition = is_finite(static_cast<T>(found.condition))
+                          ? opaque(static_cast<T>(found.condition))
+                          : infinity<T>();
   if (verdict == status::ok && work.options.has(option::condition_limit) &&
       is_smaller(work.options.largest_condition, static_cast<double>(condition))) {
     verdict = status::ill_conditioned;
@@ -102,39 +104,53 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status finish_item(Team team, scratch_memory me
   }
 }
 
-template <class Routine, class Team>
+template <class Routine, class Team, class... Findings>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status recover_out_of_line(Team team, scratch_memory memory,
                                                                  const item_for<Routine>& work,
-                                                                 int finished_rhs) {
+                                                                 int finished_rhs,
+                                                                 Findings... so_far) {
   // A CPU has stack to spare, and shares the team kernel's code.
-  constexpr int capacity = Team::is_parallel ? largest_compact_order : largest_order;
-  findings found;
+  constexpr int capacity = Team::is_parallel && Routine::chosen_mode != mode::measuring
+                               ? largest_compact_order
+                               : largest_order;
+  findings found{so_far...};
   return finish_item<Routine, 0, capacity>(team, memory, work, found, false, finished_rhs);
 }
 
 /// Finishes a matrix that a kernel did not accept. Its first `finished_rhs` columns are stored
-/// already. An `Order` other than 0 is its order, as a constant.
-template <class Routine, int Order = 0, class Team>
+/// already, and a kernel that measures gives its findings `so_far`. An `Order` other than 0 is its
+/// order, as a constant.
+template <class Routine, int Order = 0, class Team, class... Findings>
 PIVLET_HOST_DEVICE PIVLET_INLINE status recover_item(Team team, scratch_memory memory,
                                                      const item_for<Routine>& work,
-                                                     int finished_rhs) {
+                                                     int finished_rhs,
+                                                     [[maybe_unused]] Findings... so_far) {
   if constexpr (team_traits<Team>::is_lean) {
     findings found;
     return finish_item<Routine, Order>(team, memory, work, found, false, finished_rhs);
   } else {
-    return recover_out_of_line<Routine>(team, memory, work, finished_rhs);
+    return recover_out_of_line<Routine>(team, memory, work, finished_rhs, so_far...);
   }
 }
 
 /// The same for matrix `index` of a batch, whose status it writes.
-template <class Routine, bool HasOrders = false, class Team>
+template <class Routine, bool HasOrders = false, class Team, class... Findings>
 PIVLET_HOST_DEVICE PIVLET_INLINE void recover_in_batch(Team team, scratch_memory memory,
                                                        const job_for<Routine>& batch,
-                                                       std::int64_t index, int finished_rhs) {
+                                                       std::int64_t index, int finished_rhs,
+                                                       Findings... so_far) {
   const int order = HasOrders ? batch.orders.value_or(index, batch.shape.n) : batch.shape.n;
   const status verdict = recover_item<Routine>(
-      team, memory, item_of<Routine, HasOrders>(batch, index, order), finished_rhs);
+      team, memory, item_of<Routine, HasOrders>(batch, index, order), finished_rhs, so_far...);
   if (team.is_leader()) batch.statuses.write(index, verdict);
+}
+
+/// For one thread: `report` for matrix `index` of a batch, which a kernel that measures accepted.
+template <class Routine>
+PIVLET_HOST_DEVICE PIVLET_INLINE status report_in_batch(const job_for<Routine>& batch,
+                                                        std::int64_t index, findings found,
+                                                        status verdict) {
+  return report(solo_team{}, item_of<Routine>(batch, index, batch.shape.n), found, verdict);
 }
 
 /// Runs the attempt, and then `finish_item`. The whole team calls it. It starts and ends with a

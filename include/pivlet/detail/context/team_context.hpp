@@ -14,24 +14,10 @@
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
-/// What the accuracy options ask for. Every member of a team holds the same values.
-struct findings {
-  double condition = 1;
-  double backward_error = 0;
-
-  PIVLET_HOST_DEVICE void add_condition(double value) {
-    condition = is_finite(value) ? larger(condition, value) : infinity<double>();
-  }
-  PIVLET_HOST_DEVICE void add_backward_error(double value) {
-    backward_error = larger_magnitude(backward_error, value);
-  }
-};
-
 /// Hands out arrays from the scratch memory, as from a stack: a copy of the context takes its own
 /// after the original's, and they are free again when the copy goes. An `Order` other than 0 is the
-/// matrix's, as a constant that the compiler can pass on into the recovery. With a `Capacity` under
-/// `largest_order` there are no accuracy options either, which keeps the estimators and their deep
-/// stack out of a fast kernel's recovery.
+/// matrix's, as a constant that the compiler can pass on into the recovery. A `Capacity` under
+/// `largest_order` keeps the estimators and their deep stack out of a fast kernel's recovery.
 template <class S, class Team, int Order = 0, int Capacity = largest_order>
 class team_context : public Team {
  public:
@@ -44,6 +30,7 @@ class team_context : public Team {
   static constexpr bool is_lean = team_traits<Team>::is_lean;
   static constexpr bool is_unrolled = false;
   static constexpr int capacity = Capacity;
+  static constexpr bool can_measure = Capacity == largest_order && !is_lean;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE team_context(Team members, scratch_memory memory,
                                                 const item<real>& work, findings& found)
@@ -67,9 +54,6 @@ class team_context : public Team {
     return least(rhs_at_once(), columns() - first);
   }
   PIVLET_HOST_DEVICE PIVLET_INLINE const settings<real>& options() const { return work_->options; }
-  PIVLET_HOST_DEVICE PIVLET_INLINE bool wants_condition() const {
-    return capacity == largest_order && options().wants_condition();
-  }
   PIVLET_HOST_DEVICE findings& found() const { return *found_; }
 
   /// The members share the indices.

@@ -7,7 +7,19 @@
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
-inline constexpr int largest_order_in_tiles = 32;
+inline constexpr int most_rows_in_tiles = 32;
+
+/// A complex entry takes two rows, one for each part.
+template <class V>
+inline constexpr int rows_per_entry = is_complex<V> ? 2 : 1;
+template <class V>
+inline constexpr int largest_order_in_tiles = most_rows_in_tiles / rows_per_entry<V>;
+
+/// What goes to row `row` of a tile, from one vector in memory.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE part_of<V>* part_in_row(strided_matrix<V> vector, int row) {
+  return reinterpret_cast<part_of<V>*>(&vector(row / rows_per_entry<V>)) + row % rows_per_entry<V>;
+}
 
 /// From this k on, one matrix's columns fill the tiles. With fewer, a matrix in each lane is
 /// faster.
@@ -40,11 +52,11 @@ struct vector_batches {
   }
 
   /// The columns of matrix `index`, as a batch of single vectors.
-  template <class T, int Count>
+  template <class V, class T, int Count>
   PIVLET_HOST_DEVICE PIVLET_INLINE static vector_batches of_columns(const job<T, Count>& batch,
                                                                     std::int64_t index) {
     const auto as_batch = [&](operand whole) PIVLET_INLINE_LAMBDA {
-      whole.data = whole.at<T>(index).data;
+      whole.data = whole.at<V>(index).data;
       whole.batch_stride = whole.column_stride;
       whole.has_pointers = false;
       return whole;

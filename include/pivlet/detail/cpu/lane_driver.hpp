@@ -21,18 +21,44 @@ PIVLET_INLINE void write_ok(status_sink statuses, std::int64_t first) {
   }
 }
 
-/// Recovers the lanes that were not accepted, and writes the statuses of all `count`.
+/// What an attempt in SIMD lanes leaves beside its `outcome`.
+template <class P>
+struct pack_notes {
+  findings_in<P> found;
+  bool may_postpone = false;
+  unsigned postponed = 0;  // A bit for each lane.
+
+  /// As `lane_context::postpone`. It is worth repeating their fast steps if they are at most half.
+  PIVLET_INLINE mask_of<P> postpone(mask_of<P> slow) {
+    if (!may_postpone || !any(slow)) return mask_of<P>(false);
+    int count = 0;
+    for (int lane = 0; lane < lane_traits<P>::lanes; ++lane) {
+      postponed |= static_cast<unsigned>(is_set(slow, lane)) << lane;
+      count += is_set(slow, lane) ? 1 : 0;
+    }
+    if (2 * count <= lane_traits<P>::lanes) return slow;
+    postponed = 0;
+    return mask_of<P>(false);
+  }
+};
+
+/// Recovers the lanes that were not accepted, and writes the statuses of all `count` but those that
+/// were postponed.
 template <class Routine, class Team, int Size, class P>
 PIVLET_OUT_OF_LINE void finish_lanes(const job_for<Routine>& batch, std::int64_t first, int count,
-                                     const outcome<P>& tried) {
+                                     const outcome<P>& tried, const pack_notes<P>& notes = {}) {
   storage_for<Routine, Team, Size> storage;
   for (int lane = 0; lane < count; ++lane) {
+    const findings found{lane_of(notes.found.condition, lane),
+                         lane_of(notes.found.backward_error, lane)};
     if (is_set(tried.accepted, lane)) {
-      batch.statuses.write(first + lane,
-                           status_of_accepted(is_set(tried.is_ill_conditioned, lane)));
-    } else {
+      status verdict = status_of_accepted(is_set(tried.is_ill_conditioned, lane));
+      if (batch.options.has(option::of_measures))
+        verdict = report_in_batch<Routine>(batch, first + lane, found, verdict);
+      batch.statuses.write(first + lane, verdict);
+    } else if ((notes.postponed >> lane & 1U) == 0) {
       recover_in_batch<Routine>(Team{}, storage.memory(), batch, first + lane,
-                                static_cast<int>(lane_of(tried.finished_rhs, lane)));
+                                static_cast<int>(lane_of(tried.finished_rhs, lane)), found);
     }
   }
 }

@@ -21,12 +21,15 @@ inline constexpr int largest_order_in_lanes =
                                                                : 32;
 
 /// A `lane_context`'s access to `count` matrices, from `first` on.
-template <class Job, class P>
+template <class Job, class P, bool CanMeasure>
 struct pack_access {
+  static constexpr bool can_measure = CanMeasure;
+
   const Job& batch;
   std::int64_t first;
   int count;
   std::int64_t last;  // Of this thread's matrices, exclusive.
+  pack_notes<P>* notes;
 
   /// Pivots beside floats move as a float's bits, a piece at a time.
   template <class Stored>
@@ -155,6 +158,10 @@ struct pack_access {
 template <class Routine, class Order, class Rows>
 class per_thread_program {
   using P = widest_pack<typename Routine::real>;
+  static constexpr bool can_measure = !Order::is_fixed && Routine::is_checked &&
+                                      !is_narrow<typename Routine::stored> &&
+                                      (Routine::operation::options & option::of_measures) != 0;
+  using access_type = pack_access<job_for<Routine>, P, can_measure>;
 
  public:
   static constexpr int lanes = lane_traits<P>::lanes;
@@ -162,20 +169,24 @@ class per_thread_program {
   per_thread_program(const job_for<Routine>& batch, std::int64_t last)
       : batch_(batch), last_(last) {}
 
-  PIVLET_INLINE void run(std::int64_t first, int count) const {
-    const outcome<P> tried = attempt({batch_, first, count, last_});
-    if (PIVLET_UNLIKELY(count < lanes || any(either(!tried.accepted, tried.is_ill_conditioned)))) {
-      finish_lanes<Routine, team, largest_order_in_lanes<Routine>>(batch_, first, count, tried);
+  /// Returns a bit for each lane that it postponed.
+  PIVLET_INLINE unsigned run(std::int64_t first, int count, bool may_postpone = false) const {
+    pack_notes<P> notes{{}, may_postpone};
+    const outcome<P> tried = attempt({batch_, first, count, last_, &notes});
+    if (PIVLET_UNLIKELY(count < lanes || any(either(!tried.accepted, tried.is_ill_conditioned)) ||
+                        (can_measure && batch_.options.has(option::of_measures)))) {
+      finish_lanes<Routine, team, largest_order_in_lanes<Routine>>(batch_, first, count, tried,
+                                                                   notes);
     } else {
       write_ok<lanes>(batch_.statuses, first);
     }
+    return notes.postponed;
   }
 
  private:
   /// Out of line, so that its arrays and those of the recovery are not on the stack together.
-  PIVLET_OUT_OF_LINE static outcome<P> attempt(const pack_access<job_for<Routine>, P> access) {
-    using context =
-        lane_context<typename Routine::stored, P, Order, pack_access<job_for<Routine>, P>, Rows>;
+  PIVLET_OUT_OF_LINE static outcome<P> attempt(const access_type access) {
+    using context = lane_context<typename Routine::stored, P, Order, access_type, Rows>;
     return Routine::operation::template attempt<Routine::chosen_mode>(
         context(Order::of(access.batch.shape.n), access, Rows::of(access.batch.shape.m)));
   }

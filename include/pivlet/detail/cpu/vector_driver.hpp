@@ -19,11 +19,11 @@ PIVLET_NAMESPACE_BEGIN(detail::host)
 /// Solves for every column of one tile of items, and returns whether all are accepted, given that
 /// they `are_accepted` so far. `doubts` is as for `System::solve`. The items flagged there are not
 /// stored; without it, none is unless all are accepted.
-template <bool Checked, class T, class System>
+template <bool Checked, class V, class System>
 PIVLET_OUT_OF_LINE bool solve_tile(const System& system, const vector_batches& vectors,
                                    std::int64_t first, std::int64_t last, bool stores, bool* doubts,
                                    bool are_accepted = true) {
-  vector_tile<T> tile(system.order, first, last);
+  vector_tile<V> tile(system.order, first, last);
   for (int column = 0; column < vectors.columns; ++column) {
     tile.load(vectors.b, column, system.rows_of_b);
     if (!system.template solve<Checked>(tile.rows, 1, doubts)) are_accepted = false;
@@ -37,8 +37,8 @@ template <class Algorithm>
 class vector_driver {
   using routine = typename Algorithm::routine;
   using system = typename Algorithm::system;
-  using T = typename routine::real;
-  static constexpr int width = vector_tile<T>::width;
+  using V = typename routine::stored;
+  static constexpr int width = vector_tile<V>::width;
 
  public:
   using other_kernels = error (*)(cpu, const job_for<routine>&);
@@ -77,7 +77,7 @@ class vector_driver {
     static void run(const void* erased, int /*worker*/, std::int64_t first, std::int64_t last) {
       const auto& pass = *static_cast<const column_pass*>(erased);
       for (; first < last; first += width) {
-        if (!solve_tile<routine::is_checked, T>(pass.shared, pass.vectors, first, last, pass.stores,
+        if (!solve_tile<routine::is_checked, V>(pass.shared, pass.vectors, first, last, pass.stores,
                                                 nullptr))
           return static_cast<void>(pass.doubts.fetch_add(1));
       }
@@ -87,17 +87,17 @@ class vector_driver {
   /// The vectors that take about 100 microseconds. They are whole tiles, so that the number of
   /// threads changes no tile, and so no verdict.
   std::int64_t chunk() const {
-    const int n = batch_.shape.n;
+    const int n = batch_.shape.n * rows_per_entry<V>;
     return ((1 << 21) / (n * (n + 8)) / width + 1) * std::int64_t{width};
   }
 
   PIVLET_COLD bool prepare(std::int64_t index, system& made) const {
-    constexpr scratch_size size = Algorithm::scratch(largest_order_in_tiles);
+    constexpr scratch_size size = Algorithm::scratch(largest_order_in_tiles<V>);
     scratch_storage<size.total()> storage;
     const item_for<routine> work = item_of<routine>(batch_, index, batch_.shape.n);
     findings unused;
     return Algorithm::prepare(
-        team_context<T, team>({}, scratch_memory::at(storage.bytes, size), work, unused), made);
+        team_context<V, team>({}, scratch_memory::at(storage.bytes, size), work, unused), made);
   }
 
   PIVLET_COLD void pass_on(cpu where, std::int64_t first, std::int64_t last) const {
@@ -111,7 +111,7 @@ class vector_driver {
   PIVLET_COLD bool solve_matrix(cpu where, std::int64_t index) const {
     system own;
     if (!is_broadcast_ && !prepare(index, own)) return false;
-    column_pass pass{is_broadcast_ ? broadcast_ : own, vector_batches::of_columns(batch_, index),
+    column_pass pass{is_broadcast_ ? broadcast_ : own, vector_batches::of_columns<V>(batch_, index),
                      false};
     const auto accepts_all = [&] {
       run_on_threads(where.threads, batch_.shape.k, chunk(), column_pass::run, &pass);
@@ -141,7 +141,7 @@ class vector_driver {
     for (; first < last; first += width) {
       bool doubts[std::size_t{width}] = {};
       const auto accepts_all = [&](bool stores, bool so_far) {
-        return solve_tile<routine::is_checked, T>(self.broadcast_, vectors, first, last, stores,
+        return solve_tile<routine::is_checked, V>(self.broadcast_, vectors, first, last, stores,
                                                   doubts, so_far);
       };
       if (accepts_all(true, !checks_first || accepts_all(false, true)) && first + width <= last) {

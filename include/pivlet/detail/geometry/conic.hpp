@@ -2,30 +2,10 @@
 // (a b; b c). Each axis is first scaled by a power of two, so that nothing overflows early.
 #pragma once
 
+#include "pivlet/detail/base/accumulator.hpp"
 #include "pivlet/detail/geometry/symmetric.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::geometry)
-
-/// `a b - product` exactly, where `product` is `a b` rounded, and both factors are moderate.
-template <class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE V rounding_of_product(V a, V b, V product) {
-#if defined(__CUDA_ARCH__) || defined(PIVLET_HOST_HAS_FMA)
-  return opaque(multiply_add(opaque(a), opaque(b), -opaque(product)));
-#else
-  // Splits each factor into halves, whose products are exact (Dekker, 1971).
-  const auto upper_half = [](V value) PIVLET_INLINE_LAMBDA {
-    constexpr int half_of_digits = real_traits<scalar_of<V>>::mantissa_bits / 2 + 1;
-    const V spread = opaque(value * constant<V>((1 << half_of_digits) + 1));
-    return opaque(spread - opaque(spread - value));
-  };
-  const V a_high = upper_half(a);
-  const V b_high = upper_half(b);
-  const V a_low = opaque(a - a_high);
-  const V b_low = opaque(b - b_high);
-  const V high = opaque(a_high * b_high - product);
-  return opaque(opaque(opaque(high + a_high * b_low) + a_low * b_high) + a_low * b_low);
-#endif
-}
 
 /// `a c - b^2`, to a few rounding errors of its own size, down to about u^2 of its terms.
 template <class V>

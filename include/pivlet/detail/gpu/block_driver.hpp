@@ -29,12 +29,9 @@ PIVLET_KERNEL void __launch_bounds__(
   const bool is_accepted = Algorithm::template in_block<compiled_shape<Plan>>(
       ptx::computed_once(pivlet_block_memory), batch, blockIdx.x);
   if (threadIdx.x != 0) return;
-  if (routine::is_checked && !is_accepted) {
-    doubt_marks<routine>::set(batch, blockIdx.x);
-  } else {
-    batch.statuses.write(blockIdx.x,
-                         is_accepted ? status::ok : routine::operation::unchecked_failure);
-  }
+  if (routine::is_checked && !is_accepted) return doubt_marks<routine>::set(batch, blockIdx.x);
+  batch.statuses.write(blockIdx.x,
+                       is_accepted ? status::ok : routine::operation::unchecked_failure);
 }
 
 /// Whether a block of the current card may have that much shared memory. False if the runtime fails

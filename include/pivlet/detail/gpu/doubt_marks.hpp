@@ -6,30 +6,38 @@
 #include "pivlet/detail/base/arithmetic.hpp"
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/call/job.hpp"
+#include "pivlet/detail/call/operation.hpp"
+#include "pivlet/detail/context/vector_tile.hpp"
+#include "pivlet/detail/gpu/parked_rhs.hpp"
 #include "pivlet/status.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::device)
 
 /// The mark is a status that is not `ok`. Without statuses, it is an infinity as the first entry of
-/// the first output.
+/// x, unless x is b: see gpu/parked_rhs.hpp.
 template <class Routine>
 class doubt_marks {
+  using S = typename Routine::stored;
   using T = typename Routine::real;
   static constexpr int output = Routine::operands::input_count;
 
  public:
-  /// Whether marking is safe. A mark in the output must not overwrite an input, which the teams
-  /// will read; behind pointers, the host cannot tell whether it would.
+  /// Whether the routine is a checked solve, whose last input is b. No other is ever marked.
+  static constexpr bool exist = Routine::chosen_mode == mode::checked && !is_narrow<S> &&
+                                Routine::operands::count == output + 1 &&
+                                Routine::operands::template has<dim::k> &&
+                                Routine::operands::at(output).replaces == output - 1;
+
+  /// Whether no mark needs a `parked_rhs`. Behind pointers, the host cannot tell whether x is b.
   static bool have_room(const job_for<Routine>& batch) {
-    constexpr int replaced = Routine::operands::at(output).replaces;
-    const operand& target = batch.operands[output];
-    for (int i = 0; i < output && batch.statuses.data == nullptr; ++i) {
-      const operand& input = batch.operands[i];
-      if ((replaced == i || replaced == any_input) &&
-          (input.has_pointers || target.has_pointers || input.data == target.data))
-        return false;
-    }
-    return true;
+    return batch.statuses.data != nullptr || !vector_batches::of_items(batch).may_be_in_place();
+  }
+
+  __device__ PIVLET_INLINE static bool is_parked(const job_for<Routine>& batch,
+                                                 std::int64_t index) {
+    return is_real<S> && batch.statuses.data == nullptr &&
+           x_of(batch, index).data ==
+               static_cast<void*>(batch.operands[output - 1].template at<S>(index).data);
   }
 
   /// Blocks that share a matrix may set and read its mark at once, so the accesses are volatile.
@@ -37,6 +45,8 @@ class doubt_marks {
                                            bool is_doubtful = true) {
     if (batch.statuses.data != nullptr) {
       status_of(batch, index) = is_doubtful ? status::ill_conditioned : status::ok;
+    } else if (is_parked(batch, index)) {
+      parked_rhs<T>::mark(x_of(batch, index));
     } else {
       first_entry(batch, index) = is_doubtful ? infinity<T>() : 0;
     }
@@ -44,7 +54,14 @@ class doubt_marks {
 
   __device__ PIVLET_INLINE static bool is_set(const job_for<Routine>& batch, std::int64_t index) {
     if (batch.statuses.data != nullptr) return status_of(batch, index) != status::ok;
+    if (is_parked(batch, index)) return parked_rhs<T>::is_marked(x_of(batch, index));
     return !is_smaller(T{first_entry(batch, index)}, infinity<T>());
+  }
+
+  /// For one thread, before a marked system is solved.
+  __device__ PIVLET_INLINE static void restore_input(const job_for<Routine>& batch,
+                                                     std::int64_t index) {
+    if (is_parked(batch, index)) parked_rhs<T>::unmark(x_of(batch, index));
   }
 
   /// The first of `index`, `index + step` and so on that is marked, or else one past the batch. The
@@ -72,7 +89,12 @@ class doubt_marks {
   }
   __device__ PIVLET_INLINE static volatile T& first_entry(const job_for<Routine>& batch,
                                                           std::int64_t index) {
-    return *batch.operands[output].template at<T>(index).data;
+    return *x_of(batch, index).data;
+  }
+  /// For complex numbers, only its first entry is of use.
+  __device__ PIVLET_INLINE static strided_matrix<T> x_of(const job_for<Routine>& batch,
+                                                         std::int64_t index) {
+    return batch.operands[output].template part<S, false>(index, 0).template as<T>();
   }
 };
 

@@ -41,6 +41,7 @@ class subwarp_context {
   static constexpr bool is_parallel = true;
   static constexpr bool is_unrolled = false;
   static constexpr int capacity = Square::capacity;
+  static constexpr bool can_measure = Routine::chosen_mode == mode::measuring;
 
   /// The elements of one subwarp's memory. The next subwarp's starts on the banks that follow those
   /// of its lanes, so that they can all read across rows at once.
@@ -52,14 +53,21 @@ class subwarp_context {
 
   /// Unless `is_active`, it stores nothing.
   __device__ PIVLET_INLINE subwarp_context(V* memory, const job_for<Routine>& batch,
-                                           std::int64_t index, int order, bool is_active)
-      : memory_(memory), batch_(&batch), index_(index), order_(order), is_active_(is_active) {}
+                                           std::int64_t index, int order, bool is_active,
+                                           findings_in<real>& found)
+      : memory_(memory),
+        batch_(&batch),
+        found_(&found),
+        index_(index),
+        order_(order),
+        is_active_(is_active) {}
 
   __device__ PIVLET_INLINE int order() const { return IsFull ? capacity : order_; }
   __device__ PIVLET_INLINE int columns() const { return batch_->shape.k; }
   __device__ PIVLET_INLINE static constexpr int rhs_at_once() { return 1; }
   __device__ PIVLET_INLINE static constexpr int rhs_count_from(int /*first*/) { return 1; }
   __device__ PIVLET_INLINE const settings<real>& options() const { return batch_->options; }
+  __device__ PIVLET_INLINE findings_in<real>& found() const { return *found_; }
   __device__ PIVLET_INLINE damping_terms<real> damping() const {
     return batch_->damping_at(index_);
   }
@@ -344,6 +352,7 @@ class subwarp_context {
 
   V* memory_;
   const job_for<Routine>* batch_;
+  findings_in<real>* found_;
   std::int64_t index_;
   int order_;
   bool is_active_;

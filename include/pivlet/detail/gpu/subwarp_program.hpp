@@ -18,8 +18,7 @@ class subwarp_program {
   using V = computed_as<typename Routine::stored>;
   using members = subwarp<Shape::lanes>;
   using context = subwarp_context<Routine, subwarp_square<V, Shape::lanes, Shape::rows_per_lane>,
-                                  Routine::operation::squares_held(Routine::chosen_mode),
-                                  Shape::smallest_order == Shape::capacity>;
+                                  Routine::squares_held, Shape::smallest_order == Shape::capacity>;
 
  public:
   union storage {
@@ -42,16 +41,27 @@ class subwarp_program {
 
     V* const memory = reinterpret_cast<V*>(shared.working.bytes) +
                       members::index_in_warp() * context::memory_size;
+    findings_in<typename Routine::real> found;
     const auto tried = Routine::operation::template attempt<Routine::chosen_mode>(
-        context(memory, batch, index, is_valid ? order : 0, exists && is_valid));
+        context(memory, batch, index, is_valid ? order : 0, exists && is_valid, found));
 
     const bool is_rejected = exists && is_valid && !tried.accepted;
-    if (exists && !is_rejected && members::rank() == 0)
-      batch.statuses.write(index, is_valid ? status::ok : status::invalid_argument);
-    const unsigned rejected = __ballot_sync(whole_warp, is_rejected);
-    if (PIVLET_UNLIKELY(rejected != 0))
-      recover_as_warp<Routine, Shape::lanes>(shared.recovery.memory(), batch, first, rejected,
-                                             static_cast<int>(tried.finished_rhs));
+    const auto finish = [&](auto... so_far) PIVLET_INLINE_LAMBDA {
+      if (exists && !is_rejected && members::rank() == 0) {
+        status verdict = is_valid ? status::ok : status::invalid_argument;
+        if (is_valid) ((verdict = report_in_batch<Routine>(batch, index, so_far, verdict)), ...);
+        batch.statuses.write(index, verdict);
+      }
+      const unsigned rejected = __ballot_sync(whole_warp, is_rejected);
+      if (PIVLET_UNLIKELY(rejected != 0))
+        recover_as_warp<Routine, Shape::lanes>(shared.recovery.memory(), batch, first, rejected,
+                                               static_cast<int>(tried.finished_rhs), so_far...);
+    };
+    if constexpr (context::can_measure) {
+      finish(findings{found.condition, found.backward_error});
+    } else {
+      finish();
+    }
   }
 };
 
@@ -69,7 +79,7 @@ struct subwarp_work {
                               Routine::is_checked && Routine::operation::needs_more_registers>;
 
   static constexpr const auto& tuning_table() {
-    return subwarp_table<sizeof(V), Routine::operation::squares_held(Routine::chosen_mode)>();
+    return subwarp_table<sizeof(V), Routine::squares_held>();
   }
 };
 

@@ -54,10 +54,12 @@ PIVLET_KERNEL void __launch_bounds__(resident_team_threads, 1)
   }
   const std::int64_t step = gridDim.x * teams_per_block;
   for (std::int64_t index = first; index < batch.count; index += step) {
-    if constexpr (Routine::chosen_mode == mode::checked && is_real<typename Routine::stored>) {
-      if (plan.takes_only_marked)
+    if constexpr (doubt_marks<Routine>::exist) {
+      if (plan.takes_only_marked) {
         index = doubt_marks<Routine>::find_next(members, batch, index, step);
-      if (index >= batch.count) return;
+        if (index >= batch.count) return;
+        if (members.is_leader()) doubt_marks<Routine>::restore_input(batch, index);
+      }
     }
     run_in_batch<Routine>(members, memory, batch, index);
   }

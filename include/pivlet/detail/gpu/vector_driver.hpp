@@ -17,15 +17,16 @@
 PIVLET_NAMESPACE_BEGIN(detail::device)
 
 /// A warp's tile, with 16 bytes of each row for each thread.
-template <class T>
+template <class V>
 struct vector_tile {
+  using T = part_of<V>;
   static constexpr int per_thread = 16 / int{sizeof(T)};
   static constexpr int width = warp_size * per_thread;
   using part = bundle<T, per_thread>;
   static constexpr int pitch = warp_size + 1;  // In parts. It spreads a vector over the banks.
 
   part* rows;
-  int order;
+  int row_count;
   std::int64_t first;  // Of the batch's items.
   int count;
 
@@ -37,21 +38,22 @@ struct vector_tile {
     const bool by_vectors =
         batch.has_pointers || llabs(batch.row_stride) < llabs(batch.batch_stride);
     // A thread keeps to one row, and so needs few instructions for each entry.
-    const int together = by_vectors ? warp_size / order : warp_size;  // Vectors.
+    const int together = by_vectors ? warp_size / row_count : warp_size;  // Vectors.
     const int lane = lane_in_warp();
-    const int first_slot = by_vectors ? lane / order : lane;
+    const int first_slot = by_vectors ? lane / row_count : lane;
     if (first_slot >= together) return;
     PIVLET_ROLLED
-    for (int i = by_vectors ? lane % order : 0; i < order; i += by_vectors ? order : 1) {
+    for (int i = by_vectors ? lane % row_count : 0; i < row_count;
+         i += by_vectors ? row_count : 1) {
       T* const row = rows[places[i] * pitch].packs;
       if (batch.has_pointers) {
         PIVLET_ROLLED
         for (int slot = first_slot; slot < count; slot += together)
-          move(row + slot, &batch.at<T>(first + slot)(i, column), slot);
+          move(row + slot, part_in_row(batch.at<V>(first + slot).from(0, column), i), slot);
         continue;
       }
-      T* entry = &batch.at<T>(first + first_slot)(i, column);
-      const std::int64_t step = together * batch.batch_stride;
+      T* entry = part_in_row(batch.at<V>(first + first_slot).from(0, column), i);
+      const std::int64_t step = together * batch.batch_stride * rows_per_entry<V>;
       PIVLET_ROLLED
       for (int slot = first_slot; slot < count; slot += together, entry += step)
         move(row + slot, entry, slot);
@@ -72,7 +74,8 @@ template <class Algorithm>
 class vector_program {
   using routine = typename Algorithm::routine;
   using T = typename routine::real;
-  using tile = vector_tile<T>;
+  using V = typename routine::stored;
+  using tile = vector_tile<V>;
   using marks = doubt_marks<routine>;
 
  public:
@@ -83,8 +86,9 @@ class vector_program {
 
   /// The factorisation and the tile use this in turn.
   static constexpr std::size_t scratch_bytes(int order) {
-    return most(Algorithm::scratch(order).total(),
-                static_cast<std::size_t>(order) * tile::pitch * sizeof(typename tile::part));
+    return most(Algorithm::scratch(order).total(), static_cast<std::size_t>(order) *
+                                                       rows_per_entry<V> * tile::pitch *
+                                                       sizeof(typename tile::part));
   }
 
   __device__ PIVLET_INLINE vector_program(storage& shared, void* scratch,
@@ -105,16 +109,16 @@ class vector_program {
       return;
 
     const bool is_usable = prepare(index);
-    const vector_batches vectors =
-        is_broadcast ? vector_batches::of_items(batch_) : vector_batches::of_columns(batch_, index);
+    const vector_batches vectors = is_broadcast ? vector_batches::of_items(batch_)
+                                                : vector_batches::of_columns<V>(batch_, index);
     const std::int64_t last = is_broadcast ? batch_.count : batch_.shape.k;
     bool are_accepted = is_usable;
     PIVLET_ROLLED
     for (std::int64_t first = std::int64_t{part} * tile::width;
          first < last && (is_broadcast || are_accepted);
          first += std::int64_t{steps.parts} * tile::width) {
-      const tile at{static_cast<typename tile::part*>(scratch_), batch_.shape.n, first,
-                    static_cast<int>(least<std::int64_t>(last - first, tile::width))};
+      const tile at{static_cast<typename tile::part*>(scratch_), batch_.shape.n * rows_per_entry<V>,
+                    first, static_cast<int>(least<std::int64_t>(last - first, tile::width))};
       are_accepted = is_usable && solve(at, vectors, steps.stores, is_broadcast);
       if (is_broadcast) finish_items(at, is_usable, are_accepted);
     }
@@ -137,7 +141,7 @@ class vector_program {
     const item_for<routine> work = item_of<routine>(batch_, index, batch_.shape.n);
     findings unused;
     const bool is_usable =
-        Algorithm::prepare(team_context<T, team>(warp_, memory(), work, unused), shared_.system);
+        Algorithm::prepare(team_context<V, team>(warp_, memory(), work, unused), shared_.system);
     __syncwarp();
     return is_usable;
   }
@@ -162,7 +166,7 @@ class vector_program {
       const int column = turn < 0 ? turn + vectors.columns : turn;
       if (at.count < tile::width) {
         PIVLET_ROLLED
-        for (int i = 0; i < at.order; ++i) at.rows[i * tile::pitch + lane] = {};
+        for (int i = 0; i < at.row_count; ++i) at.rows[i * tile::pitch + lane] = {};
         __syncwarp();
       }
       at.for_each_entry(vectors.b, column, shared_.system.rows_of_b,
@@ -233,7 +237,7 @@ error launch_tiles(gpu where, const job_for<typename Algorithm::routine>& batch)
   const bool is_broadcast = batch.shape.k < many_columns;
   // No more warps than can run at once, since each repeats the factorisation.
   const auto parts = static_cast<int>(least(
-      groups_of(vector_tile<typename routine::real>::width,
+      groups_of(vector_tile<typename routine::stored>::width,
                 is_broadcast ? batch.count : batch.shape.k),
       most<std::int64_t>(
           device.multiprocessors * resident_vector_blocks / (is_broadcast ? 1 : batch.count), 1)));

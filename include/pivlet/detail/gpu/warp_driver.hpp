@@ -18,28 +18,33 @@ PIVLET_NAMESPACE_BEGIN(detail::device)
 
 /// The whole warp recovers each rejected matrix in turn, so that no thread needs a matrix's worth
 /// of local memory. Each matrix has `Lanes` bits of `rejected`, and `first` is lane 0's matrix.
-template <class Routine, int Lanes, bool HasOrders = false, class Team, class FinishedRhs>
+template <class Routine, int Lanes, bool HasOrders = false, class Team, class FinishedRhs,
+          class... Findings>
 __device__ PIVLET_INLINE void recover_in_warp(Team warp, scratch_memory memory,
                                               const job_for<Routine>& batch, std::int64_t first,
-                                              unsigned rejected, FinishedRhs finished_rhs_of) {
+                                              unsigned rejected, FinishedRhs finished_rhs_of,
+                                              Findings... own) {
   PIVLET_ROLLED
   while (rejected != 0) {
     const int lane = __ffs(static_cast<int>(rejected)) - 1;
     rejected &= ~(subwarp<Lanes>::first_members << lane);
-    recover_in_batch<Routine, HasOrders>(warp, memory, batch, first + lane / Lanes,
-                                         finished_rhs_of(lane));
+    recover_in_batch<Routine, HasOrders>(
+        warp, memory, batch, first + lane / Lanes, finished_rhs_of(lane),
+        findings{__shfl_sync(whole_warp, own.condition, lane),
+                 __shfl_sync(whole_warp, own.backward_error, lane)}...);
   }
 }
 
-/// The same as a general team, out of line. Each lane gives its own matrix's `finished_rhs`.
-template <class Routine, int Lanes>
+/// The same as a general team, out of line. Each lane gives its own matrix's `finished_rhs`, and
+/// any findings.
+template <class Routine, int Lanes, class... Findings>
 __device__ PIVLET_OUT_OF_LINE void recover_as_warp(scratch_memory memory,
                                                    const job_for<Routine>& batch,
                                                    std::int64_t first, unsigned rejected,
-                                                   int finished_rhs) {
+                                                   int finished_rhs, Findings... own) {
   recover_in_warp<Routine, Lanes, true>(
       team::of_subwarp(warp_size), memory, batch, first, rejected,
-      [&](int lane) { return __shfl_sync(whole_warp, finished_rhs, lane); });
+      [&](int lane) { return __shfl_sync(whole_warp, finished_rhs, lane); }, own...);
 }
 
 /// nvcc cannot name a member template in `__launch_bounds__`.

@@ -39,8 +39,7 @@ struct block_kernel : kernel_defaults {
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
   static bool accepts(const job_for<routine>& batch) {
-    return batch.shape.k == 1 && device::has_shared_bytes(shared_bytes(batch.shape.n)) &&
-           (!routine::is_checked || device::doubt_marks<routine>::have_room(batch));
+    return batch.shape.k == 1 && device::has_shared_bytes(shared_bytes(batch.shape.n));
   }
 
   static error run(gpu where, const job_for<routine>& batch, workspace_request given) {

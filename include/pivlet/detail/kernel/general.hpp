@@ -7,6 +7,7 @@
 #include "pivlet/detail/call/dispatch.hpp"
 #include "pivlet/detail/context/lane_context.hpp"
 #include "pivlet/detail/context/run_item.hpp"
+#include "pivlet/detail/cpu/gathering_driver.hpp"
 #include "pivlet/detail/cpu/per_thread_program.hpp"
 #include "pivlet/detail/cpu/team.hpp"
 #include "pivlet/detail/cpu/team_driver.hpp"
@@ -41,15 +42,25 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE Answer run_on_stack(item_for<Routine> work
   return answer;
 }
 
+/// 16-bit results are measured once rounded, which only a team does.
+template <class Call>
+inline constexpr bool is_measured_in_small_kernels =
+    Call::routine::is_checked && !is_narrow<typename Call::stored>;
+
 /// A few lanes of a GPU's warp for each square matrix that is too large for one thread. It takes
-/// `orders` too, at any order.
+/// `orders` and the measuring options too, at any order.
 template <class Call>
 struct subwarp_kernel : kernel_defaults {
-  using routine = typename Call::routine;
-  static constexpr int squares = Call::operation::squares_held(routine::chosen_mode);
-  static constexpr unsigned refused_options = option::of_accuracy;
-  static constexpr bool is_specialised =
+  static constexpr bool measures =
+      (Call::options & option::of_measures) != 0 && is_measured_in_small_kernels<Call>;
+  using routine = std::conditional_t<
+      measures, detail::routine<typename Call::operation, typename Call::stored, mode::measuring>,
+      typename Call::routine>;
+  static constexpr int squares = routine::squares_held;
+  static constexpr unsigned refused_options = measures ? 0 : option::of_measures;
+  static constexpr bool has_one_order =
       Call::has_static_size && (Call::options & option::orders) == 0;
+  static constexpr bool is_specialised = has_one_order && !measures;
 
   /// A static order stays in one thread while its squares take up to half of the registers.
   static constexpr bool fits_in_thread =
@@ -60,17 +71,19 @@ struct subwarp_kernel : kernel_defaults {
   static constexpr size_range every_size{
       1, device::largest_order_in(
              device::subwarp_table<sizeof(computed_as<typename Call::stored>), squares>())};
-  static constexpr size_range sizes =
-      Call::who != caller::gpu_batch || squares == 0 || (is_specialised && fits_in_thread)
-          ? size_range{}
-      : is_specialised ? every_size.within(Call::sizes)
-                       : every_size;
+  static constexpr size_range sizes = Call::who != caller::gpu_batch ||
+                                              Call::operation::squares_held(mode::checked) == 0 ||
+                                              (is_specialised && fits_in_thread)
+                                          ? size_range{}
+                                      : has_one_order ? every_size.within(Call::sizes)
+                                                      : every_size;
   static constexpr size_range assured_sizes =
-      is_specialised || (Call::options & option::orders) != 0 ? sizes : size_range{};
+      is_specialised || measures || (Call::options & option::orders) != 0 ? sizes : size_range{};
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
   static bool accepts(const job_for<routine>& batch) {
-    return batch.shape.n > device::largest_order_in_thread || batch.options.has(option::orders);
+    return batch.shape.n > device::largest_order_in_thread ||
+           batch.options.has(option::orders | option::of_measures);
   }
 
   static error run(gpu where, const job_for<routine>& batch, workspace_request /*given*/) {
@@ -80,13 +93,17 @@ struct subwarp_kernel : kernel_defaults {
 };
 
 /// A thread or a SIMD lane for each matrix. Small static extents are unrolled into registers. For
-/// run-time ones, the CPU compiles one version with loops, and the GPU one for each small square
-/// order.
+/// run-time ones, the GPU compiles a version for each small square order. The CPU has one with
+/// loops, which also takes `orders` and the measuring options.
 template <class Call>
 struct per_thread_kernel : kernel_defaults {
   using routine = typename Call::routine;
+  static constexpr unsigned refused_options =
+      Call::who != caller::cpu_batch       ? kernel_defaults::refused_options
+      : is_measured_in_small_kernels<Call> ? 0
+                                           : option::of_measures;
   static constexpr bool is_specialised =
-      Call::has_static_size &&
+      Call::has_static_size && (Call::options & kernel_defaults::refused_options) == 0 &&
       Call::sizes.largest <= largest_order_in_registers<typename Call::stored>;
   static constexpr int largest_in_loops =
       Call::who == caller::cpu_batch                   ? host::largest_order_in_lanes<routine>
@@ -97,13 +114,15 @@ struct per_thread_kernel : kernel_defaults {
   static constexpr size_range assured_sizes = sizes;
 
   static error run(cpu where, const job_for<routine>& batch, workspace_request /*given*/) {
-    using loops = bounded_extent<largest_in_loops>;
-    using program =
-        std::conditional_t<is_specialised,
-                           host::per_thread_program<routine, fixed_extent<Call::n>,
-                                                    fixed_extent<Call::m == 0 ? Call::n : Call::m>>,
-                           host::per_thread_program<routine, loops, loops>>;
-    return host::run_in_lanes<program>(where, batch, batch.shape.size());
+    if constexpr (is_specialised) {
+      using program = host::per_thread_program<routine, fixed_extent<Call::n>,
+                                               fixed_extent<Call::m == 0 ? Call::n : Call::m>>;
+      return host::run_in_lanes<program>(where, batch, batch.shape.size());
+    } else {
+      using loops = bounded_extent<largest_in_loops>;
+      return host::run_in_gathered_lanes<host::per_thread_program<routine, loops, loops>,
+                                         largest_in_loops>(where, batch);
+    }
   }
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
@@ -136,7 +155,7 @@ struct per_thread_kernel : kernel_defaults {
 /// A team for each matrix. It takes every size and option, so it comes last.
 template <class Call>
 struct team_kernel : kernel_defaults {
-  using routine = typename Call::routine;
+  using routine = typename Call::team_routine;
   static constexpr size_range sizes{1, largest_order};
   static constexpr size_range assured_sizes = sizes;
   static constexpr unsigned refused_options = 0;

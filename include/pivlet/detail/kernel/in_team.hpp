@@ -87,7 +87,7 @@ __device__ status call_in_team([[maybe_unused]] device::team members, [[maybe_un
                             : call::sizes.smallest > Capacity ? mistake::storage_too_small
                                                               : mistake::none;
   if constexpr (accept<found>::value) {
-    using chosen = typename call::routine;
+    using chosen = typename call::team_routine;
     static_assert(scratch_bytes<chosen, Capacity> <= Bytes,
                   "team_storage must list this operation");
     item_for<chosen> work = blank_item<call>(arguments...);

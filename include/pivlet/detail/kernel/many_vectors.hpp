@@ -1,4 +1,4 @@
-// The kernel for a real solve in which one matrix meets many vectors: a matrix with many columns,
+// The kernel for a solve in which one matrix meets many vectors: a matrix with many columns,
 // or a broadcast one. It factors the matrix once, and spreads the vectors over lanes and threads.
 // triangular/shared_proof.hpp has its algorithm.
 #pragma once
@@ -22,10 +22,11 @@ struct many_vectors_kernel : kernel_defaults {
                               !Call::has_static_size || Call::k == dynamic_extent);
   static constexpr bool may_suit =
       (Call::who == caller::cpu_batch || Call::who == caller::gpu_batch) &&
-      is_real<typename Call::stored> &&
+      !is_narrow<typename Call::stored> &&
       (takes_broadcasts || Call::k == dynamic_extent || Call::k >= many_columns);
   static constexpr size_range sizes =
-      may_suit ? size_range{1, largest_order_in_tiles}.within(Call::sizes) : size_range{};
+      may_suit ? size_range{1, largest_order_in_tiles<typename Call::stored>}.within(Call::sizes)
+               : size_range{};
 
   static bool accepts(const job_for<routine>& batch) {
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)

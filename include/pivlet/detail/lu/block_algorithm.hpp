@@ -4,6 +4,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/call/job.hpp"
 #include "pivlet/detail/call/operation.hpp"
+#include "pivlet/detail/gpu/doubt_marks.hpp"
 #include "pivlet/detail/lu/block_check.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
 #include "pivlet/detail/lu/block_solve.hpp"
@@ -40,6 +41,7 @@ class block_solve {
       using solver = device::checked_block_solver<T, Kernel>;
       solver system(*reinterpret_cast<typename solver::storage*>(shared), batch.shape.n);
       if (!system.factor(input(a)) || !system.solve(input(a), input(b))) return false;
+      if (device::doubt_marks<Routine>::is_parked(batch, index) && !system.is_plain()) return false;
       system.store(batch.operands[x].template at<T>(index));
       return true;
     } else {

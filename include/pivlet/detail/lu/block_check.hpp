@@ -12,6 +12,7 @@
 #include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/base/verdict.hpp"
+#include "pivlet/detail/gpu/parked_rhs.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
 #include "pivlet/detail/lu/block_scaling.hpp"
@@ -63,6 +64,14 @@ class checked_block_solver {
     for (int round = 0; round < most_corrections && found == verdict::undecided; ++round)
       found = judge_and_correct(a);
     return found == verdict::certified;
+  }
+
+  /// Whether the solution cannot be mistaken for a `parked_rhs`.
+  __device__ PIVLET_INLINE bool is_plain() const {
+    return is_zero(largest<false>([&](int r) {
+      return parked_rhs<T>::is_plain(members::row(r), own_[r].unknowns.values[of_system]) ? T{0}
+                                                                                          : T{1};
+    }));
   }
 
   /// `x` may be b.

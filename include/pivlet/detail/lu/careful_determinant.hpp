@@ -39,7 +39,7 @@ class factoriser {
   /// The matrix's status, if its entries are uncertain by `roundoff`. Call this before the rest.
   PIVLET_HOST_DEVICE status judge(double roundoff) const {
     if (const status found = analyse(a_); found != status::ok) return found;
-    if (context_.wants_condition()) context_.found().add_condition(best_condition(a_));
+    if (wants_condition(context_)) context_.found().add_condition(best_condition(a_));
     const error_bounder<space, source> bounder(a_, roundoff);
     bounder.reset();
     bounder.find_first_order_error();

@@ -44,7 +44,8 @@ struct pivot_product_operation : operation_defaults {
     } else {
       typename Context::mask is_stored(false);
       if constexpr (lu::has_cofactors<Context>) {
-        if (2 <= context.order() && context.order() <= 4) is_stored = by_cofactors(context);
+        if (2 <= context.order() && context.order() <= 4 && !wants_condition(context))
+          is_stored = by_cofactors(context);
         if (!PIVLET_UNLIKELY(any(!is_stored))) return {is_stored};
       }
       return {either(is_stored, by_factors(context, !is_stored))};
@@ -62,7 +63,7 @@ struct pivot_product_operation : operation_defaults {
     // In float, `determinant_error` is mostly the input's own rounding, which nothing can correct.
     if (of_matrix == status::ok &&
         (is_accurate || std::is_same_v<typename Context::real, double>)) {
-      const bool is_large = context.order() > acceptance::largest_proven_order;
+      const bool is_large = acceptance::is_large(context);
       is_accurate = (is_accurate && (is_large || factoriser.has_accurate_pivots())) ||
                     factoriser.improve_determinant(product);
     }

@@ -21,6 +21,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto solve_fused(B& x, const A& a, const B& b) 
   }
 }
 
+/// A static count is taken whole by value and, while it is small, on the CPU and in a GPU's thread.
+template <class Call>
+inline constexpr int fused_rhs_count = Call::who == caller::by_value ||
+                                               (Call::k != dynamic_extent && Call::k <= 4 &&
+                                                (Call::who == caller::cpu_batch ||
+                                                 Call::sizes.largest <= 4))
+                                           ? Call::k
+                                           : 1;
+
 template <class Routine, int RhsCount = 1>
 struct fused_solve : fused_algorithm<Routine> {
   using inputs = shape_list<shape::square, shape::matrix<dim::n, RhsCount>>;

@@ -99,13 +99,20 @@ class growth_test {
       // A later solve assumes that the factors' roundings mostly cancel. In a long sum of like
       // terms they may not. This residual finds that, and the careful path then factors in double.
       constexpr R piled_up = acceptance::roundings<V>(6);
+      // It allows for more roundings of a term that dominates its row, such as a heavy diagonal's.
+      const R of_one_term = acceptance::independent_error<R>(n) / 2;
+      const array_view<R> allowed = of_factors_;
+      context.for_each(0, n, [&](int i) {
+        allowed(i) =
+            larger(piled_up * of_factors_(i), of_one_term * magnitude(factors_.lu(i, i) * z(i)));
+      });
       permute(context, factors_.pivots, true, p, 1);
-      permute(context, factors_.pivots, true, of_factors_, 1);
+      permute(context, factors_.pivots, true, allowed, 1);
       bool is_small = true;
       find_residuals<false>(
           context, a_, row_scales_, z, 1, [&](int i, int /*rhs*/) { return p(i); },
           [&](int i, int /*rhs*/, V residual, R /*weight*/) {
-            is_small = is_small && !is_smaller(piled_up * of_factors_(i), magnitude(residual));
+            is_small = is_small && !is_smaller(allowed(i), magnitude(residual));
           },
           1);
       return context.all(is_small);

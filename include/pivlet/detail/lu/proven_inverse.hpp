@@ -11,6 +11,7 @@
 #include "pivlet/detail/context/products.hpp"
 #include "pivlet/detail/context/rows.hpp"
 #include "pivlet/detail/lu/factor.hpp"
+#include "pivlet/detail/lu/inverse_measures.hpp"
 #include "pivlet/detail/triangular/acceptance.hpp"
 #include "pivlet/detail/triangular/magnitudes.hpp"
 
@@ -48,7 +49,12 @@ class proven_inverse {
     const mask is_in_range = state.scale();
     if (!Context::is_unrolled && !any(context, is_in_range)) return is_in_range;
     state.solve();
-    const mask certified = state.judge(is_in_range);
+    mask certified = state.judge(is_in_range);
+    if constexpr (Context::can_measure) {
+      if (PIVLET_UNLIKELY(asks_for(context, option::of_measures)))
+        certified =
+            inverse_measures<Context>(context, a.view(), x, state.units().view()).take(certified);
+    }
     map_entries(context, x, x, state.scales_.view(),
                 [](V entry, int /*i*/, R scale, int /*side*/)
                     PIVLET_INLINE_LAMBDA { return opaque(entry) * scale; });
@@ -87,15 +93,21 @@ class proven_inverse {
     }
   }
 
+  /// Of X's columns for the caller, at most 1.
+  PIVLET_HOST_DEVICE PIVLET_INLINE column_of<Context, R> units() const {
+    auto found = context_.template column<R>();
+    context_.for_each(0, context_.order(), [&](int j) PIVLET_INLINE_LAMBDA {
+      found(j) = opaque(scales_(j) * reciprocal_of_power(largest_scale_));
+    });
+    return found;
+  }
+
   PIVLET_HOST_DEVICE PIVLET_INLINE mask judge(mask wanted) {
     const int n = context_.order();
-    auto units = context_.template column<R>();  // Of X's columns for the caller, at most 1.
+    auto units = this->units();
     auto z = context_.template column<R>();
     auto peaks = context_.template column<R>();  // Each row's largest entry, in those units.
     auto terms = context_.template column<R>();
-    context_.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
-      units(j) = opaque(scales_(j) * reciprocal_of_power(largest_scale_));
-    });
     fold_rows(
         context_, x_, units.view(),
         [](int /*i*/) PIVLET_INLINE_LAMBDA {

@@ -10,6 +10,7 @@
 #include "pivlet/detail/lu/factor.hpp"
 #include "pivlet/detail/lu/growth.hpp"
 #include "pivlet/detail/triangular/acceptance.hpp"
+#include "pivlet/detail/triangular/condition.hpp"
 #include "pivlet/detail/triangular/estimate.hpp"
 #include "pivlet/detail/triangular/inverse_bound.hpp"
 #include "pivlet/detail/triangular/residual.hpp"
@@ -50,6 +51,18 @@ class scaled_factors {
   using T = scalar_of<R>;
   using mask = typename Context::mask;
 
+  /// Whether the inverse outlives the proof, for the condition.
+  static constexpr bool keeps_inverse = Context::can_measure && !Context::is_team;
+
+  template <bool Takes>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static auto square_if([[maybe_unused]] Context& context) {
+    if constexpr (Takes) {
+      return context.template square<F>();
+    } else {
+      return array_view<F>{};
+    }
+  }
+
  public:
   square_of<Context, F> lu;
   pivots_of<Context> pivots;
@@ -62,12 +75,14 @@ class scaled_factors {
   bool is_bounded = true;
   R input_error;  // The share of x by which flushing subnormal entries of A can move it.
   sealed_solves<R> proven;
+  decltype(square_if<keeps_inverse>(std::declval<Context&>())) inverse;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit scaled_factors(Context& context)
       : lu(context.template square<F>()),
         pivots(pivots_in(context)),
         row_scales(context.template column<R>()),
         column_sizes(context.template column<part_of<F>>()),
+        inverse(square_if<keeps_inverse>(context)),
         better_weights_(Use == factor_use::keeping ? context.template column<R>()
                                                    : Context(context).template column<R>()) {}
 
@@ -108,6 +123,9 @@ class scaled_factors {
       found = {either(found.is_nonsingular, next.is_nonsingular), next.is_fit};
     }
     input_error = inverse_size * flushed_along_row(context);
+    if constexpr (keeps_inverse) {
+      if (PIVLET_UNLIKELY(wants_condition(context))) report_from_inverse(context, a);
+    }
     if constexpr (Use != factor_use::solving)
       found.is_fit = both(found.is_fit, has_modest_growth(context));
     return both(is_in_range, both(found.is_nonsingular, found.is_fit));
@@ -126,9 +144,9 @@ class scaled_factors {
                                                  [[maybe_unused]] StartPair start_pair) {
     verdict found = judge_by_bound(context, a, room);
     if constexpr (Context::is_team) {
-      const bool is_large = context.order() > acceptance::largest_proven_order;
+      const bool is_large = acceptance::is_large(context);
       is_bounded = !is_large || (found.is_fit && acceptance::is_small_drift(drift));
-      if (!is_bounded || (found.is_nonsingular && context.options().wants_condition())) {
+      if (!is_bounded || (found.is_nonsingular && wants_condition(context))) {
         // If the bound holds, the estimate runs only to report the condition.
         const bool passes =
             seems_nonsingular(context, a, is_bounded ? paired_columns<F>{} : start_pair());
@@ -158,7 +176,7 @@ class scaled_factors {
   }
 
   /// Sets `sums` to the row sums of |X|, for the inverse X of the factors, and `x` to X. A subwarp
-  /// finds them along with the factors, and stores X only if those are kept.
+  /// finds them along with the factors, and stores X only if it is needed again.
   PIVLET_HOST_DEVICE PIVLET_INLINE void invert_factors(const Context& context,
                                                        [[maybe_unused]] array_view<F> x,
                                                        array_view<RF> sums) {
@@ -166,7 +184,7 @@ class scaled_factors {
       invert(context, system().both_triangles(), x);
       context.sync();
       sum_magnitudes(context, x, [&](int i, RF sum) PIVLET_INLINE_LAMBDA { sums(i) = sum; });
-    } else if constexpr (Use == factor_use::keeping) {
+    } else if constexpr (Use == factor_use::keeping || keeps_inverse) {
       factor_and_invert(context, lu, pivots.view(), sums, x);
     } else {
       factor_and_invert(context, lu, pivots.view(), sums);
@@ -192,16 +210,15 @@ class scaled_factors {
     mask is_fit(true);
     proven = {};
     if constexpr (always_inverts || !Context::is_unrolled) {
-      const mask is_taken = always_inverts ? mask(true) : !acceptance::is_small_drift(bound.drift);
+      const mask is_taken = always_inverts || (keeps_inverse && wants_condition(context))
+                                ? mask(true)
+                                : !acceptance::is_small_drift(bound.drift);
       if (!is_large && (always_inverts || any(is_taken))) {
-        auto own_room = [&]() PIVLET_INLINE_LAMBDA {
-          if constexpr (is_subwarp<Context> && Use != factor_use::keeping) {
-            return array_view<F>{};
-          } else {
-            return context.template square<F>();
-          }
-        }();
-        const array_view<F> x = Context::is_team && room.data != nullptr ? room : own_room.view();
+        auto own_room = square_if < !keeps_inverse &&
+                        (!is_subwarp<Context> || Use == factor_use::keeping) > (context);
+        const array_view<F> x = keeps_inverse                              ? inverse.view()
+                                : Context::is_team && room.data != nullptr ? room
+                                                                           : own_room.view();
         invert_factors(context, x, bounds.z.view());
         const inverse_bound<RF> closer = bounds.by_inverse();
         // A lane's verdict may not depend on whether its neighbours asked for the inverse.
@@ -310,8 +327,8 @@ class scaled_factors {
       certified = has_small_residual(context, a, size, p, z, residuals, weights);
     }
     if (!is_bounded) inverse_size = size;
-    if ((certified || is_bounded) && context.options().wants_condition())
-      report_condition(context, z, weights, p);
+    if ((certified || is_bounded) && wants_condition(context))
+      report_by_estimate(context, z, weights, p);
     return certified;
   }
 
@@ -357,8 +374,7 @@ class scaled_factors {
                                                      [[maybe_unused]] R size_of_z) const {
     if constexpr (has_simd_passes<Context, V> && Use == factor_use::solving) {
       const T bound = 4 * size_of_z;
-      if (!context.options().wants_condition() &&
-          is_smaller(noise * bound, T{acceptance::negligible_error}))
+      if (!wants_condition(context) && is_smaller(noise * bound, T{acceptance::negligible_error}))
         return bound;
     }
     return 0;
@@ -380,10 +396,22 @@ class scaled_factors {
     return trace * larger(backward_error * R(T{0.5}), R(3 * real_traits<T>::unit_roundoff));
   }
 
-  /// The condition number after the best scaling is the largest eigenvalue of |A^-1| |A|. This is
-  /// one step of the power method from |z|, read where z is largest.
-  PIVLET_HOST_DEVICE void report_condition(const Context& context, array_view<F> z,
-                                           array_view<R> weights, array_view<F> spare) {
+  template <class A>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void report_from_inverse(const Context& context, A a) {
+    context.found().add_condition(best_condition(
+        context, inverse.view(), [&](array_view<R> v, array_view<R> weights) PIVLET_INLINE_LAMBDA {
+          multiply_magnitudes(context, a, v, weights);
+          context.for_each(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+            weights(i) = weights(i) * row_scales(i);
+          });
+          permute(context, pivots.view(), false, weights, 1);
+        }));
+  }
+
+  /// A team's stand-in for `best_condition`: one step of the power method from |z|, read where z is
+  /// largest.
+  PIVLET_HOST_DEVICE void report_by_estimate(const Context& context, array_view<F> z,
+                                             array_view<R> weights, array_view<F> spare) {
     if (context.order() == 0) return;
     const int row =
         row_with_largest(context, [&](int i) { return magnitude(z(i)) * column_sizes(i); });

@@ -18,37 +18,32 @@ struct factors_of_matrix {
 
   /// A checked solve scales the rows while it factors, so that their units do not choose the
   /// pivots.
-  template <bool Checked, class Context, class T>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static bool load(Context context, shared_system<T>& system) {
+  template <bool Checked, class Context, class V, class T = part_of<V>>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static bool load(Context context, shared_system<V>& system) {
     const int n = context.order();
-    const array_view<T> lu = system.square();
+    const array_view<V> lu = system.square();
     const array_view<T> pivots = context.template column<T>();
     const array_view<T> scales = context.template column<T>();
     const auto a = matrix(context);
     context.for_each_of(a, n, n, [&](int i, int j) { lu(i, j) = a.get(i, j); });
     context.sync();
     if constexpr (Checked) {
-      context.for_each(0, n, [&](int i) {
-        T sum = 0;
-        PIVLET_ROLLED
-        for (int j = 0; j < n; ++j) sum += magnitude(lu(i, j));
-        scales(i) = reciprocal_of_power(unit_of(sum));
-        PIVLET_ROLLED
-        for (int j = 0; j < n; ++j) lu(i, j) *= scales(i);
-      });
-      context.sync();
+      sum_magnitudes(context, lu,
+                     [&](int i, T sum) { scales(i) = reciprocal_of_power(unit_of(sum)); });
+      scale_rows(context, lu, scales, lu);
     }
     factor(context, lu, pivots);
     describe_factors(context, system, diagonal_kind::unit, diagonal_kind::stored, pivots.data);
     if constexpr (Checked) {
       // With D holding the scales in their new order, the factors of A are D^-1 L D and D^-1 U.
       const array_view<T> reordered = pivots;
-      context.for_each(0, n, [&](int i) { reordered(system.rows_of_b[i]) = scales(i); });
+      context.for_each(0, n, [&](int i) { reordered(system.place_of(i)) = scales(i); });
       context.sync();
       context.for_each(0, n, [&](int i) {
         const T unscale = reciprocal_of_power(reordered(i));
         PIVLET_ROLLED
-        for (int j = 0; j < n; ++j) lu(i, j) *= j < i ? opaque(unscale * reordered(j)) : unscale;
+        for (int j = 0; j < n; ++j)
+          lu(i, j) = lu(i, j) * (j < i ? opaque(unscale * reordered(j)) : unscale);
       });
       context.sync();
     }
@@ -61,12 +56,12 @@ template <bool HasPivots>
 struct given_triangles {
   static constexpr bool is_factored = true;
 
-  template <bool Checked, class Context, class T>
-  PIVLET_HOST_DEVICE PIVLET_INLINE static bool load(Context context, shared_system<T>& system) {
+  template <bool Checked, class Context, class V, class T = part_of<V>>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static bool load(Context context, shared_system<V>& system) {
     const int n = context.order();
     const auto& chosen = context.options();
     const bool is_transposed = chosen.transposed != transposition::none;
-    triangles<strided_matrix<const T>> given{context.read_square(0), diagonal_kind::unit,
+    triangles<strided_matrix<const V>> given{context.read_square(0), diagonal_kind::unit,
                                              diagonal_kind::stored};
     const array_view<T> pivots = context.template column<T>();
     if constexpr (HasPivots) {
@@ -90,7 +85,9 @@ struct given_triangles {
     context.for_each_of(given.entries, n, n, [&](int i, int j) {
       const bool is_read =
           i == j ? has_diagonal : (j < i ? given.lower : given.upper) != diagonal_kind::absent;
-      system.square()(i, j) = is_read ? given.entries(i, j) : static_cast<T>(i == j);
+      const V entry = is_read ? given.entries.get(i, j) : constant<V>(i == j ? 1 : 0);
+      system.square()(i, j) =
+          chosen.transposed == transposition::conjugate_transposed ? conjugate(entry) : entry;
     });
     describe_factors(context, system, given.lower, given.upper, HasPivots ? pivots.data : nullptr,
                      is_transposed);

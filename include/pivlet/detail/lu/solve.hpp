@@ -9,6 +9,8 @@
 #include "pivlet/detail/lu/proven_inverse.hpp"
 #include "pivlet/detail/lu/scaled_factors.hpp"
 #include "pivlet/detail/triangular/acceptance.hpp"
+#include "pivlet/detail/triangular/backward_error.hpp"
+#include "pivlet/detail/triangular/condition.hpp"
 #include "pivlet/detail/triangular/estimate.hpp"
 #include "pivlet/detail/triangular/residual.hpp"
 #include "pivlet/detail/triangular/rhs.hpp"
@@ -59,7 +61,7 @@ class refining_solver {
   using mask = typename Context::mask;
   using factors = scaled_factors<Context, F, factor_use::solving>;
   static constexpr bool is_mixed = !std::is_same_v<F, V>;
-  static constexpr T refined_error = acceptance::roundings<R>(8);
+  static constexpr T refined_error = acceptance::refined_error<R>;
 
  public:
   PIVLET_HOST_DEVICE PIVLET_INLINE refining_solver(Context& context, A a, factors& factored)
@@ -99,23 +101,33 @@ class refining_solver {
     PIVLET_ROLLED
     for (int round = 0; round < most_rounds && any(context_, pending); ++round) {
       const verdict found = judge(b, width);
-      const bool adds_correction = found.has_corrections && can_trust_corrections();
+      const mask adds_correction =
+          both(both(pending, mask(found.has_corrections)), can_trust_corrections());
       // A precise residual gains digits, so its first correction is taken even if it must then be
       // judged again.
-      const bool waits = corrects && round == 0 && sums_precisely(context_) && !adds_correction;
-      if (!waits) certified = either(certified, both(pending, found.is_certified));
+      const mask waits =
+          both(mask(corrects && round == 0 && sums_precisely(context_)), !adds_correction);
+      certified = either(certified, both(both(pending, !waits), found.is_certified));
       if (!corrects) break;
       pending = both(both(pending, found.has_hope), !certified);
       if (!found.has_corrections) {
         if (!any(context_, pending)) break;
         factors_.system().solve(context_, corrections_.view(), width);
       }
-      correct(width, either(pending, mask(adds_correction)));
+      correct(width, either(pending, adds_correction));
     }
-    if constexpr (Context::is_team) {
-      if (certified) report(b, width);
+    if constexpr (Context::can_measure) {
+      if (PIVLET_UNLIKELY(wants_condition(context_) && any(context_, certified)))
+        report_sensitivity(certified);
     }
+    report_backward_errors(context_, a_, factors_.row_scales.view(), b, x_.view(), width,
+                           certified);
     return certified;
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask can_trust_corrections() const {
+    return acceptance::can_trust_corrections(factors_.inverse_size,
+                                             T{real_traits<scalar_of<part_of<F>>>::unit_roundoff});
   }
 
   /// For an inverse, once all its columns are certified.
@@ -132,13 +144,8 @@ class refining_solver {
         false;  // `corrections_` holds corrections, not residuals, and x plus them was judged.
   };
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE bool can_trust_corrections() const {
-    return any(acceptance::can_trust_corrections(
-        factors_.inverse_size, T{real_traits<scalar_of<part_of<F>>>::unit_roundoff}));
-  }
-
   PIVLET_HOST_DEVICE PIVLET_INLINE bool refines() const {
-    return Context::is_team && context_.options().has(option::refine);
+    return asks_for(context_, option::refine);
   }
 
   /// The power of two that scales a solution to about 1, so that its corrections fit in `F`.
@@ -236,14 +243,15 @@ class refining_solver {
     }
     const mask is_small = is_accurate(residual, constant<R>(0));
     if constexpr (Context::is_team) {
-      if (context_.order() > acceptance::largest_proven_order && !(factors_.is_bounded && is_small))
+      if (acceptance::is_large(context_) && !(factors_.is_bounded && is_small))
         return judge_by_estimate(width, is_in_range, is_stable);
-      if (is_mixed || refines()) {
+    }
+    if constexpr (Context::can_measure) {
+      if (PIVLET_UNLIKELY(is_mixed || refines())) {
         factors_.system().solve(context_, corrections_.view(), width);
         const R correction = largest_correction(width);
-        return {is_in_range,
-                is_stable && is_accurate(residual, correction) &&
-                    (!refines() || is_smaller(correction, refined_error)),
+        const mask is_refined = either(mask(!refines()), is_smaller(correction, R(+refined_error)));
+        return {is_in_range, both(both(is_stable, is_accurate(residual, correction)), is_refined),
                 true};
       }
     }
@@ -258,15 +266,29 @@ class refining_solver {
                                    constant<R>(acceptance::modulus_per_magnitude<V>));
   }
 
-  // The rest is for teams only.
-
   /// The largest correction relative to its solution's ||x||, or up to twice that.
-  PIVLET_HOST_DEVICE R largest_correction(int width) const {
-    return 2 * convert<R>(largest_over_rows(context_, [&](int i) {
-             return largest_in_turn(context_, width,
-                                    [&](int rhs) { return magnitude(corrections_(i, rhs)); });
+  PIVLET_HOST_DEVICE PIVLET_INLINE R largest_correction(int width) const {
+    return constant<R>(2) * convert<R>(largest_over_rows(context_, [&](int i) PIVLET_INLINE_LAMBDA {
+             return largest_in_turn(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
+               return magnitude(corrections_(i, rhs));
+             });
            }));
   }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE void report_sensitivity([[maybe_unused]] mask certified) {
+    if constexpr (Context::is_team) {
+      estimate_sensitivity(nullptr);
+      context_.found().add_condition(
+          sharpen_estimate(context_, factors_.system(), weights_, probe_));
+    } else {
+      permute(context_, factors_.pivots.view(), false, weights_.view(), 1);
+      context_.found().add_condition(
+          select(certified, amplified(context_, factors_.inverse.view(), weights_.view()),
+                 constant<R>(1)));
+    }
+  }
+
+  // The rest is for teams only.
 
   /// Estimates || |A^-1| |A| |x| || / ||x||. Any `second` column is solved for in the same pass.
   PIVLET_HOST_DEVICE PIVLET_INLINE R estimate_sensitivity(F* second) {
@@ -281,7 +303,7 @@ class refining_solver {
     const R sensitivity = estimate_sensitivity(second);
     const R correction = largest_correction(width);
     // A reported condition comes from solves like these, so it needs corrections to be trustworthy.
-    is_in_range = is_in_range && (!context_.options().wants_condition() || can_trust_corrections());
+    is_in_range = is_in_range && (!wants_condition(context_) || can_trust_corrections());
     const R unseen = multiply_add(residual_noise(context_), sensitivity, factors_.input_error);
     const R allowed = refines() ? refined_error
                                 : acceptance::stable_backward_error<R>(context_.order()) *
@@ -290,20 +312,6 @@ class refining_solver {
             is_in_range && is_stable && is_smaller(correction, allowed) &&
                 acceptance::seems_accurate(correction, unseen),
             true};
-  }
-
-  template <class B>
-  PIVLET_HOST_DEVICE void report(B b, int width) {
-    if (context_.options().wants_condition()) {
-      estimate_sensitivity(nullptr);
-      context_.found().add_condition(
-          sharpen_estimate(context_, factors_.system(), weights_, probe_));
-    }
-    for (int rhs = 0; rhs < width && context_.options().has(option::backward_error); ++rhs) {
-      context_.found().add_backward_error(find_backward_error(
-          context_.members(), context_.order(), a_, [b, rhs](int i) { return b.get(i, rhs); },
-          [x = x_, rhs](int j) { return rounded_to<S>(x(j, rhs)); }));
-    }
   }
 
   const Context& context_;
@@ -346,12 +354,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Context::real> solve_checked(
     usable = both(usable, is_smaller(factors.inverse_size, constant<R>(widest_range)));
   }
 
-  if constexpr (Context::is_team) {
-    // Full refinement needs corrections in which no row's rounding can swamp another's residual.
-    constexpr auto roundoff = static_cast<R>(real_traits<part_of<F>>::unit_roundoff);
-    if (context.options().has(option::refine))
-      usable = usable && acceptance::can_trust_corrections(factors.inverse_size, roundoff);
-  }
+  // Full refinement needs corrections in which no row's rounding can swamp another's residual.
+  if (asks_for(context, option::refine)) usable = both(usable, solver.can_trust_corrections());
   outcome<R> tried = solve_each_rhs<Reader>(
       context, first, usable, target,
       [&](auto b, int width, auto wanted)

@@ -22,8 +22,7 @@ struct solve_operation : operation_defaults {
   template <class Call>
   using kernels = general_kernels<
       Call, many_vectors_for<Call, lu::factors_of_matrix>,
-      fused_kernel<Call, lu::fused_solve<typename Call::routine,
-                                         Call::who == caller::by_value ? Call::k : 1>>,
+      fused_kernel<Call, lu::fused_solve<typename Call::routine, lu::fused_rhs_count<Call>>>,
       block_kernel<Call, lu::block_solve<typename Call::routine>>>;
 
   template <class S>

@@ -30,7 +30,7 @@ PIVLET_HOST_DEVICE constexpr scratch_size factored_solve_scratch(scratch_shapes 
 
 /// Sets the check's `residuals` to the measured |b - L U x|, plus a bound on |A - L U| |x|.
 template <class S, class Context, class Solver, class Check, class B>
-PIVLET_HOST_DEVICE void measure_residuals(Context context, const Solver& solver, Check& check, B b,
+PIVLET_HOST_DEVICE void measure_residuals(Context context, Solver& solver, Check& check, B b,
                                           int width) {
   using W = typename Context::value;
   const int n = context.order();
@@ -109,13 +109,12 @@ PIVLET_HOST_DEVICE status solve_with_factors(const Context& context, Matrix fact
       rounding.add(magnitude(lost) * check.shrinks(rhs));
     });
     const double known_error = wide.largest_of(rounding.value()) + check.storage_losses;
-    if (!acceptance::is_large(context)) {
-      measure_residuals<S>(wide, solver, check, b, width);
-    } else {
-      check.find_weights(width);
+    is_accurate = is_accurate && keeps_digits;
+    if (is_accurate) {
+      if (!acceptance::is_large(context)) measure_residuals<S>(wide, solver, check, b, width);
+      is_accurate = check.passes_as_last_resort(b, width, known_error);
     }
-    is_accurate = is_accurate && check.is_certified(b, width, keeps_digits, known_error);
-    check.report_condition(width);
+    check.report_condition(width, true);
   };
   const auto solve = [&](auto b, int width, bool /*wanted*/) {
     solver.solve(b, width);

@@ -11,6 +11,7 @@
 #include "pivlet/detail/recovery/refine.hpp"
 #include "pivlet/detail/recovery/workspace.hpp"
 #include "pivlet/detail/triangular/acceptance.hpp"
+#include "pivlet/detail/triangular/backward_error.hpp"
 #include "pivlet/detail/triangular/residual.hpp"
 #include "pivlet/status.hpp"
 
@@ -239,7 +240,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto requests_in([[maybe_unused]] const Context
     return no_requests{};
   } else {
     const auto& options = context.options();
-    return requests{options.has(option::refine), with_condition && context.wants_condition(),
+    return requests{options.has(option::refine), with_condition && wants_condition(context),
                     options.has(option::backward_error), &context.found(), first};
   }
 }

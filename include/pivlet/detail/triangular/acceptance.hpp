@@ -116,6 +116,10 @@ PIVLET_HOST_DEVICE constexpr auto stable_backward_error(int order) {
   return roundings<R>(2 * order + 4);
 }
 
+/// Refinement has converged when a correction is under this fraction of the result.
+template <class R>
+inline constexpr scalar_of<R> refined_error = roundings<R>(8);
+
 /// Whether the drift proves A nonsingular. False for NaN, whatever the compiler's flags.
 template <class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_nonsingular(R drift, double limit = largest_drift) {

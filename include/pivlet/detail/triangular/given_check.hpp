@@ -10,8 +10,10 @@
 #include "pivlet/detail/context/context.hpp"
 #include "pivlet/detail/context/scratch.hpp"
 #include "pivlet/detail/triangular/acceptance.hpp"
+#include "pivlet/detail/triangular/condition.hpp"
 #include "pivlet/detail/triangular/given_estimate.hpp"
 #include "pivlet/detail/triangular/given_factors.hpp"
+#include "pivlet/detail/triangular/magnitude_bound.hpp"
 #include "pivlet/detail/triangular/magnitudes.hpp"
 #include "pivlet/detail/triangular/residual.hpp"
 #include "pivlet/detail/triangular/seal.hpp"
@@ -60,16 +62,58 @@ class substitution_check {
     }
   }
 
-  /// Whether the solver's solutions for the panel `b` are certified, where `wanted`.
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask may_need_inverse() const {
+    return both(mask(has_seals<Context> && is_pair() && can_be_sealed(context_.order())),
+                !is_sealed_);
+  }
+
+  /// Whether the solver's solutions for the panel `b` are certified, where `wanted`. It tries the
+  /// seal, the O(n^2) bound, and then the computed inverse up to `largest_proven_order`, or an
+  /// estimate above.
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(B b, int width, mask wanted) {
     wanted = both(wanted, measure(b, width));
-    mask certified = both(is_sealed_, shrink_ < constant<R>(1 / smallest_sealed_solution));
-    if (any(context_, both(wanted, !certified))) {
-      find_weights(width);
-      certified = either(certified, is_certified(b, width, both(wanted, !certified)));
+    mask pending =
+        both(wanted, !both(is_sealed_, shrink_ < constant<R>(1 / smallest_sealed_solution)));
+    if (any(context_, pending) && may_be_bounded()) {
+      const auto share = [&](int j) PIVLET_INLINE_LAMBDA { return share_of(j, width); };
+      pending =
+          both(pending, !is_bounded_by_magnitudes(context_, solver_.system, shrink_, share,
+                                                  residual_error(), +storage_losses, pending));
     }
-    return both(wanted, certified);
+    if constexpr (Context::is_team) {
+      if (pending && acceptance::is_large(context_))
+        return seems_accurate(b, width, storage_losses);
+    }
+    if constexpr (!Context::is_unrolled) {
+      constexpr bool can_sharpen = has_seals<Context> && !Context::is_team;
+      const int most_tries = can_sharpen && is_pair() ? 2 : 1;
+      PIVLET_ROLLED
+      for (int tries = 0; tries < most_tries && any(context_, pending); ++tries) {
+        invert_once();
+        find_weights(width, can_sharpen && tries > 0);
+        if constexpr (can_sharpen) {
+          if (tries > 0) add_measured_residuals(b);
+        }
+        pending = both(pending, !proves<true>(pending, storage_losses));
+      }
+    }
+    return both(wanted, !pending);
+  }
+
+  /// The same in the recovery, after `measure`. Up to `largest_proven_order`, the `residuals` must
+  /// be set. It adds `known_error`, relative to ||x||.
+  template <class B>
+  PIVLET_HOST_DEVICE bool passes_as_last_resort(B b, int width, T known_error) {
+    if (is_zero(shrink_)) return true;
+    const bool is_large = acceptance::is_large(context_);
+    if (may_be_bounded()) {
+      if (is_large) find_weights(width, false);
+      if (proves<false>(true, known_error)) return true;
+    }
+    if (is_large) return seems_accurate(b, width, known_error);
+    invert_once();
+    return proves<true>(true, known_error);
   }
 
   /// Sets the `shrinks`, and returns whether no solution overflows or underflows. A shrink is kept
@@ -100,70 +144,39 @@ class substitution_check {
     floor_ = opaque(opaque(multiply_add(shrink_, R(underflow_share()), constant<R>(1))) *
                     R(real_traits<T>::smallest_safe / headroom));
     context_.for_each(0, context_.order(), [&](int j) PIVLET_INLINE_LAMBDA {
-      const R size = largest_in_turn(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-        return magnitude(opaque(solver_.x(j, rhs) * shrinks(rhs)));
-      });
-      unknowns(j) = opaque(multiply_add(size, R(1 / headroom), floor()));
+      unknowns(j) = opaque(multiply_add(share_of(j, width), R(1 / headroom), floor()));
     });
-  }
-
-  /// Sets the `unknowns`, and the `residuals` to their worst case w. It allows for underflow in
-  /// each product and quotient, and for fast math reading subnormal entries of b, L or U as zero.
-  PIVLET_HOST_DEVICE PIVLET_INLINE void find_weights(int width) {
-    find_unknowns(width);
-    Context context = context_;
-    auto halfway = context.template column<R>();
-    multiply_magnitudes(context_, solver_.system, unknowns.view(), halfway.view(), residuals.view(),
-                        floor());
-    R lost = floor();
-    if constexpr (!IsLastResort)
-      lost = multiply_add(largest_entry(context, halfway.view()), R(+real_traits<T>::smallest_safe),
-                          lost);
-    add_to_each(context_, residuals.view(), lost);
-  }
-
-  /// Tries the O(n^2) bound. If that fails, it tries the computed inverse up to
-  /// `largest_proven_order`, and an estimate above. Each adds `known_error`, relative to ||x||.
-  template <class B>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask is_certified([[maybe_unused]] B b,
-                                                     [[maybe_unused]] int width, mask wanted,
-                                                     T known_error = storage_losses) {
-    const auto system = solver_.system;
-    const bool is_large = acceptance::is_large(context_);
-    // Finite weights show that the triangles are finite, and x = 0 needs no other test.
-    wanted = both(wanted, is_far_from_overflow(largest_entry(context_, residuals.view())));
-    mask certified = is_zero(shrink_);
-    bool tries_magnitudes = true;
-    if constexpr (Context::is_team)
-      tries_magnitudes = !is_large || !is_too_dense_to_bound(context_, system);
-    if (tries_magnitudes) certified = either(certified, proves<false>(wanted, known_error));
-    if constexpr (!Context::is_unrolled) {
-      const mask pending = both(wanted, !certified);
-      if (any(context_, pending) && !is_large) {
-        if (!has_inverse_) invert(context_, system, inverse_.view());
-        has_inverse_ = true;
-        certified = either(certified, proves<true>(pending, known_error));
-      }
-      if constexpr (Context::is_team) {
-        if (pending && is_large) certified = seems_accurate(b, width, known_error);
-      }
-    }
-    return both(wanted, certified);
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE T residual_error() const {
     return acceptance::solve_error<computed_as<S>>(context_.order()) + storage_error();
   }
 
-  /// Reports an estimate of the last solutions' sensitivity, if the options ask for it.
-  PIVLET_HOST_DEVICE PIVLET_INLINE void report_condition([[maybe_unused]] int width) {
-    if constexpr (Context::is_team) {
-      if (!context_.wants_condition() || context_.order() == 0) return;
+  /// Reports the sensitivity of the last solutions that were `accepted`, if the options ask for it.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void report_condition([[maybe_unused]] int width,
+                                                         [[maybe_unused]] mask accepted) {
+    if constexpr (Context::can_measure) {
+      if (!PIVLET_UNLIKELY(wants_condition(context_) && any(context_, accepted)) ||
+          context_.order() == 0)
+        return;
       find_unknowns(width);
-      const weighing how = Solver::has_pivots ? weighing::like_matrix : weighing::worst;
-      context_.found().add_condition(
-          double{headroom} * double{estimate_substitution(context_, solver_.system, unknowns, R{0},
-                                                          how, infinity<R>())});
+      const auto system = solver_.system;
+      if constexpr (Context::is_team) {
+        const weighing how = Solver::has_pivots ? weighing::like_matrix : weighing::worst;
+        context_.found().add_condition(
+            double{headroom} * double{estimate_substitution(context_, system, unknowns, R{0}, how,
+                                                            infinity<R>(), infinity<R>())});
+      } else {
+        add_up_terms<triangle::upper>(context_, system.entries, system.upper, unknowns.view(),
+                                      residuals.view());
+        add_up_terms<triangle::lower,
+                     Solver::has_pivots ? total_of::largest : total_of::magnitudes>(
+            context_, system.entries, system.lower, residuals.view(), unknowns.view());
+        invert_once();
+        context_.found().add_condition(
+            select(accepted, R(+headroom) * amplified(context_, inverse_.view(), unknowns.view()),
+                   constant<R>(1)));
+      }
     }
   }
 
@@ -182,6 +195,63 @@ class substitution_check {
   /// The error of storing the factors. A single triangle has none: it is the matrix itself.
   PIVLET_HOST_DEVICE PIVLET_INLINE T storage_error() const {
     return is_pair() ? acceptance::storage_error<S>() : 0;
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool may_be_bounded() const {
+    if constexpr (Context::is_team) {
+      return !acceptance::is_large(context_) || !is_too_dense_to_bound(context_, solver_.system);
+    } else {
+      return true;
+    }
+  }
+
+  /// |x_j| / ||x||, the largest over the panel.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R share_of(int j, int width) {
+    return largest_in_turn(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
+      return magnitude(opaque(solver_.x(j, rhs) * shrinks(rhs)));
+    });
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE void invert_once() {
+    if (!has_inverse_) invert(context_, solver_.system, inverse_.view());
+    has_inverse_ = true;
+  }
+
+  /// Sets the `unknowns`, and the `residuals` to their worst case w. It allows for underflow in
+  /// each product and quotient, and for fast math reading subnormal entries of b, L or U as zero.
+  /// If the substitution's error `is_measured`, it allows only for the elimination's, step by step.
+  PIVLET_HOST_DEVICE PIVLET_INLINE void find_weights(int width, bool is_measured) {
+    find_unknowns(width);
+    Context context = context_;
+    auto halfway = context.template column<R>();
+    const auto system = solver_.system;
+    add_up_terms<triangle::upper>(context, system.entries, system.upper, unknowns.view(),
+                                  halfway.view());
+    // A compensated sum takes several operations for each term, and each may underflow.
+    const R operations = constant<R>(is_measured ? 8 : 1);
+    R lost = floor();
+    if constexpr (!IsLastResort)
+      lost = multiply_add(largest_entry(context, halfway.view()), R(+real_traits<T>::smallest_safe),
+                          lost);
+    context.for_each(0, context.order(), [&](int m) PIVLET_INLINE_LAMBDA {
+      // The measurement rounds U x once more.
+      const T part = acceptance::given_factors_error<V>(row_of(context, m) + 1) / residual_error();
+      halfway(m) = multiply_add(halfway(m), R(is_measured ? part : 1), floor() * operations);
+    });
+    add_up_terms<triangle::lower>(context, system.entries, system.lower, halfway.view(),
+                                  residuals.view());
+    add_to_each(context, residuals.view(), lost * operations);
+  }
+
+  /// With the step-by-step weights, this bounds the residual about three times as tightly.
+  template <class B>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_measured_residuals(B b) {
+    auto measured = context_.template column<V>();
+    find_factored_residual<precise_sum<V>>(context_, solver_, b, 0, measured.view());
+    context_.for_each(0, context_.order(), [&](int i) PIVLET_INLINE_LAMBDA {
+      residuals(i) = multiply_add(magnitude(opaque(measured(i) * shrink_)),
+                                  R(1 / (headroom * residual_error())), residuals(i));
+    });
   }
 
   /// The most that one underflow loses, as a fraction of the smallest normal number.
@@ -205,7 +275,10 @@ class substitution_check {
     auto moved = context.template column<R>();
     auto halfway = context.template column<R>();
     fill(context, moved.view(), 0);
-    mask certified(false);
+    // Finite weights show that the triangles are finite, and x = 0 needs no other test.
+    pending = both(pending, is_far_from_overflow(largest_entry(context, residuals.view())));
+    mask certified = both(pending, is_zero(shrink_));
+    pending = both(pending, !certified);
     constexpr double limit =
         IsLastResort ? acceptance::largest_final_drift : acceptance::largest_drift;
     constexpr int most_passes = IsLastResort ? 6 : 3;
@@ -256,6 +329,20 @@ class substitution_check {
     constexpr bool is_wide = std::is_same_v<real_for<S>, double>;
     using sum = std::conditional_t<IsLastResort, residual_sum<S>, plain_sum<W>>;
     const int n = context_.order();
+    find_unknowns(width);
+    const bool are_independent = is_pair() && !is_narrow<S> && (!is_wide || IsLastResort);
+    const R per_weight = headroom * (are_independent ? acceptance::independent_error<real_for<S>>(n)
+                                                     : residual_error());
+    // `floor()` assumes that weights are multiplied by `residual_error()`, so rescale it.
+    const R floor_of_rows = floor() * (headroom * residual_error() / per_weight);
+    const R sensitivity =
+        estimate_substitution(context_, solver_.system, unknowns, floor_of_rows,
+                              are_independent ? weighing::independent : weighing::worst,
+                              R{acceptance::negligible_error} / per_weight,
+                              R{acceptance::largest_estimated_error} / per_weight);
+    const R unseen = multiply_add(sensitivity, per_weight, known_error);
+    if (!acceptance::seems_accurate(R{0}, unseen)) return false;
+
     R correction = 0;
     PIVLET_ROLLED
     for (int rhs = 0; rhs < width; ++rhs) {
@@ -269,18 +356,7 @@ class substitution_check {
       correction = larger_magnitude(
           correction, largest_over_rows(context, [&](int i) { return magnitude(change(i)); }));
     }
-
-    const bool are_independent = is_pair() && !is_narrow<S> && (!is_wide || IsLastResort);
-    const R per_weight = headroom * (are_independent ? acceptance::independent_error<real_for<S>>(n)
-                                                     : residual_error());
-    // `floor()` assumes that weights are multiplied by `residual_error()`, so rescale it.
-    const R floor_of_rows = floor() * (headroom * residual_error() / per_weight);
-    const R sensitivity =
-        estimate_substitution(context_, solver_.system, unknowns, floor_of_rows,
-                              are_independent ? weighing::independent : weighing::worst,
-                              R{acceptance::negligible_error} / per_weight);
-    return acceptance::seems_accurate(correction,
-                                      multiply_add(sensitivity, per_weight, known_error));
+    return acceptance::seems_accurate(correction, unseen);
   }
 
   const Context& context_;

@@ -1,4 +1,4 @@
-// Two O(n^2) measures of a solve with given triangles, for teams: its residual, and an estimate of
+// Two O(n^2) measures of a solve with given triangles: its residual and, for teams, an estimate of
 // its sensitivity to the triangles' entries.
 #pragma once
 
@@ -28,36 +28,49 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void subtract_triangle(const Context& context, 
         simd_passes_of<Context, entry_of<Matrix>>::template find_terms<total_of::products>(
             read_only(t), n, is_upper, v.data, product.data);
   }
-  context.for_each(0, n, [&](int i) {
+  const auto begin = [&](int i) PIVLET_INLINE_LAMBDA {
     Sum sum(start(i));
-    sum.subtract(kind == diagonal_kind::stored ? widen(t.get(i, i)) : constant<W>(1), v(i));
-    if (has_products) {
-      sum.subtract(product(i), constant<W>(1));
-    } else if (kind != diagonal_kind::absent) {
-      PIVLET_ROLLED
-      for (int j = is_upper ? i + 1 : 0; j < (is_upper ? n : i); ++j)
-        sum.subtract(widen(t.get(i, j)), v(j));
-    }
-    product(i) = sum.value();
-  });
+    sum.subtract(
+        kind == diagonal_kind::stored ? convert<W>(diagonal_at(context, t, i)) : constant<W>(1),
+        v(i));
+    return sum;
+  };
+  const auto add = [](Sum sum, auto entry, W factor) PIVLET_INLINE_LAMBDA {
+    sum.subtract(convert<W>(entry), factor);
+    return sum;
+  };
+  const auto take = [&](int i, Sum sum) PIVLET_INLINE_LAMBDA { product(i) = sum.value(); };
+  if (has_products || kind == diagonal_kind::absent) {
+    context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+      take(i, has_products ? add(begin(i), product(i), constant<W>(1)) : begin(i));
+    });
+  } else {
+    fold_rows<is_upper ? region::above_diagonal : region::below_diagonal>(context, t, v, begin, add,
+                                                                          take);
+  }
   context.sync();
 }
 
-/// b - L (U x) for one right-hand side of a `substitution`. It takes two columns of scratch memory.
+/// b - L (U x) for one right-hand side of a `substitution`, where U x is rounded to `W`. It takes
+/// two columns of scratch memory.
 template <class Sum, class Context, class Solver, class B, class W>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE void find_factored_residual(Context context, Solver solver,
-                                                                  B b, int rhs,
-                                                                  array_view<W> residual) {
-  const array_view<W> whole = context.template column<W>();
-  const array_view<W> halfway = context.template column<W>();
-  const auto system = solver.system;
-  context.sync();
-  context.for_each(0, context.order(), [&](int i) { whole(i) = -widen(solver.x(i, rhs)); });
-  subtract_triangle<triangle::upper, Sum>(context, system.entries, system.upper, whole, halfway,
-                                          [](int /*i*/) { return constant<W>(0); });
-  solver.load(b.from(0, rhs), 1, whole);
-  subtract_triangle<triangle::lower, Sum>(context, system.entries, system.lower, halfway, residual,
-                                          whole);
+PIVLET_HOST_DEVICE PIVLET_INLINE void find_factored_residual(const Context& outer, Solver& solver,
+                                                             B b, int rhs, array_view<W> residual) {
+  compiled_once<Context>([&solver, outer, b, rhs, residual]() PIVLET_INLINE_LAMBDA {
+    Context context = outer;
+    auto whole = context.template column<W>();
+    auto halfway = context.template column<W>();
+    const auto system = solver.system;
+    context.sync();
+    context.for_each(0, context.order(),
+                     [&](int i) PIVLET_INLINE_LAMBDA { whole(i) = -convert<W>(solver.x(i, rhs)); });
+    subtract_triangle<triangle::upper, Sum>(
+        context, system.entries, system.upper, whole.view(), halfway.view(),
+        [](int /*i*/) PIVLET_INLINE_LAMBDA { return constant<W>(0); });
+    solver.load(b.from(0, rhs), 1, whole.view());
+    subtract_triangle<triangle::lower, Sum>(context, system.entries, system.lower, halfway.view(),
+                                            residual, whole.view());
+  });
 }
 
 /// How the terms |t_ij| v_j of a row add up to its weight.
@@ -76,12 +89,14 @@ PIVLET_HOST_DEVICE constexpr scratch_size given_estimate_scratch(scratch_shapes 
 }
 
 /// Estimates the largest entry of |M^-1| w, where w holds the rows' weights for `unknowns`, plus
-/// `floor`. It is Hager's method (1984), as in LAPACK's xLACN2, and stops early under `harmless`.
+/// `floor`. It is Hager's method (1984), as in LAPACK's xLACN2, and stops early under `harmless`,
+/// or over `hopeless`.
 template <class Context, class Matrix, class R>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE R estimate_substitution(Context context,
                                                               const triangles<Matrix> system,
                                                               const array_view<R> unknowns, R floor,
-                                                              weighing how, R harmless) {
+                                                              weighing how, R harmless,
+                                                              R hopeless) {
   using V = typename Context::value;
   const int n = context.order();
   const array_view<V> signs = context.template column<V>();
@@ -118,6 +133,7 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE R estimate_substitution(Context context,
           floor);
     estimate =
         larger_magnitude(estimate, estimate_amplified(context, system, signs, weights, probe));
+    if (!is_smaller(estimate, hopeless)) break;
     // Rounding in the probe's own solve can hide a row's weight, if the probe has an entry far
     // above the solution's. So such entries raise the `unknowns`, and another round follows.
     bool is_settled = true;

@@ -26,9 +26,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto substitute_each_rhs(Context context, Solve
   };
   if constexpr (Checked) {
     substitution_check<Context, Solver> check(context, solver);
+    if constexpr (!Context::is_team && !is_subwarp<Context>)
+      usable = both(usable, !context.postpone(check.may_need_inverse()));
     return run([&](auto b, int width, auto wanted) PIVLET_INLINE_LAMBDA {
       wanted = check.passes(b, width, wanted);
-      if (any(context, wanted)) check.report_condition(width);
+      check.report_condition(width, wanted);
       return wanted;
     });
   } else {

@@ -71,9 +71,7 @@ class inverse_bounds {
   /// In O(n^2) operations.
   PIVLET_HOST_DEVICE PIVLET_INLINE inverse_bound<R> by_magnitudes() {
     if constexpr (Context::is_team) {
-      if (context_.order() > acceptance::largest_proven_order &&
-          is_too_dense_to_bound(context_, system_))
-        return none();
+      if (acceptance::is_large(context_) && is_too_dense_to_bound(context_, system_)) return none();
     }
     fill(context_, z.view(), 1);
     substitute_magnitudes(context_, system_, z.view());

@@ -1,10 +1,9 @@
-// Residuals: those that the checks rest on, and the backward error that a caller can ask for.
+// The residuals that the checks rest on.
 // Compensated sums are the Dot2 of Ogita, Rump and Oishi, Accurate sum and dot product (2005).
 #pragma once
 
 #include "pivlet/detail/base/accumulator.hpp"
 #include "pivlet/detail/base/config.hpp"
-#include "pivlet/detail/base/exponent.hpp"
 #include "pivlet/detail/base/local_matrix.hpp"
 #include "pivlet/detail/call/settings.hpp"
 #include "pivlet/detail/context/context.hpp"
@@ -23,14 +22,9 @@ using residual_sum =
 /// Whether residuals are summed in twice the precision. Above order 32, the bound on a float sum's
 /// rounding would leave too little room to certify an ordinary matrix.
 template <class Context>
-PIVLET_HOST_DEVICE PIVLET_INLINE bool sums_precisely([[maybe_unused]] const Context& context) {
-  if constexpr (Context::is_team) {
-    return context.options().has(option::refine) ||
-           (std::is_same_v<typename Context::real, float> &&
-            context.order() > acceptance::largest_proven_order);
-  } else {
-    return false;
-  }
+PIVLET_HOST_DEVICE PIVLET_INLINE bool sums_precisely(const Context& context) {
+  return asks_for(context, option::refine) ||
+         (std::is_same_v<typename Context::real, float> && acceptance::is_large(context));
 }
 
 template <class Context>
@@ -109,59 +103,32 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void find_residuals(
     sum_all(std::false_type{});
   } else {
     using V = typename Context::value;
-    struct sums {
-      V residual;
-      R weight;
-      R scale;
+    const auto sum_as = [&](auto zero) PIVLET_INLINE_LAMBDA {
+      using sum = decltype(zero);
+      struct sums {
+        sum residual;
+        R weight;
+        R scale;
+      };
+      fold_rows(
+          context, a, x,
+          [&](int i) PIVLET_INLINE_LAMBDA {
+            return sums{sum(start(i, 0)), constant<R>(0), row_scales(i)};
+          },
+          [](sums row, V unscaled, V unknown) PIVLET_INLINE_LAMBDA {
+            const V entry = opaque(unscaled * row.scale);
+            row.residual.subtract(entry, unknown);
+            row.weight = multiply_add(magnitude(entry), magnitude(unknown), row.weight);
+            return row;
+          },
+          [&](int i, sums row)
+              PIVLET_INLINE_LAMBDA { finish(i, 0, row.residual.value(), row.weight); });
     };
-    fold_rows(
-        context, a, x,
-        [&](int i) PIVLET_INLINE_LAMBDA {
-          return sums{start(i, 0), constant<R>(0), row_scales(i)};
-        },
-        [](sums row, V unscaled, V unknown) PIVLET_INLINE_LAMBDA {
-          const V entry = opaque(unscaled * row.scale);
-          return sums{multiply_subtract(entry, unknown, row.residual),
-                      multiply_add(magnitude(entry), magnitude(unknown), row.weight), row.scale};
-        },
-        [&](int i, sums row) PIVLET_INLINE_LAMBDA { finish(i, 0, row.residual, row.weight); });
-  }
-}
-
-/// The largest |b - A x|_i / (sum_j |a_ij| max|x| + |b_i|), for finite values of any size. `b(i)`
-/// and `x(j)` give one right-hand side and its solution. Also a `sync`.
-template <class Team, class A, class B, class X>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE double find_backward_error(const Team team, int n, const A a,
-                                                                 const B b, const X x) {
-  using W = decltype(widen(b(0)));
-  std::int64_t peak = no_exponent;
-  for (const int j : team.share(0, n)) keep_largest(peak, exponent_of(widen(x(j))));
-  const auto x_exponent = static_cast<int>(team.largest(peak));
-
-  std::int64_t worst = 0;
-  for (const int i : team.share(0, n)) {
-    int exponent = exponent_of(widen(b(i)));
-    PIVLET_ROLLED
-    for (int j = 0; j < n; ++j)
-      exponent = most(exponent, exponent_of(widen(a.get(i, j))) + x_exponent);
-    if (is_no_exponent(exponent)) continue;
-
-    const W rhs = times_power_of_two(widen(b(i)), -exponent);
-    compensated_sum<W> residual(rhs);
-    double row_size = 0;
-    double x_size = 0;
-    PIVLET_ROLLED
-    for (int j = 0; j < n; ++j) {
-      const W entry = times_power_of_two(widen(a.get(i, j)), x_exponent - exponent);
-      const W unknown = times_power_of_two(widen(x(j)), -x_exponent);
-      residual.subtract(entry, unknown);
-      row_size += magnitude(entry);
-      x_size = larger(x_size, magnitude(unknown));
+    if constexpr (Context::can_measure) {
+      if (PIVLET_UNLIKELY(sums_precisely(context))) return sum_as(precise_sum<V>{});
     }
-    keep_largest(worst, magnitude_bits(magnitude(residual.value()) /
-                                       multiply_add(row_size, x_size, magnitude(rhs))));
+    sum_as(plain_sum<V>{});
   }
-  return bit_cast<double>(team.largest(worst));
 }
 
 PIVLET_NAMESPACE_END

@@ -19,11 +19,11 @@ PIVLET_NAMESPACE_BEGIN(detail)
 
 /// Says what the `square` holds. Step k exchanged row k with row `pivots[k]`, unless that is null;
 /// the exchanges apply to x if `is_transposed`, and otherwise to b. Starts and ends with a `sync`.
-template <class Context, class T>
+template <class Context, class V>
 PIVLET_HOST_DEVICE PIVLET_INLINE void describe_factors(const Context& context,
-                                                       shared_system<T>& system,
+                                                       shared_system<V>& system,
                                                        diagonal_kind lower, diagonal_kind upper,
-                                                       const T* pivots = nullptr,
+                                                       const part_of<V>* pivots = nullptr,
                                                        bool is_transposed = false) {
   const int n = context.order();
   context.sync();
@@ -34,8 +34,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void describe_factors(const Context& context,
       const int other = static_cast<int>(pivots[k]);
       row = row == k ? other : row == other ? k : row;
     }
-    system.rows_of_b[i] = is_transposed ? i : row;
-    system.rows_of_x[i] = is_transposed ? row : i;
+    constexpr int parts = rows_per_entry<V>;
+    for (int part = 0; part < parts; ++part) {
+      system.rows_of_b[i * parts + part] = (is_transposed ? i : row) * parts + part;
+      system.rows_of_x[i * parts + part] = (is_transposed ? row : i) * parts + part;
+    }
   });
   if (context.is_leader()) {
     system.lower = lower;
@@ -47,24 +50,25 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void describe_factors(const Context& context,
 
 /// A size of x beside which all that underflow and flushing can lose, in the elimination or in a
 /// solve, is under one rounding. It is NaN or huge if any entry is.
-template <class Context, class T>
+template <class Context, class V, class T = part_of<V>>
 PIVLET_HOST_DEVICE PIVLET_INLINE T smallest_safe_solution(const Context& context,
-                                                          shared_system<T>& system,
-                                                          array_view<T> inverse) {
+                                                          shared_system<V>& system,
+                                                          array_view<V> inverse) {
   const int n = context.order();
   running_largest<T> largest[3];  // In L, U and X.
   for (running_largest<T>& each : largest) each.add(1);
   context.for_each(0, n, [&](int i) {
     PIVLET_ROLLED
     for (int j = 0; j < n; ++j) {
-      const T entry = system.square()(i, j);
+      const T entry = magnitude(system.square()(i, j));
       largest[0].add(j < i || (j == i && system.lower == diagonal_kind::stored) ? entry : 0);
       largest[1].add(j > i || (j == i && system.upper == diagonal_kind::stored) ? entry : 0);
-      largest[2].add(inverse(i, j));
+      largest[2].add(magnitude(inverse(i, j)));
     }
   });
   // Each of four products with a matrix sums n terms, and so does each entry of the factors.
-  T size = static_cast<T>(32 * n * n * n * n * n) * real_traits<T>::smallest_safe;
+  T size =
+      static_cast<T>(32 * rows_per_entry<V> * n * n * n * n * n) * real_traits<T>::smallest_safe;
   for (const running_largest<T>& each : largest)
     size = opaque(size * context.largest_of(each.value()));
   return size;
@@ -72,16 +76,16 @@ PIVLET_HOST_DEVICE PIVLET_INLINE T smallest_safe_solution(const Context& context
 
 /// Sets the system's `weights` and `lowest`, and leaves X in `inverse`. Returns whether the proof
 /// holds. Ends with a `sync`.
-template <class Context, class T>
-PIVLET_HOST_DEVICE PIVLET_COLD bool prove_shared_solves(Context context, shared_system<T>& system,
-                                                        array_view<T> inverse) {
+template <class Context, class V, class T = part_of<V>>
+PIVLET_HOST_DEVICE PIVLET_COLD bool prove_shared_solves(Context context, shared_system<V>& system,
+                                                        array_view<V> inverse) {
   const int n = context.order();
   invert(context, system.factors().transposed(), inverse.transposed());
   const T lowest = smallest_safe_solution(context, system, inverse);
   const array_view<T> v = context.template column<T>();
   const array_view<T> terms = context.template column<T>();
   const array_view<T> moved = context.template column<T>();
-  const T roundings = acceptance::solve_error<T>(n);
+  const T roundings = acceptance::solve_error<V>(n);
   fill(context, moved, 1);
   // With v = 1, every x passes. Where the unknowns' units differ, the power method finds them.
   constexpr int most_tries = 3;
@@ -97,7 +101,9 @@ PIVLET_HOST_DEVICE PIVLET_COLD bool prove_shared_solves(Context context, shared_
         roundings * largest_over_rows(context, [&](int i) { return opaque(moved(i) / v(i)); });
     if (!acceptance::is_nonsingular(drift) || !acceptance::is_accurate(drift, drift, T{1}))
       continue;
-    const T share = opaque(roundings * reach / (T(acceptance::largest_error) * (1 - drift)));
+    const T share =
+        opaque(roundings * reach /
+               (T(acceptance::largest_error * acceptance::modulus_per_magnitude<V>) * (1 - drift)));
     context.for_each(0, n, [&](int i) { system.weights[i] = share / v(i); });
     if (context.is_leader()) {
       system.has_weights = tries > 0;
@@ -111,9 +117,9 @@ PIVLET_HOST_DEVICE PIVLET_COLD bool prove_shared_solves(Context context, shared_
 
 /// Whether the factors are about as sensitive as the matrix `a`, for every x: whether y^T |L| |U|
 /// is close to y^T |A|, where y holds the column sums of |X|. lu/growth.hpp has the reason.
-template <class Context, class T, class A>
-PIVLET_HOST_DEVICE PIVLET_INLINE bool are_as_sensitive(Context context, shared_system<T>& system,
-                                                       array_view<T> inverse, const A& a) {
+template <class Context, class V, class A, class T = part_of<V>>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool are_as_sensitive(Context context, shared_system<V>& system,
+                                                       array_view<V> inverse, const A& a) {
   const int n = context.order();
   const array_view<T> y = context.template column<T>();
   const array_view<T> halfway = context.template column<T>();
@@ -128,7 +134,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE bool are_as_sensitive(Context context, shared_s
     T of_matrix = 0;
     PIVLET_ROLLED
     for (int i = 0; i < n; ++i)
-      of_matrix = multiply_add(y(system.rows_of_b[i]), magnitude(a.get(i, j)), of_matrix);
+      of_matrix = multiply_add(y(system.place_of(i)), magnitude(a.get(i, j)), of_matrix);
     is_close = is_close && is_smaller(of_factors(j), limit * of_matrix);
   });
   return context.all(is_close);
@@ -141,12 +147,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE bool are_as_sensitive(Context context, shared_s
 template <class Routine, class Source>
 struct shared_solve {
   using routine = Routine;
-  using system = shared_system<typename Routine::real>;
+  using V = typename Routine::stored;
+  using system = shared_system<V>;
 
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(int order) {
-    using T = typename Routine::real;
     const scratch_shapes shapes{0, order, 1};
-    return shapes.square<T>() + shapes.column<T>(3) + shapes.panel<T>();
+    return shapes.square<V>() + shapes.column<part_of<V>>(3) + shapes.panel<V>();
   }
 
   /// Returns whether `made` may be used. The whole team calls it.
@@ -154,7 +160,7 @@ struct shared_solve {
   PIVLET_HOST_DEVICE PIVLET_INLINE static bool prepare(Context context, system& made) {
     if (!Source::template load<Routine::is_checked>(context, made)) return false;
     if constexpr (Routine::is_checked) {
-      const auto inverse = context.template square<typename Routine::real>().transposed();
+      const auto inverse = context.template square<V>().transposed();
       if (!prove_shared_solves(context, made, inverse)) return false;
       if constexpr (!Source::is_factored)
         return are_as_sensitive(context, made, inverse, Source::matrix(context));

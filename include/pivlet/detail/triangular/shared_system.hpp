@@ -12,25 +12,31 @@
 PIVLET_NAMESPACE_BEGIN(detail)
 
 /// On the GPU it lies in shared memory, and only one member of the team writes each value.
-template <class T>
+template <class V>
 struct shared_system {
-  static constexpr int capacity = largest_order_in_tiles;
+  using T = part_of<V>;
+  static constexpr int parts = rows_per_entry<V>;
+  static constexpr int capacity = largest_order_in_tiles<V>;
   static constexpr int pitch = pitch_for(capacity);
 
-  T entries[capacity * pitch];
+  V entries[capacity * pitch];
   diagonal_kind lower;
   diagonal_kind upper;
   int order;
-  int rows_of_b[capacity];  // The row of a tile that holds each entry of b.
-  int rows_of_x[capacity];
+  int rows_of_b[most_rows_in_tiles];  // The row of a tile that holds each part of b.
+  int rows_of_x[most_rows_in_tiles];
   // A finite x is accurate if ||x|| is over `lowest`, and over each |x_j| times any weight.
   bool has_weights;
   T weights[capacity];
   T lowest;
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE array_view<T> square() { return {entries, pitch, 1}; }
-  PIVLET_HOST_DEVICE PIVLET_INLINE triangles<array_view<T>> factors() {
+  PIVLET_HOST_DEVICE PIVLET_INLINE array_view<V> square() { return {entries, pitch, 1}; }
+  PIVLET_HOST_DEVICE PIVLET_INLINE triangles<array_view<V>> factors() {
     return {square(), lower, upper};
+  }
+  /// The row of the factors that an equation went to.
+  PIVLET_HOST_DEVICE PIVLET_INLINE int place_of(int equation) const {
+    return rows_of_b[equation * parts] / parts;
   }
 
   /// Solves in place, for the vectors in `rows[0]`, `rows[stride]` and so on, and returns whether
@@ -45,14 +51,14 @@ struct shared_system {
     for_packs<Count>([&](int p) PIVLET_INLINE_LAMBDA { given.packs[p] = constant<P>(0); });
     const int n = order;
     PIVLET_ROLLED
-    for (int i = 0; Checked && i < n; ++i) {
+    for (int i = 0; Checked && i < n * parts; ++i) {
       const bundle<P, Count>& row = rows[i * stride];
       for_packs<Count>([&](int p) PIVLET_INLINE_LAMBDA {
         given.packs[p] = with_bits_of(given.packs[p], row.packs[p]);
       });
     }
     substitute<1>(lower, entries, rows, stride);
-    substitute<-1>(upper, entries + (n - 1) * (pitch + 1), rows + (n - 1) * stride, -stride);
+    substitute<-1>(upper, entries + (n - 1) * (pitch + 1), rows + (n - 1) * parts * stride, stride);
     if constexpr (Checked) {
       return are_accurate(rows, stride, given, doubts);
     } else {
@@ -76,28 +82,53 @@ struct shared_system {
     }
   }
 
+  /// Entry `i` of the vectors in pack `p`.
+  template <class P, int Count>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static with_part<V, P> entry_at(const bundle<P, Count>* rows,
+                                                                   int stride, int i, int p) {
+    if constexpr (is_complex<V>) {
+      return {rows[2 * i * stride].packs[p], rows[(2 * i + 1) * stride].packs[p]};
+    } else {
+      return rows[i * stride].packs[p];
+    }
+  }
+
+  template <class P>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static with_part<V, P> spread(V value) {
+    if constexpr (is_complex<V>) {
+      return {P(value.re), P(value.im)};
+    } else {
+      return P(value);
+    }
+  }
+
   /// Goes forward or backward from the `corner` of a triangle. The sums are in the order that
   /// `acceptance::solve_error` assumes.
   template <int Step, class P, int Count>
-  PIVLET_HOST_DEVICE PIVLET_INLINE void substitute(diagonal_kind kind, const T* corner,
+  PIVLET_HOST_DEVICE PIVLET_INLINE void substitute(diagonal_kind kind, const V* corner,
                                                    bundle<P, Count>* rows, int stride) const {
+    using W = with_part<V, P>;
     const int n = kind == diagonal_kind::absent ? 0 : order;
     PIVLET_ROLLED
     for (int i = kind == diagonal_kind::unit ? 1 : 0; i < n; ++i) {
-      const T* coefficients = corner + Step * i * pitch;
-      P sums[std::size_t{Count}];
-      for_packs<Count>([&](int p) PIVLET_INLINE_LAMBDA { sums[p] = rows[i * stride].packs[p]; });
+      const V* coefficients = corner + Step * i * pitch;
+      W sums[std::size_t{Count}];
+      for_packs<Count>([&](int p)
+                           PIVLET_INLINE_LAMBDA { sums[p] = entry_at(rows, stride, Step * i, p); });
       for (int k = 0; k < i; ++k) {
-        const P entry(coefficients[Step * k]);
+        const W entry = spread<P>(coefficients[Step * k]);
         for_packs<Count>([&](int p) PIVLET_INLINE_LAMBDA {
-          sums[p] = multiply_subtract(entry, rows[k * stride].packs[p], sums[p]);
+          sums[p] = multiply_subtract(entry, entry_at(rows, stride, Step * k, p), sums[p]);
         });
       }
       if (kind == diagonal_kind::stored) {
-        const divisor<P> pivot(constant<P>(coefficients[Step * i]));
+        const divisor<W> pivot(spread<P>(coefficients[Step * i]));
         for_packs<Count>([&](int p) PIVLET_INLINE_LAMBDA { sums[p] = pivot.divide(sums[p]); });
       }
-      for_packs<Count>([&](int p) PIVLET_INLINE_LAMBDA { rows[i * stride].packs[p] = sums[p]; });
+      for_packs<Count>([&](int p) PIVLET_INLINE_LAMBDA {
+        rows[Step * i * parts * stride].packs[p] = real_part(sums[p]);
+        if constexpr (is_complex<V>) rows[(Step * i * parts + 1) * stride].packs[p] = sums[p].im;
+      });
     }
   }
 
@@ -108,7 +139,7 @@ struct shared_system {
     const int n = order;
     // The last entry to be solved for is at one end, and is finite only if all else was.
     const auto ends = [&](int p) PIVLET_INLINE_LAMBDA {
-      return magnitude(rows[0].packs[p]) + magnitude(rows[(n - 1) * stride].packs[p]);
+      return magnitude(entry_at(rows, stride, 0, p)) + magnitude(entry_at(rows, stride, n - 1, p));
     };
     // Without weights, the ends are nearly always enough to show what the full test would.
     mask_of<P> are_plain(!has_weights);
@@ -125,7 +156,7 @@ struct shared_system {
     for (int i = 0; i < n; ++i) {
       const P weight(has_weights ? weights[i] : 0);
       for_packs<Count>([&](int p) PIVLET_INLINE_LAMBDA {
-        const P size = magnitude(rows[i * stride].packs[p]);
+        const P size = magnitude(entry_at(rows, stride, i, p));
         sizes[p] = larger(sizes[p], size);
         errors[p] = larger(errors[p], size * weight);
       });
