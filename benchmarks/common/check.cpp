@@ -30,8 +30,9 @@ std::int64_t most_ill_conditioned(const workload& work) {
   if (thinness_of(job.data) > 0) return job.count;
   const std::int64_t copies = (job.count - 1) / work.distinct() + 1;
   // Twice the share that docs/reference/lu.md gives: it must allow for the worst factors.
-  const std::int64_t refused =
-      job.op == operation::lu_solve ? job.count * job.n * job.n / 100'000 : 0;
+  const std::int64_t refused = row_of(job.op).factorisation == operation::lu_factor
+                                   ? job.count * job.n * job.n / 100'000
+                                   : 0;
   return copies + job.count * job.n / 4096 + refused;
 }
 

@@ -37,6 +37,7 @@ class judge {
       case operation::cholesky_solve:
       case operation::solve_positive_definite:
         return solves(job_.is_transposed ? a.transpose() : a, out[0], in[0]);
+      case operation::lu_inverse:
       case operation::inverse:
       case operation::inverse_positive_definite:
         return thinness_of(job_.data) > 0 ? is_near_inverse(a, out[0], is_vouched_for)

@@ -90,6 +90,7 @@ class pivlet_call {
     if constexpr (Op == operation::lu_solve)
       return is_transposed ? pivlet::lu_solve(all..., transposition::transposed)
                            : pivlet::lu_solve(all...);
+    if constexpr (Op == operation::lu_inverse) return pivlet::lu_inverse(all...);
     if constexpr (Op == operation::inverse) return pivlet::inverse(all...);
     if constexpr (Op == operation::determinant) return pivlet::determinant(all...);
     if constexpr (Op == operation::slogdet) return pivlet::slogdet(all...);

@@ -47,6 +47,7 @@ class report {
     add_data();
     add_against_mkl();
     add_forms();
+    add_detours();
     add_other_families();
     add_batches();
     add_solves("checked");
@@ -158,6 +159,39 @@ class report {
                {"pointers"}, "run_time", at_most(most_for_flexibility));
     add_ratios("row_major_cost", "Time row-major over column-major", section::small, {"row_major"},
                "checked");
+  }
+
+  /// The time of the detour's calls, on matrices of the same type and order.
+  figure time_of_detour(const timed_case& at, const detour& way, const std::string& who) const {
+    double total = 0;
+    for (const operation op : way.through) {
+      const auto step = std::find_if(cases_.begin(), cases_.end(), [&](const timed_case& other) {
+        return other.group.part == at.group.part && other.job.op == op &&
+               other.job.type == at.job.type && other.job.n == at.job.n && other.job.columns == 1 &&
+               !other.job.is_transposed;
+      });
+      const figure time = step == cases_.end() ? std::nullopt : step->time(who);
+      if (!time) return std::nullopt;
+      total += *time;
+    }
+    return total;
+  }
+
+  void add_detours() {
+    add("detours", "Time over that of a detour through other calls, with run-time orders",
+        {section::small, section::large},
+        [&](table& out, const timed_case& at) {
+          const std::string who = at.group.part == section::small ? "run_time" : "checked";
+          figure fastest;
+          for (const detour& way : detours) {
+            if (way.op != at.job.op || way.columns != at.job.columns) continue;
+            if (const figure own = time_of_detour(at, way, who);
+                own && (!fastest || *own < *fastest))
+              fastest = own;
+          }
+          out.add(at.job, who, ratio(at.time(who), fastest), at_most(1));
+        })
+        .is_by_order = true;
   }
 
   void add_other_families() {

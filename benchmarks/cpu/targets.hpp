@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "common/table.hpp"
 
@@ -45,6 +46,29 @@ inline std::optional<target> target_of_decomposition(const benchmark_case& job) 
   const double in_float = job.op == operation::svd ? 5 : 3;
   return at_least(job.type == element_type::real_float ? in_float : in_float / 2);
 }
+
+/// Other calls that give what one call does. A solve from factors is held against one from the
+/// matrix.
+struct detour {
+  operation op;
+  int columns;
+  std::vector<operation> through;
+};
+
+inline const detour detours[] = {
+    {operation::solve, 1, {operation::lu_factor, operation::lu_solve}},
+    {operation::solve, 4, std::vector(4, operation::solve)},
+    {operation::lu_solve, 1, {operation::solve}},
+    {operation::lu_inverse, 1, {operation::inverse}},
+    {operation::inverse, 1, {operation::lu_factor, operation::lu_inverse}},
+    {operation::slogdet, 1, {operation::lu_factor}},
+    {operation::solve_triangular, 1, {operation::solve}},
+    {operation::cholesky_solve, 1, {operation::solve_positive_definite}},
+    {operation::solve_positive_definite, 1, {operation::solve}},
+    {operation::solve_positive_definite, 1, {operation::cholesky, operation::cholesky_solve}},
+    {operation::inverse_positive_definite, 1, {operation::inverse}},
+    {operation::logdet_positive_definite, 1, {operation::slogdet}},
+};
 
 /// What a run-time order may cost over a static one, and an array of pointers over a packed batch.
 inline constexpr double most_for_flexibility = 1.3;

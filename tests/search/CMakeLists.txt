@@ -21,5 +21,5 @@ pivlet_add_backend(search fast_math TYPE float OPTIONS ${PIVLET_FOR_LONG_RUNS} -
   PARTS "batches(lu_factor | lu_solve | determinant | solve_triangular | ${cholesky}, strided)")
 pivlet_add_test(search_fast_math_tests SET wide
   LIBRARIES ${logic} search_fast_math fast_math_float fast_math_double
-  ARGUMENTS "--test-case-exclude=search: solve with several*,*__half*")  # It lacks these calls.
+  ARGUMENTS "--test-case-exclude=search: solve with several*,*lu_inverse*,*__half*")  # It lacks these calls.
 target_link_options(search_fast_math_tests PRIVATE -ffast-math)

@@ -11,13 +11,14 @@ using numerics::dense;
 using numerics::number;
 using pivlet::status;
 
-/// A pair is a factorisation and then its solve.
+/// A pair is a factorisation and then its solve, or its inverse.
 enum class operation {
   solve,
   inverse,
   determinant,
   triangular,
   lu_pair,
+  lu_inverse_pair,
   cholesky_pair,
   definite_solve,
   definite_inverse,
@@ -33,7 +34,13 @@ struct request {
   bool is_column_major = false;
 
   bool is_hermitian() const { return op >= operation::cholesky_pair; }
-  bool inverts() const { return op == operation::inverse || op == operation::definite_inverse; }
+  bool inverts() const {
+    return op == operation::inverse || op == operation::lu_inverse_pair ||
+           op == operation::definite_inverse;
+  }
+  bool factors_by_lu() const {
+    return op == operation::lu_pair || op == operation::lu_inverse_pair;
+  }
   bool gives_number() const { return op == operation::determinant || op == operation::logdet; }
   bool takes_b() const { return !inverts() && !gives_number(); }
   bool can_transpose() const { return op == operation::triangular || op == operation::lu_pair; }

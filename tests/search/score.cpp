@@ -75,6 +75,7 @@ std::string describe(const target& where, const request& how, int n) {
                                "determinant",
                                "solve_triangular",
                                "lu_solve",
+                               "lu_inverse",
                                "cholesky_solve",
                                "solve_positive_definite",
                                "inverse_positive_definite",

@@ -47,7 +47,9 @@ std::vector<campaign> campaigns_for(const request& how) {
     };
     add("wrong", climb_to_wrong_answer, flushes ? 0.2 : 1);
     add("underflow", climb_near_underflow, flushes ? 1 : 0.2);
-    if (is_wide && !flushes) add("accuracy", climb_to_needless_loss, 0.3);
+    // An inverse from factors promises only the limit of 10%.
+    if (is_wide && !flushes && how.op != operation::lu_inverse_pair)
+      add("accuracy", climb_to_needless_loss, 0.3);
     if (is_wide && how.op != operation::triangular) add("singular", anneal_singular, 0.1);
   }
   return chosen;
@@ -136,6 +138,9 @@ TEST_CASE("search: lu_factor and lu_solve, transposed, keep the contract") {
 }
 TEST_CASE("search: lu_factor and lu_solve with several right-hand sides keep the contract") {
   search({operation::lu_pair, 3});
+}
+TEST_CASE("search: lu_factor and lu_inverse keep the contract") {
+  search({operation::lu_inverse_pair});
 }
 TEST_CASE("search: cholesky and cholesky_solve keep the contract") {
   search({operation::cholesky_pair}, 5, 0.3);

@@ -39,7 +39,7 @@ class stage {
   }
 
   std::vector<answer> collect() const {
-    const bool is_pair = how_.op == operation::lu_pair || how_.op == operation::cholesky_pair;
+    const bool is_pair = how_.factors_by_lu() || how_.op == operation::cholesky_pair;
     const auto last = download(statuses, 1);
     const auto first = is_pair ? download(factor_statuses, 1) : last;
     const auto values = download(output, output_type_->bytes());
@@ -114,6 +114,7 @@ constexpr listed last_calls[] = {listed::solve,
                                  listed::determinant,
                                  listed::solve_triangular,
                                  listed::lu_solve,
+                                 listed::lu_inverse,
                                  listed::cholesky_solve,
                                  listed::solve_positive_definite,
                                  listed::inverse_positive_definite,
@@ -161,7 +162,7 @@ std::vector<target> targets_for(const request& how) {
     const auto run = [&where, last](request asked, const batch& systems) {
       asked.is_column_major &= entry_for(where, last, asked) != nullptr;
       const stage staged(*where.memory, *where.type, asked, systems);
-      if (asked.op == operation::lu_pair) enqueue(where, listed::lu_factor, asked, staged);
+      if (asked.factors_by_lu()) enqueue(where, listed::lu_factor, asked, staged);
       if (asked.op == operation::cholesky_pair) enqueue(where, listed::cholesky, asked, staged);
       enqueue(where, last, asked, staged);
       where.wait();

@@ -84,7 +84,8 @@ def check_program(
     for (build, source), target in zip(jobs, objects, strict=True):
         name = f'-DPIVLET_TEST_UNIT="unit {target.stem}"'
         run(*build.command(), name, *defines, "-c", SOURCES / source, "-o", target)
-        if stray := re.search(r".*pivlet::detail::.*", run("nm", "--demangle", target)):
+        symbols = run("nm", "--demangle", target).splitlines()
+        if stray := [line for line in symbols if "pivlet::detail::" in line]:
             raise CheckError(f"`{build}` has a symbol outside its namespace: {stray[0]}")
 
     has_cuda = any(isinstance(build.compiler, Toolkit) for build, _ in jobs)

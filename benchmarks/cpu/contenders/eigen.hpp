@@ -55,7 +55,7 @@ class eigen_task {
           return;
         }
       }
-      for (std::int64_t i = 0; i < at.count; ++i) at.x(i) = stored[i].solve(at.b(i));
+      for (std::int64_t i = 0; i < at.count; ++i) use_factors(at, i, stored[i]);
     } else {
       factorisation factors(at.n());  // With a run-time order, it allocates once for the batch.
       for (std::int64_t i = 0; i < at.count; ++i) run_one(at, i, factors);
@@ -123,7 +123,7 @@ class eigen_task {
     } else if constexpr (Op == operation::lu_factor) {
       at.square(0, i) = factors.matrixLU();
       at.template column<int>(1, i) = factors.swaps().array() + 1;
-    } else if constexpr (Op == operation::inverse) {
+    } else if constexpr (Op == operation::inverse || Op == operation::lu_inverse) {
       at.square(0, i) = factors.inverse();
     } else if constexpr (Op == operation::determinant) {
       at.scalar(0, i) = factors.determinant();

@@ -109,6 +109,9 @@ class lapack_task {
       const T* const b = static_cast<const T*>(data_.b) + i * n * k;
       return std::copy_n(b, n * k, output(0, i * n * k)) - n * k;
     };
+    const auto given_pivots = [&] {
+      return reinterpret_cast<const int*>(a + (data_.job.count - i) * n * n) + i * n;
+    };
     T* const copy = copy_.data();
     int* const pivots = pivots_.data();
     int info = 0;
@@ -118,9 +121,11 @@ class lapack_task {
       case operation::lu_factor:
         return lapack.getrf(n, n, a_in_output(0), n, output<int>(1, i * n), info);
       case operation::lu_solve:
-        return lapack.getrs(data_.job.is_transposed ? "T" : "N", n, k, a, n,
-                            reinterpret_cast<const int*>(a + (data_.job.count - i) * n * n) + i * n,
+        return lapack.getrs(data_.job.is_transposed ? "T" : "N", n, k, a, n, given_pivots(),
                             b_in_x(), n, info, 1);
+      case operation::lu_inverse:
+        return lapack.getri(n, a_in_output(0), n, given_pivots(), work_.data(), work_length(),
+                            info);
       case operation::inverse:
         lapack.getrf(n, n, a_in_output(0), n, pivots, info);
         return lapack.getri(n, output(0, i * n * n), n, pivots, work_.data(), work_length(), info);

@@ -24,7 +24,8 @@ cublasHandle_t shared_handle() {
 
 constexpr bool inverts(operation op) {
   // There is no batched potri.
-  return op == operation::inverse || op == operation::inverse_positive_definite;
+  return op == operation::inverse || op == operation::lu_inverse ||
+         op == operation::inverse_positive_definite;
 }
 
 template <class T, auto Getrf, auto Getrs, auto Getri, auto Matinv, auto Trsm>
@@ -37,7 +38,7 @@ class cublas_runner : public runner {
         by_matinv_(by_matinv),
         all_(given.set(0, matrix_layout::by_columns)),
         factored_(factors_by("cublas", given)),
-        copies_(job_.op == operation::solve || (inverts(job_.op) && !by_matinv)
+        copies_(job_.op == operation::solve || (inverts(job_.op) && !by_matinv && !factored_)
                     ? job_.a_bytes() * given.sets()
                     : 0),
         pivots_(sizeof(int) * static_cast<std::size_t>(job_.count * job_.n)),
@@ -119,7 +120,8 @@ bool add_cublas(element_type type) {
   for (const bool by_matinv : {false, true}) {
     const auto takes = [=](const benchmark_case& job) {
       if (job.type != type || !suits_peers(job) || job.is_broadcast) return false;
-      if (by_matinv) return inverts(job.op) && job.n <= largest_matinv_order;
+      if (by_matinv)
+        return inverts(job.op) && job.op != operation::lu_inverse && job.n <= largest_matinv_order;
       return inverts(job.op) || job.op == operation::solve || job.op == operation::lu_factor ||
              job.op == operation::lu_solve || job.op == operation::solve_triangular;
     };

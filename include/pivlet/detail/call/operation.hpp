@@ -38,6 +38,10 @@ struct operation_defaults {
   /// Whether its checked subwarp kernel spills on the usual path if it has only 128 registers.
   static constexpr bool needs_more_registers = false;
 
+  /// On the CPU, each run-time order up to this one is unrolled. That is several times as fast as
+  /// loops, and costs compile time.
+  static constexpr int largest_unrolled_on_cpu = 4;
+
   /// Whether the unchecked output is still true for a zero pivot, and so needs no fill.
   static constexpr bool has_singular_results = false;
 };
@@ -45,6 +49,7 @@ struct operation_defaults {
 struct gradient_defaults : operation_defaults {
   static constexpr bool is_gradient = true;
   static constexpr unsigned options = option::of_batches;
+  static constexpr int largest_unrolled_on_cpu = 0;
   static constexpr mistake on_other_element = mistake::gradient_element;
 };
 

@@ -18,6 +18,7 @@ struct cholesky_solve_operation : operation_defaults {
   static constexpr unsigned options = option::of_every_operation | option::triangle;
 
   static constexpr bool needs_more_registers = true;
+  static constexpr int largest_unrolled_on_cpu = largest_unrolled_order;
 
   template <class Call>
   using kernels = general_kernels<Call, many_vectors_for<Call, cholesky::shared_factor<true>>>;

@@ -92,9 +92,9 @@ struct subwarp_kernel : kernel_defaults {
 #endif
 };
 
-/// A thread or a SIMD lane for each matrix. Small static extents are unrolled into registers. For
-/// run-time ones, the GPU compiles a version for each small square order. The CPU has one with
-/// loops, which also takes `orders` and the measuring options.
+/// A thread or a SIMD lane for each matrix. Small static extents are unrolled into registers, and
+/// so are the smallest run-time orders of squares. Above those the CPU has a version with loops,
+/// which also takes `orders` and the measuring options.
 template <class Call>
 struct per_thread_kernel : kernel_defaults {
   using routine = typename Call::routine;
@@ -118,6 +118,23 @@ struct per_thread_kernel : kernel_defaults {
       using program = host::per_thread_program<routine, fixed_extent<Call::n>,
                                                fixed_extent<Call::m == 0 ? Call::n : Call::m>>;
       return host::run_in_lanes<program>(where, batch, batch.shape.size());
+    } else {
+      return run_from<2>(where, batch);
+    }
+  }
+
+  template <int Order>
+  static error run_from(cpu where, const job_for<routine>& batch) {
+    constexpr bool may_unroll = Call::m == 0 && !Call::has_static_size &&
+                                is_real<typename Call::stored> &&
+                                (Call::options & kernel_defaults::refused_options) == 0;
+    if constexpr (may_unroll &&
+                  Order <= least(+Call::operation::largest_unrolled_on_cpu,
+                                 +largest_order_in_registers<typename Call::stored>)) {
+      if (batch.shape.n != Order || batch.options.has(kernel_defaults::refused_options))
+        return run_from<Order + 1>(where, batch);
+      using program = host::per_thread_program<routine, fixed_extent<Order>, fixed_extent<Order>>;
+      return host::run_in_lanes<program>(where, batch, Order);
     } else {
       using loops = bounded_extent<largest_in_loops>;
       return host::run_in_gathered_lanes<host::per_thread_program<routine, loops, loops>,

@@ -19,6 +19,7 @@ struct inverse_operation : operation_defaults {
   static constexpr unsigned options =
       option::of_every_operation | option::backward_error | option::refine;
   static constexpr bool solves_identity = true;
+  static constexpr int largest_unrolled_on_cpu = 0;  // The fused kernel takes those orders.
 
   template <class Call>
   using kernels =

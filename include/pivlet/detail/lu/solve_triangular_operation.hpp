@@ -31,6 +31,7 @@ struct solve_triangular_operation : operation_defaults {
   static constexpr unsigned options =
       option::of_every_operation | option::transposition | option::triangle | option::diagonal;
   static constexpr unsigned required_options = option::triangle;
+  static constexpr int largest_unrolled_on_cpu = largest_unrolled_order;
 
   template <class Call>
   using kernels = general_kernels<Call, many_vectors_for<Call, lu::given_triangles<false>>>;

@@ -31,7 +31,10 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
   auto v = context.template column<R>();
   auto moved = context.template column<R>();
 
-  /// Sets `moved` to K v / e, and returns the largest entry of K v.
+  const auto pivot = [&](int i) PIVLET_INLINE_LAMBDA {
+    return magnitude(diagonal_at(context, system.entries, i));
+  };
+  // Sets `moved` to K v / e, and returns the largest entry of K v.
   const auto move = [&]() PIVLET_INLINE_LAMBDA {
     add_up_terms<triangle::upper>(context, system.entries,
                                   is_pair ? system.upper : diagonal_kind::absent, v.view(),
@@ -39,9 +42,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
     const R lost = opaque(multiply_add(largest_entry(context, moved.view()), per_unit, floor));
     context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
       const R term = opaque(multiply_add(constant<R>(2), moved(i), lost));
-      moved(i) = has_diagonal
-                     ? multiply_add(magnitude(diagonal_at(context, system.entries, i)), term, lost)
-                     : term;
+      moved(i) = has_diagonal ? multiply_add(pivot(i), term, lost) : term;
     });
     substitute_magnitudes(context, system, moved.view());
     return opaque(largest_entry(context, moved.view())) * R(roundings);
@@ -51,15 +52,31 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
                 acceptance::is_accurate(error + R(known_error), drift, constant<R>(1)));
   };
 
-  // A single triangle is the matrix itself, so it has no drift.
+  const auto drift_of = [&]() PIVLET_INLINE_LAMBDA {
+    if (!is_pair) return constant<R>(0);  // A single triangle is the matrix itself.
+    return R(roundings) * largest_over_rows(context, [&](int j) PIVLET_INLINE_LAMBDA {
+             return opaque(moved(j) * opaque(reciprocal_of_normal(v(j))));
+           });
+  };
+
+  // The first v is ones or, from a Cholesky factor's diagonal, the unknowns' units.
+  const bool knows_units =
+      system.lower == diagonal_kind::stored && system.upper == diagonal_kind::stored;
   fill(context, v.view(), 1);
-  const R of_ones = move();
-  mask_of<R> certified = both(pending, holds(of_ones, is_pair ? of_ones : constant<R>(0)));
+  if (knows_units) {
+    const R size =
+        largest_over_rows(context, [&](int j) PIVLET_INLINE_LAMBDA { return share(j) * pivot(j); });
+    context.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
+      v(j) = larger_magnitude(share(j), multiply_add(size, reciprocal_of_normal(pivot(j)), floor));
+    });
+  }
+  const R first_error = move();
+  mask_of<R> certified =
+      both(pending, holds(first_error, is_pair && !knows_units ? first_error : drift_of()));
   pending = both(pending, !certified);
   if (!PIVLET_UNLIKELY(any(context, pending))) return certified;
 
-  // Where the unknowns' units differ, v is |x|. It is then raised where it is tiny beside its
-  // error.
+  // Next v is |x|, which is then raised wherever it is tiny beside its error.
   fill(context, moved.view(), 0);
   constexpr int most_tries = 4;
   PIVLET_ROLLED
@@ -68,10 +85,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
       v(j) = opaque(share(j) + multiply_add(R(4 * roundings), moved(j), floor));
     });
     const R error = move();
-    const R drift = R(roundings) * largest_over_rows(context, [&](int j) PIVLET_INLINE_LAMBDA {
-                      return opaque(moved(j) * opaque(reciprocal_of_normal(v(j))));
-                    });
-    certified = either(certified, both(pending, holds(error, is_pair ? drift : constant<R>(0))));
+    certified = either(certified, both(pending, holds(error, drift_of())));
     pending = both(both(pending, !certified), holds(error, constant<R>(0)));
   }
   return certified;
