@@ -39,5 +39,16 @@ TEST_CASE("arrays of matrix and vector objects make batches") {
   check_static_views(view_kind::objects, view_kind::row_major);
 }
 
+TEST_CASE("a static count of right-hand sides keeps the contract, in place too") {
+  for_each_case({{operation::solve, 0, view_kind::objects}}, sweep::none, [](batch_case c) {
+    if (c.where.runs != scope::batch || c.where.static_order == 0) return;
+    const std::vector<sample> samples =
+        make_mixed_samples(c.type, c.how, {c.size.n, by_value_columns}, 37);
+    const std::vector<answer> answers = run_and_check(c.where, c.how, samples);
+    c.how.is_in_place = true;
+    CHECK(first_difference(run(c.where, c.how, samples), answers) == "");
+  });
+}
+
 }  // namespace
 }  // namespace pivlet_test

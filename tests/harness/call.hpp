@@ -27,7 +27,7 @@ enum class view_kind {
   strided_pointers,
   pointers_to_a,  // The other operands are strided.
   static_a,       // Row-major, and only the first operand has static extents.
-  objects,        // Pointers to pivlet::matrix and pivlet::vector.
+  objects,        // Pointers to pivlet::vector, or to pivlet::matrix with `by_value_columns`.
 };
 
 /// The kind of view that carries one operand: a layout, with or without pointers, or `objects`.

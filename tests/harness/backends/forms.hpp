@@ -139,7 +139,7 @@ inline constexpr row rows[] = {
     {fused_views | unchecked, with::unchecked | with::no_statuses, view_kind::strided, as_vectors},
     {static_views, 0, view_kind::column_major, as_vectors},
     {static_views, 0, view_kind::static_a, as_vectors},
-    {static_views, 0, view_kind::objects, as_vectors},
+    {static_views, 0, view_kind::objects, as_both},
     {static_views | unchecked, with::unchecked, view_kind::column_major, as_vectors},
     {static_views | unchecked, with::unchecked, view_kind::static_a, as_vectors},
     {static_views | unchecked, with::unchecked, view_kind::objects, as_vectors},

@@ -96,7 +96,8 @@ struct typed_form {
     static constexpr int rank = spec.rows == extent::one ? 1 : is_vector ? 2 : 3;
     static constexpr view_kind view = view_of_operand(Views, Index, rank == 1);
     static constexpr bool has_static_extents = Order != 0 && rank > 1 &&
-                                               (is_vector || spec.columns != extent::k) &&
+                                               (is_vector || spec.columns != extent::k ||
+                                                Views == view_kind::objects) &&
                                                (Index == 0 || Views != view_kind::static_a);
     static constexpr int rows = is_packed ? Order * (Order + 1) / 2 : length_of(spec.rows, size);
     static constexpr int columns = is_vector ? 1 : length_of(spec.columns, size);

@@ -21,14 +21,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto solve_fused(B& x, const A& a, const B& b) 
   }
 }
 
-/// A static count is taken whole by value and, while it is small, on the CPU and in a GPU's thread.
+/// By value it takes all the right-hand sides. A batch takes a static count of up to four, on the
+/// GPU only while a thread has registers for them.
 template <class Call>
-inline constexpr int fused_rhs_count = Call::who == caller::by_value ||
-                                               (Call::k != dynamic_extent && Call::k <= 4 &&
-                                                (Call::who == caller::cpu_batch ||
-                                                 Call::sizes.largest <= 4))
-                                           ? Call::k
-                                           : 1;
+inline constexpr int fused_rhs_count = [] {
+  constexpr int largest_on_gpu = std::is_same_v<typename Call::stored, float> ? 6 : 4;
+  const bool are_few = Call::k != dynamic_extent && Call::k <= 4 &&
+                       (Call::who == caller::cpu_batch || Call::sizes.largest <= largest_on_gpu);
+  return Call::who == caller::by_value || are_few ? Call::k : 1;
+}();
 
 template <class Routine, int RhsCount = 1>
 struct fused_solve : fused_algorithm<Routine> {

@@ -91,7 +91,8 @@ struct lu_inverse_operation : operation_defaults {
         });
     auto ones = context.template column<V>();
     fill(context, ones.view(), 1);
-    return substitution_check<Context, Solver>(context, solver).passes(ones.view(), 1, wanted);
+    return substitution_check<Context, Solver>(context, solver)
+        .template passes<false>(ones.view(), 1, wanted);
   }
 };
 

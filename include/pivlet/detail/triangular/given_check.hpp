@@ -69,8 +69,9 @@ class substitution_check {
 
   /// Whether the solver's solutions for the panel `b` are certified, where `wanted`. It tries the
   /// seal, the O(n^2) bound, and then the computed inverse up to `largest_proven_order`, or an
-  /// estimate above.
-  template <class B>
+  /// estimate above. Unless `IsSolved`, x only stands for the sizes of solutions, so it has no
+  /// residual to measure.
+  template <bool IsSolved = true, class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(B b, int width, mask wanted) {
     wanted = both(wanted, measure(b, width));
     mask pending =
@@ -86,7 +87,7 @@ class substitution_check {
         return seems_accurate(b, width, storage_losses);
     }
     if constexpr (!Context::is_unrolled) {
-      constexpr bool can_sharpen = has_seals<Context> && !Context::is_team;
+      constexpr bool can_sharpen = IsSolved && has_seals<Context> && !Context::is_team;
       const int most_tries = can_sharpen && is_pair() ? 2 : 1;
       PIVLET_ROLLED
       for (int tries = 0; tries < most_tries && any(context_, pending); ++tries) {
@@ -274,11 +275,11 @@ class substitution_check {
     auto weights = context.template column<R>();
     auto moved = context.template column<R>();
     auto halfway = context.template column<R>();
-    fill(context, moved.view(), 0);
     // Finite weights show that the triangles are finite, and x = 0 needs no other test.
     pending = both(pending, is_far_from_overflow(largest_entry(context, residuals.view())));
     mask certified = both(pending, is_zero(shrink_));
     pending = both(pending, !certified);
+    fill(context, moved.view(), 0);
     constexpr double limit =
         IsLastResort ? acceptance::largest_final_drift : acceptance::largest_drift;
     constexpr int most_passes = IsLastResort ? 6 : 3;
