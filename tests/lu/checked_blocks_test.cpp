@@ -68,6 +68,26 @@ TEST_CASE("a block certifies a regular system of any order by itself") {
   });
 }
 
+TEST_CASE(
+    "a block takes a few right-hand sides, and in place stores none until all are certified") {
+  for_each_block({33, roomy}, [](batch_case c) {
+    for (const int k : {2, 8}) {
+      CAPTURE(k);
+      std::vector<sample> samples = make_samples(c.type, c.how, {c.size.n, k}, 1);
+      const counted found(c, samples);
+      CHECK(find_fault(c.type, c.how, samples[0], found.answers[0]) == "");
+      CHECK_FALSE(found.needed_teams());
+
+      for (int i = 0; i < c.size.n; ++i) samples[0].b(i, 0) = 64 * c.type.smallest_normal();
+      const counted doubted(c, samples);
+      CHECK((doubted.needed_teams() || !simulator::is_active()));
+      batch_case in_place = c;
+      in_place.how.is_in_place = true;
+      CHECK(first_difference(counted(in_place, samples).answers, doubted.answers) == "");
+    }
+  });
+}
+
 TEST_CASE("blocks keep the status contract on hard matrices") {
   std::vector<int> orders{35, roomy};
   if (effort() > 1) orders.insert(orders.end(), {33, 64, 128});

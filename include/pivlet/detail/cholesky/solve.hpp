@@ -160,17 +160,17 @@ class checked_solver {
     const R lowest(most(2 * storage_traits<S>::smallest_normal, +real_traits<T>::smallest_safe));
     const R highest(storage_traits<S>::largest / 2);
     mask is_in_range(true);
-    for_each_rhs(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-      const R size = largest_of_rhs(
-          context_, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, rhs)); });
-      const R b_size = largest_of_rhs(
-          context_, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, rhs)); });
+    const auto take = [&](int rhs, R size, R b_size) PIVLET_INLINE_LAMBDA {
       const R unit = opaque(size * reciprocal_of_power(factor_.largest_scale));
       units_(rhs) = unit;
       const mask fits = both(both(is_smaller(lowest, size), is_smaller(size, highest)),
                              both(is_smaller(underflow, unit), is_far_from_overflow(unit)));
       is_in_range = both(is_in_range, either(fits, both(is_zero(b_size), is_zero(size))));
-    });
+    };
+    measure_each_rhs(
+        context_, width, take,
+        [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, rhs)); },
+        [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, rhs)); });
     return context_.all(is_in_range);
   }
 

@@ -35,25 +35,26 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto diagonal_at(const Context& context, const 
   return a.get(row_of(context, i), row_of(context, i));
 }
 
-/// Calls `visit(rhs)` for each column of a panel. A team's members take one each; elsewhere a panel
-/// has one column, and all take it.
-template <class Context, class Visit>
-PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_rhs([[maybe_unused]] const Context& context,
-                                                   [[maybe_unused]] int width, Visit visit) {
+/// Calls `take(rhs, sizes...)` for each column of a panel, with the largest of each `measure(i,
+/// rhs)` over all rows, or NaN if any is. In a team, only one member takes each column.
+template <class Context, class Take, class... Measure>
+PIVLET_HOST_DEVICE PIVLET_INLINE void measure_each_rhs(const Context& context,
+                                                       [[maybe_unused]] int width, Take take,
+                                                       Measure... measure) {
+  const auto in_column = [](auto of_entry, int rhs) PIVLET_INLINE_LAMBDA {
+    return [=](int i) PIVLET_INLINE_LAMBDA { return of_entry(i, rhs); };
+  };
   if constexpr (Context::is_team) {
-    context.for_each(0, width, visit);
+    if (Context::is_parallel && width == 1) {
+      return [&](auto... sizes) PIVLET_INLINE_LAMBDA {
+        if (context.is_leader()) take(0, sizes...);
+      }(largest_over_rows(context, in_column(measure, 0))...);
+    }
+    context.for_each(0, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
+      take(rhs, largest_in_turn(context, context.order(), in_column(measure, rhs))...);
+    });
   } else {
-    visit(0);
-  }
-}
-
-/// Inside `for_each_rhs`: the largest `measure(i)` over all rows, or NaN if any is.
-template <class Context, class Measure>
-PIVLET_HOST_DEVICE PIVLET_INLINE auto largest_of_rhs(const Context& context, Measure measure) {
-  if constexpr (Context::is_team) {
-    return largest_in_turn(context, context.order(), measure);
-  } else {
-    return largest_over_rows(context, measure);
+    take(0, largest_over_rows(context, in_column(measure, 0))...);
   }
 }
 

@@ -49,7 +49,7 @@ error launch_blocks(gpu where, const job_for<typename Algorithm::routine>& batch
   launch_shape shape{};
   if (error e = find_shape<Plan>(kernel, shape)) return e;
   grid_shape grid{0, warp_size * least(shape.warps, static_cast<int>(groups_of(warp_size, n))),
-                  Algorithm::shared_bytes(n, Plan::largest_order)};
+                  Algorithm::shared_bytes(n, Plan::largest_order, batch.shape.k)};
   if (grid.shared_bytes > assured_shared_bytes) {
     device_facts device;
     if (error e = device.read()) return e;

@@ -1,5 +1,5 @@
-// The GPU kernel that gives a block to each real system of order above 32 with one right-hand side.
-// docs/internals/architecture.md lists what its algorithm must have.
+// The GPU kernel that gives a block to each real system of order above 32 with a few right-hand
+// sides. docs/internals/architecture.md lists what its algorithm must have.
 #pragma once
 
 #include "pivlet/detail/call/dispatch.hpp"
@@ -14,15 +14,15 @@ struct block_kernel : kernel_defaults {
   using routine = typename Call::routine;
   static constexpr bool may_suit = Call::who == caller::gpu_batch &&
                                    is_real<typename Call::stored> &&
-                                   (Call::k == 1 || Call::k == dynamic_extent);
+                                   (Call::k <= Algorithm::most_rhs || Call::k == dynamic_extent);
   static constexpr size_range sizes =
       may_suit
           ? size_range{33, device::largest_order_in(Algorithm::tuning_table())}.within(Call::sizes)
           : size_range{};
 
-  static constexpr std::size_t shared_bytes(int order) {
+  static constexpr std::size_t shared_bytes(int order, int rhs_count) {
     return Algorithm::shared_bytes(
-        order, device::find_entry(Algorithm::tuning_table(), order).row.largest_order);
+        order, device::find_entry(Algorithm::tuning_table(), order).row.largest_order, rhs_count);
   }
 
   /// The orders whose shared memory fits on any card. None for a checked call, which needs the team
@@ -39,7 +39,8 @@ struct block_kernel : kernel_defaults {
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
   static bool accepts(const job_for<routine>& batch) {
-    return batch.shape.k == 1 && device::has_shared_bytes(shared_bytes(batch.shape.n));
+    return size_range{1, Algorithm::most_rhs}.holds(batch.shape.k) &&
+           device::has_shared_bytes(shared_bytes(batch.shape.n, batch.shape.k));
   }
 
   static error run(gpu where, const job_for<routine>& batch, workspace_request given) {

@@ -23,9 +23,16 @@ class block_solve {
   /// A checked solve has the same elimination, so it uses the unchecked table too.
   static constexpr const auto& tuning_table() { return device::solve_table<T, false>(); }
 
-  static constexpr std::size_t shared_bytes(int order, int capacity) {
+  /// Beyond this many right-hand sides, the teams' panels are faster.
+  static constexpr int most_rhs = Routine::is_checked ? 8 : 1;
+
+  /// All but the first column's solution wait in shared memory, since x may be b.
+  PIVLET_HOST_DEVICE static constexpr std::size_t shared_bytes(int order, int capacity,
+                                                               int rhs_count = 1) {
     const device::block_memory<T> memory{order};
-    return Routine::is_checked ? memory.bytes_with_factors(capacity) : memory.bytes();
+    if (!Routine::is_checked) return memory.bytes();
+    return memory.bytes_with_factors(capacity) +
+           sizeof(T) * static_cast<std::size_t>((rhs_count - 1) * order);
   }
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
@@ -39,10 +46,26 @@ class block_solve {
     };
     if constexpr (Routine::is_checked) {
       using solver = device::checked_block_solver<T, Kernel>;
-      solver system(*reinterpret_cast<typename solver::storage*>(shared), batch.shape.n);
-      if (!system.factor(input(a)) || !system.solve(input(a), input(b))) return false;
+      const int n = batch.shape.n;
+      solver system(*reinterpret_cast<typename solver::storage*>(shared), n);
+      if (!system.factor(input(a))) return false;
+      const array_view<T> waiting{
+          reinterpret_cast<T*>(shared) + shared_bytes(n, Kernel::capacity) / sizeof(T) - n, 1, n};
+      PIVLET_ROLLED
+      for (int rhs = batch.shape.k - 1;; --rhs) {
+        if (!system.solve(input(a), input(b).from(0, rhs))) return false;
+        if (rhs == 0) break;
+        system.store(waiting.from(0, rhs));
+      }
       if (device::doubt_marks<Routine>::is_parked(batch, index) && !system.is_plain()) return false;
-      system.store(batch.operands[x].template at<T>(index));
+      const strided_matrix<T> output = batch.operands[x].template at<T>(index);
+      system.store(output);
+      PIVLET_ROLLED
+      for (int rhs = 1; rhs < batch.shape.k; ++rhs) {
+        PIVLET_ROLLED
+        for (auto i = static_cast<int>(threadIdx.x); i < n; i += static_cast<int>(blockDim.x))
+          output(i, rhs) = waiting(i, rhs);
+      }
       return true;
     } else {
       using solver = device::block_solver<T, Kernel>;

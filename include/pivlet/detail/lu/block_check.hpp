@@ -48,13 +48,18 @@ class checked_block_solver {
       : shared_(shared), factors_(shared, order), order_(order) {}
 
   /// Returns whether `a` is finite, and far from overflow.
-  __device__ PIVLET_INLINE bool factor(strided_matrix<const T> a) const {
-    return factors_.compute(a);
+  __device__ PIVLET_INLINE bool factor(strided_matrix<const T> a) {
+    if (!factors_.compute(a)) return false;
+    factors_.recompute_addresses();
+    for_own_rows([&](int r) {
+      own_[r].scale = factors_.row_scale(origin(r));
+      own_[r].column_size = factors_.column_size(factors_.own_row(r));
+    });
+    return true;
   }
 
   /// Returns whether the solution is certified.
   __device__ PIVLET_INLINE bool solve(strided_matrix<const T> a, strided_matrix<const T> b) {
-    factors_.recompute_addresses();
     take_equations(b);
     if (solve_by_bound(a)) return true;
 
@@ -74,8 +79,9 @@ class checked_block_solver {
     }));
   }
 
-  /// `x` may be b.
-  __device__ PIVLET_INLINE void store(strided_matrix<T> x) const {
+  /// Each thread stores its own rows.
+  template <class Column>
+  __device__ PIVLET_INLINE void store(Column x) const {
     for_own_rows([&](int r) {
       if (factors_.has_row(r)) x(members::row(r)) = own_[r].unknowns.values[of_system];
     });
@@ -143,12 +149,10 @@ class checked_block_solver {
   }
 
   __device__ PIVLET_INLINE void take_equations(strided_matrix<const T> b) {
+    is_homogeneous_ = true;
     for_own_rows([&](int r) {
-      equation& own = own_[r];
-      own.scale = factors_.row_scale(origin(r));
-      own.column_size = factors_.column_size(factors_.own_row(r));
       const T entry = b(origin(r));
-      own.right_hand_sides = {{T{1}, entry * own.scale}};
+      own_[r].right_hand_sides = {{T{1}, entry * own_[r].scale}};
       is_homogeneous_ = both(is_homogeneous_, is_zero(entry));
     });
   }

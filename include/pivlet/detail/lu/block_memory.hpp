@@ -23,12 +23,12 @@ struct block_memory {
   PIVLET_HOST_DEVICE constexpr int pitch() const {
     return (order + phase_steps - 1) / phase_steps * phase_steps + phase_steps / 2;
   }
-  constexpr std::size_t bytes() const {
+  PIVLET_HOST_DEVICE constexpr std::size_t bytes() const {
     return results_bytes + sizeof(T) * static_cast<std::size_t>(order * pitch() + overrun);
   }
   /// The size with a `factor_storage`. Solves read the last row up to the capacity, and under half
   /// of that lies past the order.
-  constexpr std::size_t bytes_with_factors(int capacity) const {
+  PIVLET_HOST_DEVICE constexpr std::size_t bytes_with_factors(int capacity) const {
     return bytes() + exchange_bytes + static_cast<std::size_t>(capacity) +
            sizeof(T) * static_cast<std::size_t>(capacity / 2 - overrun);
   }

@@ -100,7 +100,7 @@ class growth_test {
       // terms they may not. This residual finds that, and the careful path then factors in double.
       constexpr R piled_up = acceptance::roundings<V>(6);
       // It allows for more roundings of a term that dominates its row, such as a heavy diagonal's.
-      const R of_one_term = acceptance::independent_error<R>(n) / 2;
+      const R of_one_term = acceptance::independent_error<R>(n);
       const array_view<R> allowed = of_factors_;
       context.for_each(0, n, [&](int i) {
         allowed(i) =

@@ -160,12 +160,11 @@ class refining_solver {
 
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE void take_rhs(B b, int width) {
-    for_each_rhs(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-      shrinks_(rhs) =
-          reciprocal_of_power(unit_of(largest_of_rhs(context_, [&](int i) PIVLET_INLINE_LAMBDA {
-            return larger_part(scaled_rhs(b, i, rhs));
-          })));
-    });
+    measure_each_rhs(
+        context_, width,
+        [&](int rhs, R size)
+            PIVLET_INLINE_LAMBDA { shrinks_(rhs) = reciprocal_of_power(unit_of(size)); },
+        [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return larger_part(scaled_rhs(b, i, rhs)); });
     context_.sync();
     context_.for_each_entry(context_.order(), width, [&](int i, int rhs) PIVLET_INLINE_LAMBDA {
       x_(i, rhs) = constant<V>(0);
@@ -191,12 +190,13 @@ class refining_solver {
                                                        R(+real_traits<T>::smallest_safe));
     const R lowest = larger_magnitude(underflow, R(2 * storage_traits<S>::smallest_normal));
     const R highest(least(storage_traits<S>::largest / 2, +acceptance::largest_solution<T>));
-    for_each_rhs(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-      const R size = largest_of_rhs(
-          context_, [&](int i) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, rhs)); });
-      shrinks_(rhs) = select(both(is_smaller(lowest, size), is_smaller(size, highest)),
-                             reciprocal_of_normal(size), constant<R>(0));
-    });
+    measure_each_rhs(
+        context_, width,
+        [&](int rhs, R size) PIVLET_INLINE_LAMBDA {
+          shrinks_(rhs) = select(both(is_smaller(lowest, size), is_smaller(size, highest)),
+                                 reciprocal_of_normal(size), constant<R>(0));
+        },
+        [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, rhs)); });
     context_.for_each(0, context_.order(),
                       [&](int i) PIVLET_INLINE_LAMBDA { weights_(i) = constant<R>(0); });
     context_.sync();

@@ -122,18 +122,18 @@ class substitution_check {
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask measure(B b, int width) {
     mask keeps_digits(true);
-    for_each_rhs(context_, width, [&](int rhs) PIVLET_INLINE_LAMBDA {
-      const R size = largest_of_rhs(
-          context_, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(solver_.x(i, rhs)); });
-      const auto b_size = largest_of_rhs(
-          context_, [&](int i) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, rhs)); });
+    const auto take = [&](int rhs, R size, auto b_size) PIVLET_INLINE_LAMBDA {
       const mask is_in_range = both(!is_smaller(size, R(T{storage_traits<S>::smallest_normal})),
                                     !is_smaller(R(T{storage_traits<S>::largest}), size));
       const R ceiling(T{0.25} / real_traits<T>::smallest_normal);
       const R shrink = reciprocal_of_normal(select(is_smaller(size, ceiling), size, ceiling));
       shrinks(rhs) = select(is_in_range, shrink, constant<R>(0));
       keeps_digits = both(keeps_digits, either(is_in_range, both(is_zero(b_size), is_zero(size))));
-    });
+    };
+    measure_each_rhs(
+        context_, width, take,
+        [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return larger_part(solver_.x(i, rhs)); },
+        [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return larger_part(b.get(i, rhs)); });
     keeps_digits = context_.all(keeps_digits);
     shrink_ = largest_in_turn(context_, width,
                               [&](int rhs) PIVLET_INLINE_LAMBDA { return shrinks(rhs); });
