@@ -202,7 +202,8 @@ pivlet_add_backend(gpu double SET wide GPU TYPE double INCLUDES ${shared_solves}
   PARTS "batches(solve | inverse, ${fused_forms})" "batches(inverse_vjp, strided)" ${static_parts})
 pivlet_add_backend(gpu complex_double SET wide GPU TYPE complex_double
   COPIES solve solve_positive_definite
-  PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | accuracy | fill | storage)"
+  PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | fill)"
+    "batches(${accepted}, strided | unchecked | accuracy | storage)"
     "batches(${accepted}, strided | unchecked, 4, 5)")
 
 pivlet_add_backend(gpu more_double SET everything GPU TYPE double INCLUDES ${shared_solves}

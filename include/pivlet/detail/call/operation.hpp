@@ -62,6 +62,10 @@ struct routine {
   using real = real_for<S>;
   static constexpr mode chosen_mode = Mode;
   static constexpr bool is_checked = Mode != mode::unchecked;
+  /// Whether lanes and subwarps can take its `option::of_measures`. A 16-bit result is measured
+  /// once it is rounded, which only a team does.
+  static constexpr bool has_measures =
+      is_checked && !is_narrow<S> && (Operation::options & option::of_measures) != 0;
   /// Measuring keeps an inverse, for which an operation with three squares has room already.
   static constexpr int squares_held = Mode == mode::measuring
                                           ? least(Operation::squares_held(Mode) + 1, 3)

@@ -20,6 +20,12 @@ inline constexpr int largest_order_in_lanes =
     : Routine::operation::is_gradient&& PIVLET_SIMD_BYTES > 32 ? 22
                                                                : 32;
 
+/// Whether the version with loops takes `option::of_measures`. Refining an inverse holds five
+/// matrices too.
+template <class Routine>
+inline constexpr bool measures_in_lanes =
+    Routine::has_measures && !(Routine::operation::solves_identity && PIVLET_SIMD_BYTES > 32);
+
 /// A `lane_context`'s access to `count` matrices, from `first` on.
 template <class Job, class P, bool CanMeasure>
 struct pack_access {
@@ -158,9 +164,7 @@ struct pack_access {
 template <class Routine, class Order, class Rows>
 class per_thread_program {
   using P = widest_pack<typename Routine::real>;
-  static constexpr bool can_measure = !Order::is_fixed && Routine::is_checked &&
-                                      !is_narrow<typename Routine::stored> &&
-                                      (Routine::operation::options & option::of_measures) != 0;
+  static constexpr bool can_measure = !Order::is_fixed && measures_in_lanes<Routine>;
   using access_type = pack_access<job_for<Routine>, P, can_measure>;
 
  public:

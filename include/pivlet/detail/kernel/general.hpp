@@ -42,17 +42,12 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE Answer run_on_stack(item_for<Routine> work
   return answer;
 }
 
-/// 16-bit results are measured once rounded, which only a team does.
-template <class Call>
-inline constexpr bool is_measured_in_small_kernels =
-    Call::routine::is_checked && !is_narrow<typename Call::stored>;
-
 /// A few lanes of a GPU's warp for each square matrix that is too large for one thread. It takes
 /// `orders` and the measuring options too, at any order.
 template <class Call>
 struct subwarp_kernel : kernel_defaults {
   static constexpr bool measures =
-      (Call::options & option::of_measures) != 0 && is_measured_in_small_kernels<Call>;
+      (Call::options & option::of_measures) != 0 && Call::routine::has_measures;
   using routine = std::conditional_t<
       measures, detail::routine<typename Call::operation, typename Call::stored, mode::measuring>,
       typename Call::routine>;
@@ -99,9 +94,9 @@ template <class Call>
 struct per_thread_kernel : kernel_defaults {
   using routine = typename Call::routine;
   static constexpr unsigned refused_options =
-      Call::who != caller::cpu_batch       ? kernel_defaults::refused_options
-      : is_measured_in_small_kernels<Call> ? 0
-                                           : option::of_measures;
+      Call::who != caller::cpu_batch     ? kernel_defaults::refused_options
+      : host::measures_in_lanes<routine> ? 0
+                                         : option::of_measures;
   static constexpr bool is_specialised =
       Call::has_static_size && (Call::options & kernel_defaults::refused_options) == 0 &&
       Call::sizes.largest <= largest_order_in_registers<typename Call::stored>;

@@ -84,7 +84,8 @@ class substitution_check {
     }
     if constexpr (Context::is_team) {
       if (pending && acceptance::is_large(context_))
-        return seems_accurate(b, width, storage_losses);
+        return is_accurate_by_estimate<IsLastResort>(context_, solver_, *this, b, width,
+                                                     storage_losses);
     }
     if constexpr (!Context::is_unrolled) {
       constexpr bool can_sharpen = IsSolved && has_seals<Context> && !Context::is_team;
@@ -112,7 +113,8 @@ class substitution_check {
       if (is_large) find_weights(width, false);
       if (proves<false>(true, known_error)) return true;
     }
-    if (is_large) return seems_accurate(b, width, known_error);
+    if (is_large)
+      return is_accurate_by_estimate<IsLastResort>(context_, solver_, *this, b, width, known_error);
     invert_once();
     return proves<true>(true, known_error);
   }
@@ -147,6 +149,11 @@ class substitution_check {
     context_.for_each(0, context_.order(), [&](int j) PIVLET_INLINE_LAMBDA {
       unknowns(j) = opaque(multiply_add(share_of(j, width), R(1 / headroom), floor()));
     });
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool is_pair() const {
+    return solver_.system.lower != diagonal_kind::absent &&
+           solver_.system.upper != diagonal_kind::absent;
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE T residual_error() const {
@@ -189,10 +196,6 @@ class substitution_check {
   PIVLET_HOST_DEVICE PIVLET_INLINE R floor() const { return floor_; }
 
  private:
-  PIVLET_HOST_DEVICE PIVLET_INLINE bool is_pair() const {
-    return solver_.system.lower != diagonal_kind::absent &&
-           solver_.system.upper != diagonal_kind::absent;
-  }
   /// The error of storing the factors. A single triangle has none: it is the matrix itself.
   PIVLET_HOST_DEVICE PIVLET_INLINE T storage_error() const {
     return is_pair() ? acceptance::storage_error<S>() : 0;
@@ -319,45 +322,6 @@ class substitution_check {
       pending = both(pending, !holds);
     }
     return certified;
-  }
-
-  /// The estimate above `largest_proven_order`. The correction M^-1 (b - L U x) measures the
-  /// substitution's error. Where that residual is precise, only the elimination's roundings are
-  /// left, and they are taken to be independent. `lu_factor` tests that, in lu/growth.hpp.
-  template <class B>
-  PIVLET_HOST_DEVICE bool seems_accurate(B b, int width, R known_error) {
-    using W = widened<V>;
-    constexpr bool is_wide = std::is_same_v<real_for<S>, double>;
-    using sum = std::conditional_t<IsLastResort, residual_sum<S>, plain_sum<W>>;
-    const int n = context_.order();
-    find_unknowns(width);
-    const bool are_independent = is_pair() && !is_narrow<S> && (!is_wide || IsLastResort);
-    const R per_weight = headroom * (are_independent ? acceptance::independent_error<real_for<S>>(n)
-                                                     : residual_error());
-    // `floor()` assumes that weights are multiplied by `residual_error()`, so rescale it.
-    const R floor_of_rows = floor() * (headroom * residual_error() / per_weight);
-    const R sensitivity =
-        estimate_substitution(context_, solver_.system, unknowns, floor_of_rows,
-                              are_independent ? weighing::independent : weighing::worst,
-                              R{acceptance::negligible_error} / per_weight,
-                              R{acceptance::largest_estimated_error} / per_weight);
-    const R unseen = multiply_add(sensitivity, per_weight, known_error);
-    if (!acceptance::seems_accurate(R{0}, unseen)) return false;
-
-    R correction = 0;
-    PIVLET_ROLLED
-    for (int rhs = 0; rhs < width; ++rhs) {
-      Context context = context_;
-      const array_view<W> residual = context.template column<W>();
-      find_factored_residual<sum>(context, solver_, b, rhs, residual);
-      const array_view<V> change = context.template column<V>();
-      context.for_each(0, n,
-                       [&](int i) { change(i) = convert<V>(residual(i) * double{shrinks(rhs)}); });
-      solver_.system.solve(context, change, 1);
-      correction = larger_magnitude(
-          correction, largest_over_rows(context, [&](int i) { return magnitude(change(i)); }));
-    }
-    return acceptance::seems_accurate(correction, unseen);
   }
 
   const Context& context_;

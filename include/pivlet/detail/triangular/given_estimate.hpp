@@ -1,5 +1,5 @@
 // Two O(n^2) measures of a solve with given triangles: its residual and, for teams, an estimate of
-// its sensitivity to the triangles' entries.
+// its sensitivity to the triangles' entries. Above order 32, the two decide whether it is accepted.
 #pragma once
 
 #include "pivlet/detail/base/accumulator.hpp"
@@ -150,6 +150,50 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE R estimate_substitution(Context context,
     keep_signs(context, signs);
   }
   return estimate;
+}
+
+/// The test of a `substitution_check` above `largest_proven_order`. The correction M^-1 (b - L U x)
+/// measures the substitution's error. Where that residual is precise, only the elimination's
+/// roundings are left, and they are taken to be independent. `lu_factor` tests that, in
+/// lu/growth.hpp.
+template <bool IsLastResort, class Context, class Solver, class Check, class B, class R>
+PIVLET_HOST_DEVICE bool is_accurate_by_estimate(const Context& context, Solver& solver,
+                                                Check& check, B b, int width, R known_error) {
+  using S = typename Context::stored;
+  using V = typename Context::value;
+  using W = widened<V>;
+  constexpr bool is_wide = std::is_same_v<real_for<S>, double>;
+  using sum = std::conditional_t<IsLastResort, residual_sum<S>, plain_sum<W>>;
+  const int n = context.order();
+  check.find_unknowns(width);
+  const bool are_independent = check.is_pair() && !is_narrow<S> && (!is_wide || IsLastResort);
+  const R per_weight =
+      Check::headroom *
+      (are_independent ? acceptance::independent_error<real_for<S>>(n) : check.residual_error());
+  // `floor()` assumes that weights are multiplied by `residual_error()`, so rescale it.
+  const R floor_of_rows = check.floor() * (Check::headroom * check.residual_error() / per_weight);
+  const R sensitivity =
+      estimate_substitution(context, solver.system, check.unknowns, floor_of_rows,
+                            are_independent ? weighing::independent : weighing::worst,
+                            R{acceptance::negligible_error} / per_weight,
+                            R{acceptance::largest_estimated_error} / per_weight);
+  const R unseen = multiply_add(sensitivity, per_weight, known_error);
+  if (!acceptance::seems_accurate(R{0}, unseen)) return false;
+
+  R correction = 0;
+  PIVLET_ROLLED
+  for (int rhs = 0; rhs < width; ++rhs) {
+    Context for_rhs = context;
+    const array_view<W> residual = for_rhs.template column<W>();
+    find_factored_residual<sum>(for_rhs, solver, b, rhs, residual);
+    const array_view<V> change = for_rhs.template column<V>();
+    for_rhs.for_each(
+        0, n, [&](int i) { change(i) = convert<V>(residual(i) * double{check.shrinks(rhs)}); });
+    solver.system.solve(for_rhs, change, 1);
+    correction = larger_magnitude(
+        correction, largest_over_rows(for_rhs, [&](int i) { return magnitude(change(i)); }));
+  }
+  return acceptance::seems_accurate(correction, unseen);
 }
 
 PIVLET_NAMESPACE_END

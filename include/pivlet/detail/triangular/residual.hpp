@@ -4,6 +4,7 @@
 
 #include "pivlet/detail/base/accumulator.hpp"
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/exponent.hpp"
 #include "pivlet/detail/base/local_matrix.hpp"
 #include "pivlet/detail/call/settings.hpp"
 #include "pivlet/detail/context/context.hpp"
