@@ -142,9 +142,9 @@ class scaled_factor {
     return opaque(each) * constant<R>(context.order());
   }
 
-  /// The same, with a margin that keeps out what is definite only through the input's own errors.
+  /// The same, with the margin.
   PIVLET_HOST_DEVICE PIVLET_INLINE R uncertainty(const Context& context) const {
-    return flushed(context) + R(acceptance::roundings<R>(512));
+    return flushed(context) + R(acceptance::definite_margin<R>);
   }
 
   /// A square root errs by more than a division does.
@@ -218,9 +218,8 @@ class scaled_factor {
             acceptance::is_accurate(2 * bound.determinant_error, drift, R{1}));
   }
 
-  /// The estimate above `largest_proven_order`. The factor is taken to be that of a matrix within
-  /// n + 1 roundings of H's norm, and H's smallest eigenvalue must be far above that. Inverse
-  /// iteration estimates that eigenvalue, and a residual in H confirms the last solve.
+  /// The estimate above `largest_proven_order`. Inverse iteration estimates H's smallest
+  /// eigenvalue, and a residual in H confirms the last solve.
   PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE bool seems_definite(Context context, int position,
                                                             bool adds_up_errors) {
     const int n = context.order();
@@ -228,8 +227,7 @@ class scaled_factor {
     const array_view<V> z = context.template column<V>();
     inverse_size = estimate_inverse(context, 2, nullptr, p, z);
     const R norm = norm_ + (adds_up_errors ? static_cast<R>(n) / 2 : 0);
-    drift = inverse_size *
-            multiply_add(acceptance::roundings<R>(4 * n + 4), norm, uncertainty(context));
+    drift = acceptance::estimated_definite_drift(n, norm, inverse_size, uncertainty(context));
     if (!acceptance::is_nonsingular(drift)) return false;
 
     const auto a = context.hermitian(position);

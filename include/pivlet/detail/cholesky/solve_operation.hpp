@@ -7,7 +7,9 @@
 #include "pivlet/detail/cholesky/fused_solve.hpp"
 #include "pivlet/detail/cholesky/shared_factor.hpp"
 #include "pivlet/detail/cholesky/solve.hpp"
+#include "pivlet/detail/kernel/block.hpp"
 #include "pivlet/detail/kernel/general.hpp"
+#include "pivlet/detail/lu/block_algorithm.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
@@ -19,9 +21,9 @@ struct solve_positive_definite_operation : positive_definite_defaults {
       positive_definite_defaults::options | option::backward_error | option::refine;
 
   template <class Call>
-  using kernels =
-      general_kernels<Call, many_vectors_for<Call, cholesky::shared_factor<false>>,
-                      fused_kernel<Call, cholesky::fused_solve<typename Call::routine>>>;
+  using kernels = general_kernels<Call, many_vectors_for<Call, cholesky::shared_factor<false>>,
+                                  fused_kernel<Call, cholesky::fused_solve<typename Call::routine>>,
+                                  block_kernel<Call, lu::block_solve<typename Call::routine>>>;
 
   template <class S>
   PIVLET_HOST_DEVICE static constexpr scratch_size recovery_scratch(scratch_shapes shapes) {

@@ -1,4 +1,5 @@
-// The solve above order 32 on the GPU, with a block for each system.
+// The general and the positive definite solve above order 32 on the GPU, with a block for each
+// system.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
@@ -16,6 +17,7 @@ template <class Routine>
 class block_solve {
   using T = typename Routine::real;
   enum { a, b, x };
+  static constexpr bool is_definite = Routine::operands::has_symmetric;
 
  public:
   using routine = Routine;
@@ -44,16 +46,25 @@ class block_solve {
     const auto input = [&](int position) PIVLET_INLINE_LAMBDA {
       return batch.operands[position].template at<const T>(index);
     };
+    const auto matrix_a = [&]() PIVLET_INLINE_LAMBDA {
+      if constexpr (is_definite) {
+        return hermitian_matrix<T>{
+            {input(a), batch.shape.n, batch.options.is_upper(), batch.options.has(option::packed)},
+            batch.damping_at(index)};
+      } else {
+        return input(a);
+      }
+    };
     if constexpr (Routine::is_checked) {
-      using solver = device::checked_block_solver<T, Kernel>;
+      using solver = device::checked_block_solver<T, Kernel, is_definite>;
       const int n = batch.shape.n;
       solver system(*reinterpret_cast<typename solver::storage*>(shared), n);
-      if (!system.factor(input(a))) return false;
+      if (!system.factor(matrix_a())) return false;
       const array_view<T> waiting{
           reinterpret_cast<T*>(shared) + shared_bytes(n, Kernel::capacity) / sizeof(T) - n, 1, n};
       PIVLET_ROLLED
       for (int rhs = batch.shape.k - 1;; --rhs) {
-        if (!system.solve(input(a), input(b).from(0, rhs))) return false;
+        if (!system.solve(matrix_a(), input(b).from(0, rhs))) return false;
         if (rhs == 0) break;
         system.store(waiting.from(0, rhs));
       }
@@ -68,14 +79,14 @@ class block_solve {
       }
       return true;
     } else {
-      using solver = device::block_solver<T, Kernel>;
+      using solver = device::block_solver<T, Kernel, false, is_definite>;
       auto& results = *reinterpret_cast<typename solver::storage*>(shared);
       constexpr int row_prefix = device::block_memory<T>::row_prefix;
       T* matrix = reinterpret_cast<T*>(&results + 1) - row_prefix;
 
       const int n = batch.shape.n;
       const int pitch = device::block_memory<T>{n}.pitch();
-      device::start_matrix<Kernel::capacity>(matrix, pitch, n, n, input(a));
+      device::start_matrix<Kernel::capacity>(matrix, pitch, n, 0, matrix_a());
       const strided_matrix<const T> rhs = input(b);
       PIVLET_ROLLED
       for (auto i = static_cast<int>(threadIdx.x); i < n; i += static_cast<int>(blockDim.x))

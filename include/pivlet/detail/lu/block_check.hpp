@@ -12,6 +12,7 @@
 #include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/base/verdict.hpp"
+#include "pivlet/detail/cholesky/block_scaling.hpp"
 #include "pivlet/detail/gpu/parked_rhs.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
@@ -22,9 +23,11 @@
 PIVLET_NAMESPACE_BEGIN(detail::device)
 
 /// The whole block calls everything here.
-template <class T, class Kernel>
+template <class T, class Kernel, bool IsDefinite>
 class checked_block_solver {
-  using factors = scaled_block_factors<T, Kernel>;
+  using factors = std::conditional_t<IsDefinite, definite_block_factors<T, Kernel>,
+                                     scaled_block_factors<T, Kernel>>;
+  using matrix = typename factors::matrix;
   using members = block_members<Kernel>;
   using pair = typename factors::pair;
   using own_pairs = typename factors::own_pairs;
@@ -47,8 +50,8 @@ class checked_block_solver {
   __device__ PIVLET_INLINE checked_block_solver(storage& shared, int order)
       : shared_(shared), factors_(shared, order), order_(order) {}
 
-  /// Returns whether `a` is finite, and far from overflow.
-  __device__ PIVLET_INLINE bool factor(strided_matrix<const T> a) {
+  /// Returns whether the factors are usable.
+  __device__ PIVLET_INLINE bool factor(const matrix& a) {
     if (!factors_.compute(a)) return false;
     factors_.recompute_addresses();
     for_own_rows([&](int r) {
@@ -59,11 +62,16 @@ class checked_block_solver {
   }
 
   /// Returns whether the solution is certified.
-  __device__ PIVLET_INLINE bool solve(strided_matrix<const T> a, strided_matrix<const T> b) {
+  __device__ PIVLET_INLINE bool solve(const matrix& a, strided_matrix<const T> b) {
     take_equations(b);
     if (solve_by_bound(a)) return true;
 
     estimate_inverse();
+    if constexpr (IsDefinite) {
+      const T inverse_norm = largest<true>(
+          [&](int r) { return own_[r].unknowns.values[of_probe] * own_[r].column_size; });
+      if (!factors_.seems_definite(inverse_norm)) return false;
+    }
     verdict found = verdict::undecided;
     PIVLET_ROLLED
     for (int round = 0; round < most_corrections && found == verdict::undecided; ++round)
@@ -128,7 +136,7 @@ class checked_block_solver {
   __device__ PIVLET_INLINE T largest(Entry entry) const {
     T found = 0;
     for_own_rows([&](int r) { found = larger_magnitude(found, entry(r)); });
-    return members::template largest_magnitude<RoundsUp>(shared_, found);
+    return factors_.template largest_magnitude<RoundsUp>(found);
   }
 
   /// At least the sum of `entry(r)` over the matrix's rows, or a NaN.
@@ -136,8 +144,7 @@ class checked_block_solver {
   __device__ PIVLET_INLINE T bound_sum(Entry entry) const {
     T sum = 0;
     for_own_rows([&](int r) { sum += factors_.has_row(r) ? entry(r) : T{0}; });
-    return Kernel::warps *
-           members::template largest_magnitude<true>(shared_, subwarp<warp_size>::sum(sum));
+    return Kernel::warps * factors_.template largest_magnitude<true>(subwarp<warp_size>::sum(sum));
   }
 
   /// Floats are summed in double.
@@ -180,18 +187,16 @@ class checked_block_solver {
     inverse_size_ = largest<true>([&](int r) { return columns[r].values[of_probe]; });
   }
 
-  /// Bounds |E| z. No multiplier exceeds 1, so each row of |L| D |U| z is at most D |U| z's sum.
+  /// Bounds |E| z.
   __device__ PIVLET_INLINE T bound_drift() const {
     return bound_sum([&](int r) {
-      const int k = factors_.own_row(r);
-      // In each row of |U| z, the diagonal's term is at least half.
-      const T growth = 2 * magnitude(factors_.row(k)[k]) * own_[r].unknowns.values[of_probe];
-      return multiply_add(acceptance::elimination_error<T>(k), growth, underflow(r));
+      return multiply_add(factors_.drift_weight(factors_.own_row(r), own_[r].column_size),
+                          own_[r].unknowns.values[of_probe], underflow(r));
     });
   }
 
   /// Tries the O(n^2) bound. A badly scaled system often needs one correction to pass it.
-  __device__ PIVLET_INLINE bool solve_by_bound(strided_matrix<const T> a) {
+  __device__ PIVLET_INLINE bool solve_by_bound(const matrix& a) {
     own_pairs columns;
     restart(columns);
     PIVLET_ROLLED
@@ -222,7 +227,7 @@ class checked_block_solver {
 
   /// One step of iterative refinement, judged by estimates. A certified x takes the correction only
   /// if `can_trust_corrections`.
-  __device__ PIVLET_INLINE verdict judge_and_correct(strided_matrix<const T> a) {
+  __device__ PIVLET_INLINE verdict judge_and_correct(const matrix& a) {
     const T over_size = reciprocal_of_solution_size();
     residual_row rows[std::size_t{own_rows}];
     find_residuals(a, rows);
@@ -313,7 +318,7 @@ class checked_block_solver {
 
   /// Reads A again, 32 columns at a time, over the factors' first 32 columns, which wait in
   /// registers. A second matrix in shared memory would halve the resident warps.
-  __device__ PIVLET_INLINE void find_residuals(strided_matrix<const T> a, residual_row* rows) {
+  __device__ PIVLET_INLINE void find_residuals(const matrix& a, residual_row* rows) {
     T waiting[std::size_t{own_rows}][std::size_t{warp_size}];
     for_own_rows([&](int r) {
       read_pieces<warp_size>(factors_.row(factors_.own_row(r)), waiting[r]);

@@ -45,6 +45,11 @@ class block_factors {
   __device__ PIVLET_INLINE bool has_row(int r) const { return members::row(r) < order_; }
   __device__ PIVLET_INLINE int own_row(int r) const { return least(members::row(r), order_ - 1); }
 
+  template <bool RoundsUp>
+  __device__ PIVLET_INLINE T largest_magnitude(T value) const {
+    return members::template largest_magnitude<RoundsUp>(shared_, value);
+  }
+
   /// Makes the compiler recompute addresses. It would otherwise hold them between solves, and
   /// spill.
   __device__ PIVLET_INLINE void recompute_addresses() {
@@ -53,20 +58,22 @@ class block_factors {
   }
 
   /// Starts copying columns of `a`, from `first` on, to the start of each row in shared memory.
-  template <int MostColumns>
-  __device__ PIVLET_INLINE void start_loading(strided_matrix<const T> a, int first) const {
-    start_matrix<MostColumns>(matrix_, pitch_, order_, order_ - first, a.from(0, first));
+  template <int MostColumns, class Matrix>
+  __device__ PIVLET_INLINE void start_loading(const Matrix& a, int first) const {
+    start_matrix<MostColumns>(matrix_, pitch_, order_, first, a);
   }
 
   /// Factors the rows in place, as P A = L U. They must be padded with zeros to whole chunks. Row
   /// `origins[k]` of A becomes row k. Starts and ends with a `sync`.
+  template <bool IsDefinite>
   __device__ PIVLET_INLINE void factor() const {
 #pragma unroll
     for (int r = 0; r < own_rows; ++r)
       shared_.origins[members::row(r)] = static_cast<std::uint8_t>(members::row(r));
     members::sync();
-    block_solver<T, Kernel, true>(shared_, matrix_, order_).triangulate();
+    block_solver<T, Kernel, true, IsDefinite>(shared_, matrix_, order_).triangulate();
     members::sync();
+    if (IsDefinite) return;
 
     const T* origins[std::size_t{own_rows}];
 #pragma unroll
@@ -89,6 +96,11 @@ class block_factors {
   __device__ PIVLET_INLINE pair& row_prefix(int i) const {
     return *reinterpret_cast<pair*>(row(i) + block_memory<T>::row_prefix);
   }
+
+  /// A power of two, for row `i` of A. This and the next last only until the first solve.
+  __device__ PIVLET_INLINE T& row_scale(int i) const { return row_prefix(i).values[1]; }
+  /// About the largest magnitude in a column, once the rows are scaled.
+  __device__ PIVLET_INLINE T& column_size(int j) const { return row_prefix(j).values[0]; }
 
   /// Solves with L U, in place.
   __device__ PIVLET_INLINE void solve(own_pairs& values) const {

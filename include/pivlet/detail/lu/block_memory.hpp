@@ -38,6 +38,7 @@ PIVLET_NAMESPACE_END
 
 #if defined(__CUDACC__)
 
+#include "pivlet/detail/base/hermitian_matrix.hpp"
 #include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
@@ -136,15 +137,47 @@ __device__ PIVLET_INLINE void start_rows(T* matrix, int pitch, int rows, int col
   }
 }
 
-/// The whole block starts copying `a`, up to `MostColumns` of it, into rows `pitch` apart.
+/// The whole block starts copying up to `MostColumns` of `a`, from column `first`, into rows
+/// `pitch` apart.
 template <int MostColumns, class T>
-__device__ PIVLET_INLINE void start_matrix(T* matrix, int pitch, int rows, int columns,
+__device__ PIVLET_INLINE void start_matrix(T* matrix, int pitch, int order, int first,
                                            strided_matrix<const T> a) {
+  const T* source = a.from(0, first).data;
   if (a.column_stride == 1) {
-    start_rows<MostColumns, warp_size>(matrix, pitch, rows, columns, a.data, a.row_stride, 1);
+    start_rows<MostColumns, warp_size>(matrix, pitch, order, order - first, source, a.row_stride,
+                                       1);
   } else {
     // Eight rows are in different banks, and in a column-major matrix they fill whole sectors.
-    start_rows<MostColumns, 4>(matrix, pitch, rows, columns, a.data, a.row_stride, a.column_stride);
+    start_rows<MostColumns, 4>(matrix, pitch, order, order - first, source, a.row_stride,
+                               a.column_stride);
+  }
+}
+
+/// The same from one triangle. Entry (k, m) goes to both its places, and neighbours in memory
+/// differ in m.
+template <int MostColumns, class T>
+__device__ PIVLET_INLINE void start_matrix(T* matrix, int pitch, int order, int first,
+                                           const hermitian_matrix<T>& a) {
+  const bool by_rows = a.stored.runs_along_rows();
+  const auto at = [&](int k, int m) { return by_rows ? &a.stored(k, m) : &a.stored(m, k); };
+  const auto is_wanted = [&](int j) {
+    return MostColumns > warp_size || static_cast<unsigned>(j - first) < MostColumns;
+  };
+  PIVLET_ROLLED
+  for (auto m = static_cast<int>(threadIdx.x); m < order; m += static_cast<int>(blockDim.x)) {
+    const int band = m - lane_in_warp();
+    int k = most(by_rows ? band : 0, is_wanted(m) ? 0 : first);
+    const int end = least(by_rows ? order : m, is_wanted(m) ? order : first + MostColumns);
+    const T* source = at(k, m);
+    std::int64_t step = at(k + 1, m) - source;
+    const std::int64_t change = at(k + 2, m) - at(k + 1, m) - step;  // Only if it is packed.
+#pragma unroll 4
+    for (; k < end; ++k, source += step, step += change) {
+      const bool is_stored = !by_rows || k > m;
+      if (is_stored && is_wanted(m)) ptx::start_copy(matrix + k * pitch + m - first, source);
+      if (is_stored && is_wanted(k)) ptx::start_copy(matrix + m * pitch + k - first, source);
+    }
+    if (is_wanted(m)) matrix[m * pitch + m - first] = a.get(m, m);
   }
 }
 

@@ -12,6 +12,7 @@
 #include "pivlet/detail/gpu/subwarp.hpp"
 #include "pivlet/detail/lu/block_factors.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
+#include "pivlet/detail/triangular/acceptance.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::device)
 
@@ -21,29 +22,27 @@ class scaled_block_factors : public block_factors<T, Kernel> {
   static constexpr int chunk = block_memory<T>::phase_steps;
   static constexpr int own_rows = Kernel::rows_per_lane;
 
-  /// The two values in a row's prefix, until the first solve overwrites them.
-  enum : int { of_column, of_row };
-
  public:
   using block_factors<T, Kernel>::block_factors;
+  using matrix = strided_matrix<const T>;
 
   /// Scales the rows and factors them. Returns whether `a` is finite, and far from overflow.
-  __device__ PIVLET_INLINE bool compute(strided_matrix<const T> a) const {
+  __device__ PIVLET_INLINE bool compute(matrix a) const {
     this->template start_loading<Kernel::capacity>(a, 0);
     ptx::finish_copies();
     members::sync();
     if (!members::all(scale_rows())) return false;
     members::sync();
     measure_columns();
-    this->factor();
+    this->template factor<false>();
     return true;
   }
 
-  /// A power of two, for row `i` of A. This and the next last only until the first solve.
-  __device__ PIVLET_INLINE T row_scale(int i) const { return this->row_prefix(i).values[of_row]; }
-  /// The largest magnitude in a column, once the rows are scaled.
-  __device__ PIVLET_INLINE T column_size(int j) const {
-    return this->row_prefix(j).values[of_column];
+  /// Row `k`'s share of a bound on |E| z, over z's entry `k`. No multiplier exceeds 1, so each row
+  /// of |L| D |U| z is at most D |U| z's sum. In each row of |U| z, the diagonal's term is at least
+  /// half.
+  __device__ PIVLET_INLINE T drift_weight(int k, T /*column_size*/) const {
+    return acceptance::elimination_error<T>(k) * (2 * magnitude(this->row(k)[k]));
   }
 
  private:
@@ -67,7 +66,7 @@ class scaled_block_factors : public block_factors<T, Kernel> {
         for (int j = 0; j < chunk; ++j) entries[j] *= scale;
         write_pieces<chunk>(row + start, entries);
       });
-      this->row_prefix(members::row(r)).values[of_row] = scale;
+      this->row_scale(members::row(r)) = scale;
     }
     return is_in_range;
   }
@@ -105,7 +104,7 @@ class scaled_block_factors : public block_factors<T, Kernel> {
     members::sync();  // Threads past the order have been reading the row prefixes.
 #pragma unroll
     for (int r = 0; r < own_rows; ++r) {
-      if (this->has_row(r)) this->row_prefix(members::row(r)).values[of_column] = sizes[r];
+      if (this->has_row(r)) this->column_size(members::row(r)) = sizes[r];
     }
   }
 };

@@ -8,6 +8,9 @@
 //
 // If `KeepsFactors`, there is no b. The pivot row then goes through the `exchange` buffer, and each
 // row of L and U overwrites the row of A that it came from, its origin.
+//
+// If `IsDefinite`, the pivot rows come in order. Kept factors then depend on the upper triangle
+// alone, as L D L^T does, since a multiplier is read from the pivot row too.
 #pragma once
 
 #if defined(__CUDACC__)
@@ -17,6 +20,7 @@
 #include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/base/scalar.hpp"
 #include "pivlet/detail/call/shapes.hpp"
+#include "pivlet/detail/cholesky/positive.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
 #include "pivlet/detail/lu/pivot_keys.hpp"
@@ -24,7 +28,7 @@
 PIVLET_NAMESPACE_BEGIN(detail::device)
 
 /// The block has a warp for each 32 rows, up to `Kernel::warps`.
-template <class T, class Kernel, bool KeepsFactors = false>
+template <class T, class Kernel, bool KeepsFactors, bool IsDefinite>
 class block_solver {
   static constexpr int wide = widest_piece<T>;
   static constexpr int phase_steps = block_memory<T>::phase_steps;
@@ -56,7 +60,7 @@ class block_solver {
   __device__ PIVLET_INLINE void triangulate() { triangulate_from<most_bands>(); }
 
   /// For the first warp. Sets `x[band]` to unknown `32 band + lane`, and returns whether every
-  /// pivot was nonzero.
+  /// pivot was nonzero, or positive if `IsDefinite`.
   __device__ PIVLET_INLINE bool substitute_back(T (&x)[std::size_t{most_bands}]) const {
     const int lane = lane_in_warp();
     const T* upper[std::size_t{most_bands}];  // Indexed by column.
@@ -72,7 +76,7 @@ class block_solver {
       const int first = band * warp_size;
       if (first >= order_) continue;
       const T pivot = upper[band][least(first + lane, order_ - 1)];
-      usable = both(usable, !is_zero(pivot));
+      usable = both(usable, IsDefinite ? cholesky::is_positive(pivot) : !is_zero(pivot));
       const divisor<T> by_pivot(pivot);
 #pragma unroll 4
       for (int k = least(order_ - first, warp_size) - 1; k >= 0; --k) {
@@ -209,8 +213,9 @@ class block_solver {
 #pragma unroll
     for (int r = 0; r < rows_for<Bands>; ++r) {
       // Only an unchecked solve must prefer a subnormal pivot to zero: the checks refuse both.
-      own_keys[r] = KeepsFactors ? keys::of(rows.entries[r][0], rows.tags[r])
-                                 : keys::of_any_size(rows.entries[r][0], rows.tags[r]);
+      own_keys[r] = IsDefinite     ? rows.tags[r]
+                    : KeepsFactors ? keys::of(rows.entries[r][0], rows.tags[r])
+                                   : keys::of_any_size(rows.entries[r][0], rows.tags[r]);
       best = most(best, own_keys[r]);
     }
     best = largest<warps_for<Bands>>(best);
@@ -231,7 +236,11 @@ class block_solver {
     if constexpr (KeepsFactors) {
       const T factor = reciprocal_of_normal(pivot_row[0]);
 #pragma unroll
-      for (int r = 0; r < rows_for<Bands>; ++r) multipliers[r] = rows.entries[r][0] * factor;
+      for (int r = 0; r < rows_for<Bands>; ++r) {
+        const int place =
+            keys::is_open(rows.tags[r]) ? keys::row_of(rows.tags[r]) - (order_ - left) : 0;
+        multipliers[r] = (IsDefinite ? next_row_[place] : rows.entries[r][0]) * factor;
+      }
     } else {
       const T pivot_rhs = next_row_[row_prefix];
       const divisor<T> by_pivot(pivot_row[0]);
@@ -265,6 +274,8 @@ class block_solver {
   /// are kept, each goes to its origin instead, and `origins` lists them without gaps.
   template <int Bands>
   __device__ PIVLET_INLINE void compact_open_rows(const open_rows<Bands>& rows) {
+    static_assert(!IsDefinite || rows_for<Bands> == 1 || warps_for<Bands> == 1,
+                  "the rows must stay in order");
     unsigned open_lanes[std::size_t{rows_for<Bands>}];
     int count = 0;
 #pragma unroll

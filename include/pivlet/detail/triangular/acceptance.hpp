@@ -155,6 +155,19 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> seems_accurate(R correction, R unsee
   return is_smaller(correction + unseen, constant<R>(largest_estimated_error));
 }
 
+/// Added to a positive definite matrix's errors at a unit diagonal. It keeps out what is definite
+/// only through the input's own errors.
+template <class R>
+inline constexpr scalar_of<R> definite_margin = roundings<R>(512);
+
+/// The drift of a large Cholesky factor, which is taken to be that of a matrix within n + 1
+/// roundings of H's norm. `inverse_norm` is an estimate.
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE R estimated_definite_drift(int order, R norm, R inverse_norm,
+                                                            R uncertainty) {
+  return inverse_norm * multiply_add(roundings<R>(4 * order + 4), norm, uncertainty);
+}
+
 /// Whether a correction may be added to a solution that has been accepted. Where the row-scaled
 /// inverse is larger, the solve for it can magnify one row's rounding far beyond x's sensitivity.
 template <class R>
