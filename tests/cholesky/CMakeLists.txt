@@ -9,8 +9,12 @@ else()
   pivlet_skip_test(cholesky_acceptance_tests "it needs libtmglib")
 endif()
 pivlet_add_objects(cholesky_calls calls_test.cpp)
+if(PIVLET_HAS_CUDA)
+  pivlet_add_objects(cholesky_blocks blocks_test.cpp LIBRARIES pivlet_simulator_probe)
+endif()
 
 pivlet_add_on_both(cholesky LIBRARIES cholesky_hard cholesky_forms CPU cholesky_calls
+  GPU cholesky_blocks
   ENVIRONMENT ${small_card})
 pivlet_add_misuse_test(cholesky_compile_errors misuse_cases.cpp SET wide)
 

@@ -225,5 +225,26 @@ TEST_CASE("the condition estimate is that of a unit diagonal, and refining gives
   });
 }
 
+TEST_CASE("a residual that underflows does not pass for convergence") {
+  for_each_setting({4}, 1, [](const setting& at) {
+    const request how(operation::solve_positive_definite, with::refine);
+    if (at.type.real_type().roundoff() != float_type.roundoff() || at.where.find(how) == nullptr)
+      return;
+    generator random(4);
+    std::vector<item> items;
+    for (int k = 0; k < (at.where.is_gpu() ? 4 : 200); ++k) {
+      const dense j = gaussian(at.type, at.n - 1, at.n, random);
+      const dense a = hermitian(at.type, adjoint(j) * j + number(1e-3L) * numerics::identity(at.n));
+      items.push_back(
+          {a, at.type.rounded(number(0x1p-98L) * a * gaussian(at.type, at.n, at.columns, random))});
+    }
+    const auto answers = run(at.where, how, items);
+    for (std::size_t k = 0; k < items.size(); ++k) {
+      CHECK(answers[k].status == status::ok);
+      CHECK(error_of(how.op, items[k], answers[k].values) < 4 * at.type.roundoff());
+    }
+  });
+}
+
 }  // namespace
 }  // namespace pivlet_test::cholesky

@@ -114,6 +114,21 @@ TEST_CASE("scaling the equations does not change the condition estimate of a sol
   }
 }
 
+TEST_CASE("the condition estimate is the same for equations in the largest units") {
+  for (const operation op : {operation::solve, operation::lu_factor, operation::slogdet}) {
+    const request how(op, with::condition);
+    for (const backend& where : without_narrow_types(batch_backends_for(how))) {
+      INFO(describe(where, how, {2}));
+      item plain{dense(2, 2, 1), dense(2, 1, 1)};
+      plain.a(1, 1) += 0x1p-10L;
+      const number unit = std::ldexp(1.0L, where.type->max_exponent - 6);
+      const auto answers =
+          run(where, how, std::vector{plain, item{unit * plain.a, unit * plain.b}});
+      CHECK(std::abs(std::log2(answers[1].condition / answers[0].condition)) <= 1);
+    }
+  }
+}
+
 TEST_CASE("a condition limit demotes the results above it, and promotes none") {
   for (request how : operations_of("lu", with::limit)) {
     for (const backend& where : without_narrow_types(backends_for(how))) {
@@ -158,6 +173,34 @@ long double backward_error(const dense& a, const dense& x, const dense& b) {
     }
   }
   return worst;
+}
+
+TEST_CASE("a refined result's reports are of what was stored, whatever its neighbours") {
+  for (const operation op : {operation::solve, operation::inverse}) {
+    request how(op,
+                with::refine | with::limit | with::fill | with::condition | with::backward_error);
+    how.limit = 1e30;
+    for (const backend& where : without_narrow_types(batch_backends_for(how))) {
+      constexpr int n = 5;
+      INFO(describe(where, how, {n}));
+      generator random(n);
+      std::vector<item> items;
+      for (int k = 0; k < (where.is_gpu() ? 8 : 200); ++k) {
+        dense a = gaussian(*where.type, n, n, random);
+        for (int j = 0; j < n && k % 2 == 0; ++j)
+          a(0, j) = a(1, j) + a(0, j) * (3e4L * where.type->roundoff());
+        items.push_back({where.type->rounded(a), gaussian(*where.type, n, 1, random)});
+      }
+      const std::vector<answer> together = run(where, how, items);
+      for (std::size_t k = 0; k < items.size(); ++k) {
+        CHECK(run_one(where, how, items[k]).condition == together[k].condition);
+        if (together[k].status != status::ok) continue;
+        const long double expected = backward_error(
+            items[k].a, together[k].values, takes_rhs(op) ? items[k].b : numerics::identity(n));
+        CHECK(std::abs(together[k].backward_error - expected) <= 1e-5L * expected + 0x1p-61L);
+      }
+    }
+  }
 }
 
 TEST_CASE("the backward error is that of the stored result") {

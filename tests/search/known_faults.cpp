@@ -213,6 +213,16 @@ known_fault underflowing_inverse() {
                      {huge, huge / 3, 0, 1}, {1.0 / 3, 0x1p-25 / 3, -0x1p-97 / 3, 11.0 / 3});
 }
 
+known_fault underflowing_quotient(int n, bool is_coupled) {
+  known_fault made{{number(1e30F) * numerics::identity(n), dense(n, 1)}, dense(n, 1)};
+  made.a(0, n - 1) = is_coupled ? 1e34F : 0;
+  made.b(0, 0) = is_coupled ? 2e-4F : 1.3e-8F;
+  made.b(n - 1, 0) = 1e-8F;
+  made.right(0, 0) = is_coupled ? 1e-34 : 1.3e-38;
+  made.right(n - 1, 0) = 1e-38;
+  return made;
+}
+
 known_fault subnormal_half_factor() {
   constexpr float step = 0x1p-24F;
   return from_floats({1.337890625F, 85 * step, 85 * step, 4 * step}, {0.77490234375F, 50 * step},

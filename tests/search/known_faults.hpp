@@ -29,6 +29,8 @@ known_fault underflowing_definite();
 known_fault underflowing_inverse();
 /// In __half, its factor has subnormal entries.
 known_fault subnormal_half_factor();
+/// Upper triangular, with pivots so large that the last unknown is subnormal. It feeds the first.
+known_fault underflowing_quotient(int n, bool is_coupled);
 
 /// The identity with a last row of `entry`s, and if `is_arrow` such a column, that meet in
 /// `corner`. The solution is nearly all `x`, and the long sum's roundings all point one way.

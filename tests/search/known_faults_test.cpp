@@ -137,6 +137,16 @@ TEST_CASE("an entry of the inverse that underflows makes no wrong answer ok") {
     check({underflowing_inverse()}, calls, {4, 12, 32, 40}, &float_type);
 }
 
+TEST_CASE("a quotient that underflows under a large pivot makes no wrong answer ok") {
+  for (const int n : {2, 12, 40}) {
+    const known_faults faults =
+        with_transposes({underflowing_quotient(n, true), underflowing_quotient(n, false)});
+    check(faults, general_solves, {n}, &float_type);
+    for (const requests& calls : {triangular_solves, definite_solves})
+      check({underflowing_quotient(n, false)}, calls, {n}, &float_type);
+  }
+}
+
 TEST_CASE("subnormal entries in a __half factor make no wrong answer ok") {
   for (const requests& calls : {definite_solves, general_solves})
     check({subnormal_half_factor()}, calls, {2, 9, 40, 65}, &half_type);

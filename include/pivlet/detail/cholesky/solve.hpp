@@ -156,7 +156,12 @@ class checked_solver {
   template <class B>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask measure_solutions(B b, int width) {
     const int n = context_.order();
-    const R underflow(static_cast<T>(n) * real_traits<T>::smallest_safe);
+    // A residual that underflows would pass for convergence, and the inverse magnifies what it
+    // hides.
+    const R gain = asks_for(context_, option::refine)
+                       ? larger_magnitude(factor_.inverse_size, constant<R>(1))
+                       : constant<R>(1);
+    const R underflow = gain * R(static_cast<T>(n) * real_traits<T>::smallest_safe);
     const R lowest(most(2 * storage_traits<S>::smallest_normal, +real_traits<T>::smallest_safe));
     const R highest(storage_traits<S>::largest / 2);
     mask is_in_range(true);

@@ -28,10 +28,12 @@ class inverse_measures {
   /// Returns which of the `certified` results still stand.
   PIVLET_HOST_DEVICE PIVLET_INLINE mask take(mask certified) {
     return compiled_once<Context>([&]() PIVLET_INLINE_LAMBDA {
-      find_largest(
-          context_, x_.transposed(), [](int /*i*/) PIVLET_INLINE_LAMBDA { return constant<R>(1); },
-          sizes_.view());
-      const mask stands = asks_for(context_, option::refine) ? refine(certified) : certified;
+      measure_columns();
+      mask stands = certified;
+      if (asks_for(context_, option::refine)) {
+        stands = refine(certified);
+        measure_columns();
+      }
       if (wants_condition(context_)) report_condition();
       if (asks_for(context_, option::backward_error)) report_backward_error();
       return stands;
@@ -48,6 +50,12 @@ class inverse_measures {
         [](R peak, V entry, R factor)
             PIVLET_INLINE_LAMBDA { return larger(peak, magnitude(entry) * factor); },
         [&](int i, R peak) PIVLET_INLINE_LAMBDA { largest(i) = peak; });
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE void measure_columns() {
+    find_largest(
+        context_, x_.transposed(), [](int /*i*/) PIVLET_INLINE_LAMBDA { return constant<R>(1); },
+        sizes_.view());
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE V identity(int i, int j) const {

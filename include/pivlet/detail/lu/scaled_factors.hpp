@@ -400,10 +400,23 @@ class scaled_factors {
   PIVLET_HOST_DEVICE PIVLET_INLINE void report_from_inverse(const Context& context, A a) {
     context.found().add_condition(best_condition(
         context, inverse.view(), [&](array_view<R> v, array_view<R> weights) PIVLET_INLINE_LAMBDA {
-          multiply_magnitudes(context, a, v, weights);
-          context.for_each(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
-            weights(i) = weights(i) * row_scales(i);
-          });
+          // Each entry is scaled first, since a row in large units would overflow.
+          struct row {
+            R scale;
+            R sum;
+          };
+          context.sync();
+          fold_rows(
+              context, a, v,
+              [&](int i) PIVLET_INLINE_LAMBDA {
+                return row{row_scales(i), constant<R>(0)};
+              },
+              [](row each, V entry, R size) PIVLET_INLINE_LAMBDA {
+                return row{each.scale,
+                           multiply_add(magnitude(opaque(entry * each.scale)), size, each.sum)};
+              },
+              [&](int i, row each) PIVLET_INLINE_LAMBDA { weights(i) = each.sum; });
+          context.sync();
           permute(context, pivots.view(), false, weights, 1);
         }));
   }

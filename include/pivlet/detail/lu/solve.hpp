@@ -96,11 +96,12 @@ class refining_solver {
       factors_.system().solve(context_, corrections_.view(), width);
     }
     correct(width, mask(true));
+    if constexpr (Context::can_measure && !Context::is_team) fill(context_, weights_.view(), 0);
     mask certified(false);
     mask pending = wanted;
     PIVLET_ROLLED
     for (int round = 0; round < most_rounds && any(context_, pending); ++round) {
-      const verdict found = judge(b, width);
+      const verdict found = judge(b, width, pending);
       const mask adds_correction =
           both(both(pending, mask(found.has_corrections)), can_trust_corrections());
       // A precise residual gains digits, so its first correction is taken even if it must then be
@@ -197,14 +198,20 @@ class refining_solver {
                                  reciprocal_of_normal(size), constant<R>(0));
         },
         [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return magnitude(x_(i, rhs)); });
-    context_.for_each(0, context_.order(),
-                      [&](int i) PIVLET_INLINE_LAMBDA { weights_(i) = constant<R>(0); });
-    context_.sync();
   }
 
   template <class B>
-  PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge(B b, int width) {
+  PIVLET_HOST_DEVICE PIVLET_INLINE verdict judge(B b, int width, mask pending) {
     measure_solutions(width);
+    // A matrix that only waits for its neighbours keeps its weights, so they cannot change its
+    // report.
+    const auto set_weight = [&](int i, R weight) PIVLET_INLINE_LAMBDA {
+      weights_(i) =
+          Context::can_measure && !Context::is_team ? select(pending, weight, weights_(i)) : weight;
+    };
+    context_.for_each(0, context_.order(),
+                      [&](int i) PIVLET_INLINE_LAMBDA { set_weight(i, constant<R>(0)); });
+    context_.sync();
     const R stable_error(acceptance::stable_backward_error<R>(context_.order()));
     const R noise(residual_noise(context_));
     running_largest<R> largest_residual;
@@ -216,7 +223,7 @@ class refining_solver {
         [&](int i, int rhs) PIVLET_INLINE_LAMBDA { return scaled_rhs(b, i, rhs); },
         [&](int i, int rhs, V residual, R weight) PIVLET_INLINE_LAMBDA {
           corrections_(i, rhs) = convert<F>(residual * shrink_of(rhs));
-          weights_(i) = larger_magnitude(weights_(i), weight * shrinks_(rhs));
+          set_weight(i, larger_magnitude(weights_(i), weight * shrinks_(rhs)));
           const R bound = multiply_add(noise, weight, magnitude(residual));
           largest_residual.add(IsInverse ? bound : bound * shrinks_(rhs));
           is_in_range = both(is_in_range, either(!is_zero(shrinks_(rhs)), is_zero(b.get(i, rhs))));

@@ -59,10 +59,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
            });
   };
 
-  // The first v is ones or, from a Cholesky factor's diagonal, the unknowns' units.
+  // The first v is ones or, from a Cholesky factor's diagonal, the unknowns' units. Every v has the
+  // floor, since a quotient can underflow however large its pivot is.
   const bool knows_units =
       system.lower == diagonal_kind::stored && system.upper == diagonal_kind::stored;
-  fill(context, v.view(), 1);
+  context.for_each(0, n,
+                   [&](int j) PIVLET_INLINE_LAMBDA { v(j) = opaque(constant<R>(1) + floor); });
   if (knows_units) {
     const R size =
         largest_over_rows(context, [&](int j) PIVLET_INLINE_LAMBDA { return share(j) * pivot(j); });
