@@ -4,8 +4,6 @@
 // row-scaled matrix d D A is H d D^-1, so its factors are H's with the columns of U scaled.
 #pragma once
 
-#if defined(__CUDACC__)
-
 #include "pivlet/detail/base/arithmetic.hpp"
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/hermitian_matrix.hpp"
@@ -16,6 +14,11 @@
 #include "pivlet/detail/triangular/acceptance.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::device)
+
+template <class T, class Kernel>
+class definite_block_factors;
+
+#if defined(__CUDACC__)
 
 template <class T, class Kernel>
 class definite_block_factors : public block_factors<T, Kernel> {
@@ -62,7 +65,7 @@ class definite_block_factors : public block_factors<T, Kernel> {
   static constexpr T smallest_diagonal = 4096 * traits::smallest_safe;
 
   __device__ PIVLET_INLINE static bool is_positive_above(T value, T floor) {
-    return both(cholesky::is_positive(value), is_smaller(floor, value));
+    return both(is_positive(value), is_smaller(floor, value));
   }
 
   template <class Visit>
@@ -105,6 +108,6 @@ class definite_block_factors : public block_factors<T, Kernel> {
   T norm_ = 0;  // Of H: its largest sum of magnitudes along a row.
 };
 
-PIVLET_NAMESPACE_END
-
 #endif
+
+PIVLET_NAMESPACE_END

@@ -75,7 +75,7 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE bool eliminate_precisely(const Team team,
       }
     }
     team.sync();
-    if (!cholesky::is_positive(l.pivots[j])) return false;
+    if (!is_positive(l.pivots[j])) return false;
     const auto shrink = opaque(reciprocal_of_normal(opaque(square_root(l.pivots[j]))));
     for (const int i : team.share(j + 1, n)) l.entries(i, j) = l.entries(i, j) * shrink;
     team.sync();

@@ -3,14 +3,9 @@
 
 #include "pivlet/detail/base/complex.hpp"
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/triangular/pivots.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::cholesky)
-
-/// False for NaN, whatever the compiler's flags.
-template <class R>
-PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_positive(R pivot) {
-  return both(pivot > constant<R>(0), !is_smaller(R(infinity<scalar_of<R>>()), pivot));
-}
 
 /// What a Cholesky factorisation makes of a pivot. One that is not positive counts as 1.
 template <class R>

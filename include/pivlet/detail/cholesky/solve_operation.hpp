@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/cholesky/block_scaling.hpp"
 #include "pivlet/detail/cholesky/careful_definiteness.hpp"
 #include "pivlet/detail/cholesky/defaults.hpp"
 #include "pivlet/detail/cholesky/fused_solve.hpp"
@@ -21,9 +22,10 @@ struct solve_positive_definite_operation : positive_definite_defaults {
       positive_definite_defaults::options | option::backward_error | option::refine;
 
   template <class Call>
-  using kernels = general_kernels<Call, many_vectors_for<Call, cholesky::shared_factor<false>>,
-                                  fused_kernel<Call, cholesky::fused_solve<typename Call::routine>>,
-                                  block_kernel<Call, lu::block_solve<typename Call::routine>>>;
+  using kernels = general_kernels<
+      Call, many_vectors_for<Call, cholesky::shared_factor<false>>,
+      fused_kernel<Call, cholesky::fused_solve<typename Call::routine>>,
+      block_kernel<Call, lu::block_solve<typename Call::routine, device::definite_block_factors>>>;
 
   template <class S>
   PIVLET_HOST_DEVICE static constexpr scratch_size recovery_scratch(scratch_shapes shapes) {

@@ -74,7 +74,7 @@ struct subwarp_cholesky {
     findings found{{}, true};
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) {
-      found.is_positive = both(found.is_positive, cholesky::is_positive(pivots[r]));
+      found.is_positive = both(found.is_positive, detail::is_positive(pivots[r]));
       if constexpr (FindsDiagonal) {
         // A complex row is not exactly the conjugate of its column, which can cost this much.
         constexpr T slack = is_complex<V> ? 1.25 : 1;

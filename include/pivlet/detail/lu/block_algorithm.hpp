@@ -8,12 +8,13 @@
 #include "pivlet/detail/gpu/doubt_marks.hpp"
 #include "pivlet/detail/lu/block_check.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
+#include "pivlet/detail/lu/block_scaling.hpp"
 #include "pivlet/detail/lu/block_solve.hpp"
 #include "pivlet/detail/lu/tuning.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::lu)
 
-template <class Routine>
+template <class Routine, template <class, class> class Factors = device::scaled_block_factors>
 class block_solve {
   using T = typename Routine::real;
   enum { a, b, x };
@@ -56,7 +57,7 @@ class block_solve {
       }
     };
     if constexpr (Routine::is_checked) {
-      using solver = device::checked_block_solver<T, Kernel, is_definite>;
+      using solver = device::checked_block_solver<T, Kernel, Factors>;
       const int n = batch.shape.n;
       solver system(*reinterpret_cast<typename solver::storage*>(shared), n);
       if (!system.factor(matrix_a())) return false;

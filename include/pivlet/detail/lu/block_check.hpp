@@ -9,24 +9,23 @@
 #include "pivlet/detail/base/arithmetic.hpp"
 #include "pivlet/detail/base/complex.hpp"
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/hermitian_matrix.hpp"
 #include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/base/verdict.hpp"
-#include "pivlet/detail/cholesky/block_scaling.hpp"
 #include "pivlet/detail/gpu/parked_rhs.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
-#include "pivlet/detail/lu/block_scaling.hpp"
 #include "pivlet/detail/triangular/acceptance.hpp"
 #include "pivlet/detail/triangular/probe_rhs.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::device)
 
-/// The whole block calls everything here.
-template <class T, class Kernel, bool IsDefinite>
+/// The whole block calls everything here. `Factors` scales A and factors it, as in
+/// lu/block_scaling.hpp.
+template <class T, class Kernel, template <class, class> class Factors>
 class checked_block_solver {
-  using factors = std::conditional_t<IsDefinite, definite_block_factors<T, Kernel>,
-                                     scaled_block_factors<T, Kernel>>;
+  using factors = Factors<T, Kernel>;
   using matrix = typename factors::matrix;
   using members = block_members<Kernel>;
   using pair = typename factors::pair;
@@ -67,7 +66,7 @@ class checked_block_solver {
     if (solve_by_bound(a)) return true;
 
     estimate_inverse();
-    if constexpr (IsDefinite) {
+    if constexpr (std::is_same_v<matrix, hermitian_matrix<T>>) {
       const T inverse_norm = largest<true>(
           [&](int r) { return own_[r].unknowns.values[of_probe] * own_[r].column_size; });
       if (!factors_.seems_definite(inverse_norm)) return false;

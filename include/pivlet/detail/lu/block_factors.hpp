@@ -73,23 +73,7 @@ class block_factors {
     members::sync();
     block_solver<T, Kernel, true, IsDefinite>(shared_, matrix_, order_).triangulate();
     members::sync();
-    if (IsDefinite) return;
-
-    const T* origins[std::size_t{own_rows}];
-#pragma unroll
-    for (int r = 0; r < own_rows; ++r) origins[r] = row(shared_.origins[own_row(r)]);
-    PIVLET_ROLLED
-    for (int start = 0; start < order_; start += chunk) {
-      T moved[std::size_t{own_rows}][std::size_t{chunk}];
-#pragma unroll
-      for (int r = 0; r < own_rows; ++r) read_pieces<chunk>(origins[r] + start, moved[r]);
-      members::sync();
-#pragma unroll
-      for (int r = 0; r < own_rows; ++r) {
-        if (has_row(r)) write_pieces<chunk>(row(own_row(r)) + start, moved[r]);
-      }
-    }
-    members::sync();
+    if constexpr (!IsDefinite) put_rows_in_order();
   }
 
   /// The pair stored just before row `i`. `factor` does not move it, and the solves overwrite it.
@@ -140,6 +124,24 @@ class block_factors {
  private:
   using all_pairs = pair[std::size_t{bands}];
   enum class triangle : std::uint8_t { lower, upper };
+
+  __device__ PIVLET_INLINE void put_rows_in_order() const {
+    const T* origins[std::size_t{own_rows}];
+#pragma unroll
+    for (int r = 0; r < own_rows; ++r) origins[r] = row(shared_.origins[own_row(r)]);
+    PIVLET_ROLLED
+    for (int start = 0; start < order_; start += chunk) {
+      T moved[std::size_t{own_rows}][std::size_t{chunk}];
+#pragma unroll
+      for (int r = 0; r < own_rows; ++r) read_pieces<chunk>(origins[r] + start, moved[r]);
+      members::sync();
+#pragma unroll
+      for (int r = 0; r < own_rows; ++r) {
+        if (has_row(r)) write_pieces<chunk>(row(own_row(r)) + start, moved[r]);
+      }
+    }
+    members::sync();
+  }
 
   __device__ PIVLET_INLINE int row_in(int band) const {
     return least(band * warp_size + lane_in_warp(), order_ - 1);

@@ -2,8 +2,6 @@
 // pivots.
 #pragma once
 
-#if defined(__CUDACC__)
-
 #include "pivlet/detail/base/arithmetic.hpp"
 #include "pivlet/detail/base/complex.hpp"
 #include "pivlet/detail/base/config.hpp"
@@ -15,6 +13,11 @@
 #include "pivlet/detail/triangular/acceptance.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::device)
+
+template <class T, class Kernel>
+class scaled_block_factors;
+
+#if defined(__CUDACC__)
 
 template <class T, class Kernel>
 class scaled_block_factors : public block_factors<T, Kernel> {
@@ -109,6 +112,6 @@ class scaled_block_factors : public block_factors<T, Kernel> {
   }
 };
 
-PIVLET_NAMESPACE_END
-
 #endif
+
+PIVLET_NAMESPACE_END

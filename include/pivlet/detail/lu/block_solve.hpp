@@ -20,10 +20,10 @@
 #include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/base/scalar.hpp"
 #include "pivlet/detail/call/shapes.hpp"
-#include "pivlet/detail/cholesky/positive.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
 #include "pivlet/detail/lu/pivot_keys.hpp"
+#include "pivlet/detail/triangular/pivots.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::device)
 
@@ -76,7 +76,7 @@ class block_solver {
       const int first = band * warp_size;
       if (first >= order_) continue;
       const T pivot = upper[band][least(first + lane, order_ - 1)];
-      usable = both(usable, IsDefinite ? cholesky::is_positive(pivot) : !is_zero(pivot));
+      usable = both(usable, IsDefinite ? is_positive(pivot) : !is_zero(pivot));
       const divisor<T> by_pivot(pivot);
 #pragma unroll 4
       for (int k = least(order_ - first, warp_size) - 1; k >= 0; --k) {

@@ -9,6 +9,12 @@
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
+/// False for NaN, whatever the compiler's flags.
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_positive(R pivot) {
+  return both(pivot > constant<R>(0), !is_smaller(R(infinity<scalar_of<R>>()), pivot));
+}
+
 /// What a triangle has for its diagonal, if it is there at all.
 enum class diagonal_kind : std::uint8_t { absent, unit, stored };
 
