@@ -129,6 +129,7 @@ def guarded() -> dict[int, list[Case]]:
         *combine(solve, [64, 128], modes=["unchecked"]),
         # Its second kernel, the teams', has the deepest stack.
         *combine(solve, [64], data=["doubtful"]),
+        *combine(["solve_positive_definite"], [64]),
     ]
     by_architecture = {
         # These two have sm_90's optimiser, and differ in their columns of the tuning tables.
