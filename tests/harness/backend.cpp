@@ -27,7 +27,8 @@ const entry_point* backend::find(const form& asked, int columns) const {
   if (is_by_value() && wanted.views == view_kind::row_major) wanted.views = view_kind::strided;
   wanted.has_vectors = takes_rhs(wanted.op) && columns == 1;
   if (const entry_point* found = find(wanted); found != nullptr && wanted.has_vectors) return found;
-  if (is_by_value() && takes_rhs(wanted.op) && columns != by_value_columns) return nullptr;
+  const bool has_static_columns = is_by_value() || wanted.views == view_kind::objects;
+  if (has_static_columns && takes_rhs(wanted.op) && columns != by_value_columns) return nullptr;
   wanted.has_vectors = false;
   return find(wanted);
 }

@@ -203,9 +203,10 @@ pivlet_add_backend(gpu double SET wide GPU TYPE double INCLUDES ${shared_solves}
 pivlet_add_backend(gpu complex_double SET wide GPU TYPE complex_double
   COPIES solve solve_positive_definite
   PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | fill)"
-    "batches(${accepted}, strided | unchecked | accuracy | storage)"
-    "batches(${accepted}, strided | unchecked, 4, 5)")
+    "batches(solve, strided | unchecked | accuracy | storage)")
 
+pivlet_add_backend(gpu more_complex_double SET everything GPU TYPE complex_double
+  PARTS "batches(${lu} & ~solve, accuracy | storage)" "batches(${accepted}, strided | unchecked, 4, 5)")
 pivlet_add_backend(gpu more_double SET everything GPU TYPE double INCLUDES ${shared_solves}
   PARTS "batches(~0ULL, strided | unchecked | accuracy | damping | fill | storage)"
     "batches(${accepted}, strided | unchecked, 6, 7)" "batches(${cholesky}, strided | damping, 6)")

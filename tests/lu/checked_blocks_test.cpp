@@ -70,7 +70,8 @@ TEST_CASE("a block certifies a regular system of any order by itself") {
 
 TEST_CASE(
     "a block takes a few right-hand sides, and in place stores none until all are certified") {
-  for_each_block({33, roomy}, [](batch_case c) {
+  for_each_block({33, roomy}, [](const batch_case& c) {
+    if (c.where.find(c.how, 2) == nullptr) return;  // Some sets have only vectors in double.
     for (const int k : {2, 8}) {
       CAPTURE(k);
       std::vector<sample> samples = make_samples(c.type, c.how, {c.size.n, k}, 1);
@@ -196,7 +197,7 @@ TEST_CASE("teams find what a block left in doubt, however x is stored") {
 }
 
 TEST_CASE("in place and without statuses, a block solves alone, and its doubts lose no bit of b") {
-  for_each_block({36}, [](batch_case c) {
+  for_each_block({36}, [](const batch_case& c) {
     std::vector<sample> samples = dense_samples(c, 1);
     batch_case in_place = c;
     in_place.how.options = with::no_statuses;

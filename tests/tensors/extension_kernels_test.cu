@@ -150,7 +150,8 @@ int check_order(int n, int sides) {
 
   const auto b = torch.matrices(1, n, sides).broadcast(2);
   const auto x = torch.matrices(2, n, sides);
-  const bool is_by_blocks = n > 32 && sides == 1;  // A second launch takes the doubtful ones.
+  // A second launch takes the doubtful ones.
+  const bool is_by_blocks = n > 32 && n <= (sizeof(T) == 4 ? 128 : 64);
   run([&](const auto& on, auto statuses) { return on.solve(a, b, x, statuses); },
       is_by_blocks ? 2 : 1);
   CHECK(residual(a, x, entries_of(b)) < tolerance);

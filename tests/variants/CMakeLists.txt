@@ -164,11 +164,15 @@ pivlet_add_test(families_gpu_fast_math_tests SET everything GPU
 
 # For Blackwell, nvcc has another optimiser, with faults of its own.
 if(PIVLET_SIMULATES_BLACKWELL)
-  set(parts "batches(${lu} | ${cholesky}, strided)" "batches(solve | inverse, row_major)"
-    "batches(solve, fused_views)")
-  pivlet_add_backend(blackwell float GPU ARCHITECTURE 120 TYPE float PARTS ${parts}
-    "batches(solve, vectors | row_major | unchecked)" "batches(${accepted}, strided, 8, 9)")
-  pivlet_add_backend(blackwell double SET everything GPU ARCHITECTURE 120 TYPE double PARTS ${parts})
+  set(parts "batches(solve | inverse, strided | row_major)" "batches(solve, fused_views)")
+  set(more_parts "batches((${lu} | ${cholesky}) & ~(solve | inverse), strided)")
+  set(on_blackwell GPU ARCHITECTURE 120)
+  pivlet_add_backend(blackwell float ${on_blackwell} TYPE float PARTS ${parts}
+    "batches(solve, vectors | row_major | unchecked)")
+  pivlet_add_backend(blackwell more_float SET everything ${on_blackwell} TYPE float
+    PARTS ${more_parts} "batches(${accepted}, strided, 8, 9)")
+  pivlet_add_backend(blackwell double SET everything ${on_blackwell} TYPE double
+    PARTS ${parts} ${more_parts})
   # With the shared memory of an RTX 50, and for the blocks that of a B200.
   pivlet_add_test(blackwell_tests SET wide GPU ENVIRONMENT PIVLET_SIMULATOR_SHARED_BYTES=101376
     LIBRARIES ${on_families} lu_fused device_memory ${blackwell_backends})

@@ -114,7 +114,7 @@ inline constexpr row rows[] = {
     {storage, with::orders | packed},
     {storage, with::refine | with::limit | with::fill | reports},
     {storage, 0, view_kind::column_major_pointers},
-    {storage, 0, view_kind::three_complexes},
+    {fill, 0, view_kind::three_complexes},  // It needs no kernels of its own, as `storage` does.
     {storage, with::no_statuses},
     {views, with::limit},
     {views, with::orders | with::condition},

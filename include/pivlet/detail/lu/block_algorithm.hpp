@@ -61,8 +61,9 @@ class block_solve {
       const int n = batch.shape.n;
       solver system(*reinterpret_cast<typename solver::storage*>(shared), n);
       if (!system.factor(matrix_a())) return false;
-      const array_view<T> waiting{
-          reinterpret_cast<T*>(shared) + shared_bytes(n, Kernel::capacity) / sizeof(T) - n, 1, n};
+      char* const after_factors =
+          reinterpret_cast<char*>(shared) + shared_bytes(n, Kernel::capacity);
+      const array_view<T> waiting{reinterpret_cast<T*>(after_factors) - n, 1, n};
       PIVLET_ROLLED
       for (int rhs = batch.shape.k - 1;; --rhs) {
         if (!system.solve(matrix_a(), input(b).from(0, rhs))) return false;

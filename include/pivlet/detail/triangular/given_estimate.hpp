@@ -10,6 +10,7 @@
 #include "pivlet/detail/triangular/acceptance.hpp"
 #include "pivlet/detail/triangular/estimate.hpp"
 #include "pivlet/detail/triangular/magnitudes.hpp"
+#include "pivlet/detail/triangular/residual.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
