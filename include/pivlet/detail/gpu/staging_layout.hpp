@@ -33,6 +33,9 @@ __device__ PIVLET_INLINE void for_each_line(const operand& batch, warp_slice sli
   using full_order = fixed_extent<Kernel::capacity>;
   constexpr int most_rows = rows_for<Shape, full_order>::capacity;
   constexpr int most_columns = columns_for<Shape, full_order>::capacity;
+  // A fixed extent, such as a count of right-hand sides, may be under the order.
+  constexpr int shortest_line = least(least(+Kernel::smallest_order, most_rows),
+                                      most_columns == 1 ? most_rows : most_columns);
   const bool along_columns = most_columns == 1 || is_staged_by_columns(batch);
   const int rows = Shape::rows(slice.order);
   const int columns = Shape::columns(slice.order);
@@ -46,7 +49,7 @@ __device__ PIVLET_INLINE void for_each_line(const operand& batch, warp_slice sli
     auto* staged = start_of(line) + members::rank();
 #pragma unroll
     for (int start = 0; start < most(most_rows, most_columns); start += Kernel::lanes) {
-      if (start + Kernel::lanes <= Kernel::smallest_order || start + members::rank() < length)
+      if (start + Kernel::lanes <= shortest_line || start + members::rank() < length)
         move(staged[start], own[start * lines.column_stride]);
     }
   }
