@@ -31,7 +31,11 @@ void check_capture(const batch_case& c, int count) {
   REQUIRE_FALSE(error.failed());
   if (simulator::is_active()) {
     const simulator::call_counters calls = simulator::read_counters().calls;
-    CHECK(calls.launches == 1);
+    // Blocks take these, and a second launch their doubtful systems.
+    const bool is_by_blocks =
+        c.size.n > 32 && c.type.is_float_or_double() && c.how.options == 0 &&
+        (c.how.op == operation::solve || c.how.op == operation::solve_positive_definite);
+    CHECK(calls.launches == (is_by_blocks ? 2 : 1));
     CHECK(calls.allocations + calls.copies + calls.synchronizations == 0);
   }
   c.where.wait();
@@ -61,7 +65,7 @@ TEST_CASE("a call runs on the caller's stream") {
   });
 }
 
-TEST_CASE("a graph captures a call as one launch, which does nothing until the graph is launched") {
+TEST_CASE("a graph captures a call, which does nothing until the graph is launched") {
   const auto check = [](const batch_case& c) {
     // One right-hand side above order 32 goes to a block first, and then to the teams.
     if (c.size.n <= 32 || c.size.columns > 1 || !takes_rhs(c.how.op))
