@@ -127,9 +127,8 @@ def guarded() -> dict[int, list[Case]]:
         *combine(["inverse"], [4], both_types, MODES, data=["clean", "doubtful"]),
         *combine(["solve_positive_definite"], [6]),
         *combine(solve, [64, 128], modes=["unchecked"]),
-        # Its second kernel, the teams', has the deepest stack.
-        *combine(solve, [64], data=["doubtful"]),
-        *combine(["solve_positive_definite"], [64]),
+        # Their second kernel, the teams', has the deepest stack.
+        *combine([*solve, "solve_positive_definite"], [64], data=["doubtful"]),
     ]
     by_architecture = {
         # These two have sm_90's optimiser, and differ in their columns of the tuning tables.
