@@ -11,10 +11,13 @@
 
 PIVLET_NAMESPACE_BEGIN(detail::cholesky)
 
-template <class Routine>
+template <class Routine, int RhsCount = 1>
 struct fused_solve : fused_algorithm<Routine> {
-  using inputs = shape_list<cyclic<shape::square>, cyclic<shape::vector<dim::n>>>;
-  using outputs = shape_list<cyclic<shape::vector<dim::n>>>;
+  using rhs = std::conditional_t<RhsCount == 1, cyclic<shape::vector<dim::n>>,
+                                 shape::matrix<dim::n, RhsCount>>;
+  using inputs = shape_list<cyclic<shape::square>, rhs>;
+  using outputs = shape_list<rhs>;
+  static constexpr int rhs_count = RhsCount;
   static constexpr size_range orders{1, 32};
 
   /// `damping` is the matrix's `damping_terms`, or nothing.
@@ -26,8 +29,8 @@ struct fused_solve : fused_algorithm<Routine> {
       ((entry = damped(entry, damping)), ...);
       return entry;
     };
-    mask_of<V> accepted = thread::ldl_solver<V, decltype(A::rows), Routine::is_checked>::run(
-        a, b, x, damp, host::row_requester(a));
+    mask_of<V> accepted =
+        thread::solve_definite<Routine::is_checked>(a, b, x, damp, host::row_requester(a));
     if constexpr (Routine::is_checked)
       ((accepted = both(accepted, !magnifies_flushing(damping))), ...);
     return accepted;

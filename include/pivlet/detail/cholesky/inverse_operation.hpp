@@ -11,6 +11,7 @@
 #include "pivlet/detail/cholesky/careful_definiteness.hpp"
 #include "pivlet/detail/cholesky/defaults.hpp"
 #include "pivlet/detail/cholesky/scaled_factor.hpp"
+#include "pivlet/detail/cholesky/unrolled.hpp"
 #include "pivlet/detail/kernel/general.hpp"
 #include "pivlet/detail/lu/inverse_in_double.hpp"
 #include "pivlet/detail/lu/small_square.hpp"
@@ -35,7 +36,16 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   template <mode Mode, class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(
       const Context& context) {
-    const auto accepted = by_factors<Mode>(context);
+    typename Context::mask accepted(false);
+    if constexpr (cholesky::has_unrolled_factors<Context>) {
+      cholesky::unrolled_factors<Context, Mode != mode::unchecked> found(context, a);
+      auto x = context.template square<typename Context::real>();
+      found.ldl.invert(x);
+      accepted = found.is_accepted(context, [&](int i) PIVLET_INLINE_LAMBDA { return x(i, i); });
+      write_square<shape::symmetric>(context, inverses, accepted, x);
+    } else {
+      accepted = by_factors<Mode>(context);
+    }
     if constexpr (Mode != mode::unchecked && lu::has_cofactors<Context> &&
                   std::is_same_v<typename Context::stored, float>) {
       if (PIVLET_UNLIKELY(any(!accepted)) && !wants_condition(context) && 2 <= context.order() &&

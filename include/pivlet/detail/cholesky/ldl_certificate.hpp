@@ -65,16 +65,37 @@ struct sole_member {
   }
 };
 
-/// Accumulated over all rows, or over one lane's. The sums carry any NaN, which `larger` may drop.
+/// What shows that A is positive definite. It is accumulated over all rows, or over one lane's.
+template <class V>
+struct definiteness {
+  using T = scalar_of<V>;
+
+  /// With the pivots above this and the diagonal below its reciprocal, an underflow in the factors
+  /// is far smaller than a rounding error. So is a subnormal entry of A that is read as zero, even
+  /// when a whole row of them meets the largest entries of x.
+  static constexpr T smallest_pivot = 1024 * real_traits<T>::smallest_safe;
+
+  mask_of<V> is_in_range{true};
+  V trace = V(T{0});  // Of the inverse, once A is scaled to a unit diagonal. It carries any NaN.
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(V diagonal, V pivot, V inverse_diagonal) {
+    is_in_range =
+        both(is_in_range, both(pivot > V(T{smallest_pivot}), diagonal < V(1 / smallest_pivot)));
+    trace = multiply_add(diagonal, inverse_diagonal, trace);
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE static T drift_per_trace(int order) {
+    return static_cast<T>(order) * acceptance::elimination_error<T>(order - 1) +
+           definite_drift_margin<T>;
+  }
+};
+
+/// Accumulated likewise. The sums carry any NaN, which `larger` may drop.
 template <class V>
 class definite_evidence {
   using T = scalar_of<V>;
   using traits = real_traits<T>;
 
-  /// With the pivots above this and the diagonal below its reciprocal, an underflow in the factors
-  /// is far smaller than a rounding error. So is a subnormal entry of A that is read as zero, even
-  /// when a whole row of them meets the largest entries of x.
-  static constexpr T smallest_pivot = 1024 * traits::smallest_safe;
   /// More than one sum can lose to underflow, even if it or b is flushed to zero.
   static constexpr T lost_to_underflow = 128 * traits::smallest_normal;
   /// With `largest_definite_drift`, the true error is at most 1.6 times its computed bound.
@@ -82,12 +103,12 @@ class definite_evidence {
 
  public:
   PIVLET_HOST_DEVICE PIVLET_INLINE explicit definite_evidence(int order)
-      : order_(static_cast<T>(order)), rounding_(acceptance::elimination_error<T>(order - 1)) {}
+      : order_(static_cast<T>(order)),
+        rounding_(acceptance::elimination_error<T>(order - 1)),
+        drift_per_trace_(definiteness<V>::drift_per_trace(order)) {}
 
   PIVLET_HOST_DEVICE PIVLET_INLINE void add_row(const definite_row<V>& row) {
-    is_in_range_ = both(
-        is_in_range_, both(row.pivot > V(T{smallest_pivot}), row.diagonal < V(1 / smallest_pivot)));
-    trace_ = multiply_add(row.diagonal, row.inverse_diagonal, trace_);
+    matrix_.add_row(row.diagonal, row.pivot, row.inverse_diagonal);
 
     const V h = square_root_or_more(row.inverse_diagonal);
     const V residual = opaque(magnitude(row.residual.residual) + V(T{lost_to_underflow}));
@@ -105,9 +126,9 @@ class definite_evidence {
   /// the rows, they all call this, and must then vote.
   template <class Members = sole_member>
   PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<V> is_certified() const {
-    const V trace = Members::sum(trace_);
-    const V drift = trace * V(order_ * rounding_ + definite_drift_margin<T>);
-    const auto is_definite = both(is_in_range_, drift < V(T{largest_definite_drift}));
+    const V trace = Members::sum(matrix_.trace);
+    const V drift = trace * V(drift_per_trace_);
+    const auto is_definite = both(matrix_.is_in_range, drift < V(T{largest_definite_drift}));
 
     // One sum makes two tests: the error is under `largest_error`, and any residual beyond a stable
     // one moves x no more than the condition explains. That is at least the trace over the order.
@@ -127,9 +148,10 @@ class definite_evidence {
   T order_;
   T rounding_;  // Bounds the backward error of an entry of the factors, and of a residual.
 
-  mask_of<V> is_in_range_{true};
+  T drift_per_trace_;
+
+  definiteness<V> matrix_;
   mask_of<V> is_b_zero_{true};
-  V trace_ = V(T{0});      // Of the inverse, once A is scaled to a unit diagonal.
   V error_ = V(T{0});      // The sum of h_j times a bound on the true residual.
   V excess_ = V(T{0});     // The same, for the part beyond a stable residual.
   V largest_h_ = V(T{0});  // The largest h_j.

@@ -6,6 +6,7 @@
 #include "pivlet/detail/cholesky/careful_log_determinant.hpp"
 #include "pivlet/detail/cholesky/defaults.hpp"
 #include "pivlet/detail/cholesky/scaled_factor.hpp"
+#include "pivlet/detail/cholesky/unrolled.hpp"
 #include "pivlet/detail/kernel/general.hpp"
 #include "pivlet/detail/triangular/diagonal_product.hpp"
 
@@ -30,7 +31,9 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
 
   template <mode Mode, class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(Context context) {
-    if constexpr (Mode == mode::unchecked) {
+    if constexpr (cholesky::has_unrolled_factors<Context>) {
+      return {from_pivots<Mode != mode::unchecked>(context)};
+    } else if constexpr (Mode == mode::unchecked) {
       auto entries = context.template square<typename Context::value>();
       context.read_hermitian(a, entries);
       const auto usable = cholesky::factor(context, entries.view());
@@ -64,6 +67,21 @@ struct logdet_positive_definite_operation : positive_definite_defaults {
   }
 
  private:
+  template <bool Checked, class Context, class R = typename Context::real>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static mask_of<R> from_pivots(const Context& context) {
+    cholesky::unrolled_factors<Context, Checked> found(context, a);
+    typename decltype(found.ldl)::diagonal of_inverse;
+    found.ldl.invert_diagonal({}, of_inverse);
+    const auto accepted = found.is_accepted(
+        context, [&](int i) PIVLET_INLINE_LAMBDA { return of_inverse.entries[i]; });
+    const auto product = scaled_product<R>::template of<Context::capacity>(
+        [&](int i) PIVLET_INLINE_LAMBDA { return found.ldl.pivot(i); });
+    context.template write<shape::real>(
+        logarithms, accepted,
+        [&](int /*i*/, int /*j*/) PIVLET_INLINE_LAMBDA { return product.log_magnitude(); });
+    return accepted;
+  }
+
   /// `root(i)` is an entry on the factor's diagonal.
   template <class Context, class Root, class R = typename Context::real>
   PIVLET_HOST_DEVICE PIVLET_INLINE static void store(const Context& context,

@@ -24,7 +24,7 @@ struct solve_positive_definite_operation : positive_definite_defaults {
   template <class Call>
   using kernels = general_kernels<
       Call, many_vectors_for<Call, cholesky::shared_factor<false>>,
-      fused_kernel<Call, cholesky::fused_solve<typename Call::routine>>,
+      fused_kernel<Call, cholesky::fused_solve<typename Call::routine, fused_rhs_count<Call>>>,
       block_kernel<Call, lu::block_solve<typename Call::routine, device::definite_block_factors>>>;
 
   template <class S>

@@ -68,8 +68,9 @@ struct pack_access {
       fixed_extent<1>>;
 
   template <class Local>
-  PIVLET_INLINE bool is_whole(const operand& stored) const {
-    return (decltype(Local::columns)::capacity > 1 || columns() == 1) &&
+  PIVLET_INLINE bool is_whole(const operand& stored, int first_column) const {
+    return (decltype(Local::columns)::capacity > 1 ||
+            (first_column == 0 && stored.row_stride == 1)) &&
            mover<Local>::is_whole(stored);
   }
 
@@ -86,7 +87,7 @@ struct pack_access {
       });
     } else if constexpr (is_small<Stored, Local>) {
       const operand& source = batch.operands[position];
-      if (!transposed && count == lane_traits<P>::lanes && is_whole<Local>(source))
+      if (!transposed && count == lane_traits<P>::lanes && is_whole<Local>(source, first_column))
         return mover<Local>(source, {}, last).load_to_registers(first, values);
       Local loaded({}, {});  // Or `values` would have an address on the usual path too.
       load_through_memory<Stored>(position, first_column, transposed, loaded);
@@ -107,7 +108,7 @@ struct pack_access {
                      [&](int i) PIVLET_INLINE_LAMBDA { values(i) = to_small_integers(values(i)); });
       store<float>(context, position, first_column, wanted, values);
     } else if constexpr (is_small<Stored, Local>) {
-      if (count == lane_traits<P>::lanes && all(wanted) && is_whole<Local>(target))
+      if (count == lane_traits<P>::lanes && all(wanted) && is_whole<Local>(target, first_column))
         return mover<Local>(target, {}, last).store_from_registers(first, values);
       Local copy({}, {});
       copy_local(values, copy);

@@ -27,6 +27,16 @@ struct fused_algorithm {
   static constexpr int rhs_count = 1;
 };
 
+/// By value a solve takes all the right-hand sides. A batch takes a static count of up to four, on
+/// the GPU only while a thread has registers for them.
+template <class Call>
+inline constexpr int fused_rhs_count = [] {
+  constexpr int largest_on_gpu = std::is_same_v<typename Call::stored, float> ? 6 : 4;
+  const bool are_few = Call::k != dynamic_extent && Call::k <= 4 &&
+                       (Call::who == caller::cpu_batch || Call::sizes.largest <= largest_on_gpu);
+  return Call::who == caller::by_value || are_few ? Call::k : 1;
+}();
+
 template <class Call, class Algorithm>
 struct fused_kernel : kernel_defaults {
   using routine = typename Call::routine;

@@ -80,10 +80,12 @@ class checked_block_solver {
 
   /// Whether the solution cannot be mistaken for a `parked_rhs`.
   __device__ PIVLET_INLINE bool is_plain() const {
-    return is_zero(largest<false>([&](int r) {
-      return parked_rhs<T>::is_plain(members::row(r), own_[r].unknowns.values[of_system]) ? T{0}
-                                                                                          : T{1};
-    }));
+    bool are_plain = true;
+    for_own_rows([&](int r) {
+      are_plain = both(
+          are_plain, parked_rhs<T>::is_plain(members::row(r), own_[r].unknowns.values[of_system]));
+    });
+    return members::all(are_plain);
   }
 
   /// Each thread stores its own rows.

@@ -21,16 +21,6 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto solve_fused(B& x, const A& a, const B& b) 
   }
 }
 
-/// By value it takes all the right-hand sides. A batch takes a static count of up to four, on the
-/// GPU only while a thread has registers for them.
-template <class Call>
-inline constexpr int fused_rhs_count = [] {
-  constexpr int largest_on_gpu = std::is_same_v<typename Call::stored, float> ? 6 : 4;
-  const bool are_few = Call::k != dynamic_extent && Call::k <= 4 &&
-                       (Call::who == caller::cpu_batch || Call::sizes.largest <= largest_on_gpu);
-  return Call::who == caller::by_value || are_few ? Call::k : 1;
-}();
-
 template <class Routine, int RhsCount = 1>
 struct fused_solve : fused_algorithm<Routine> {
   using inputs = shape_list<shape::square, shape::matrix<dim::n, RhsCount>>;

@@ -37,19 +37,18 @@ struct lu_inverse_operation : operation_defaults {
 
   template <mode Mode, class Context>
   PIVLET_HOST_DEVICE PIVLET_INLINE static outcome<typename Context::real> attempt(Context context) {
-    constexpr bool is_checked = Mode != mode::unchecked;
     auto x = context.template square<typename Context::value>();
     auto entries = context.read_square(factors);
     auto solver = solver_for(context, entries.view());
     auto accepted = solver.read_pivots(pivots);
     accepted = both(accepted, solver.has_usable_diagonal());
     if constexpr (Context::is_team) {
-      accepted = substitute_each_rhs<is_checked, identity_rhs>(context, solver, accepted,
-                                                               kept_in(context, x))
-                     .accepted;
+      substitute_each_rhs<false, identity_rhs>(context, solver, accepted, kept_in(context, x));
     } else {
       invert(context, solver.system, x.view(), solver.pivots());
-      if constexpr (is_checked) accepted = is_certified(context, solver, x.view(), accepted);
+    }
+    if constexpr (Mode != mode::unchecked) {
+      if (any(context, accepted)) accepted = is_certified(context, solver, x.view(), accepted);
     }
     write_square<shape::square>(context, inverses, accepted, x);
     return {accepted};
@@ -91,8 +90,30 @@ struct lu_inverse_operation : operation_defaults {
         });
     auto ones = context.template column<V>();
     fill(context, ones.view(), 1);
-    return substitution_check<Context, Solver>(context, solver)
-        .template passes<false>(ones.view(), 1, wanted);
+    context.sync();
+    substitution_check<Context, Solver> check(context, solver);
+    wanted = check.template passes<false>(ones.view(), 1, wanted);
+    check.report_condition(1, wanted);
+    if constexpr (Context::is_team) {
+      if (wanted && acceptance::is_large(context))
+        return confirms(context, solver, x, ones.view(), check.shrinks(0));
+    }
+    return wanted;
+  }
+
+  /// The residual that goes with an estimate. X p solves for p, and has the errors of all the
+  /// columns, which irregular weights p keep from cancelling. `shrink` is 1 over X's largest entry.
+  template <class Context, class Solver, class V, class R>
+  PIVLET_HOST_DEVICE static bool confirms(const Context& context, Solver& solver, array_view<V> x,
+                                          array_view<V> p, R shrink) {
+    context.for_each(0, context.order(), [&](int i) { p(i) = constant<V>(irregular_size<R>(i)); });
+    context.sync();
+    fold_rows(
+        context, x, p, [](int /*i*/) { return constant<V>(0); },
+        [](V sum, V entry, V weight) { return multiply_subtract(-entry, weight, sum); },
+        [&](int i, V sum) { solver.x(i) = sum; });
+    return is_smaller(find_correction<plain_sum<widened<V>>>(context, solver, p, 0, shrink),
+                      R{largest_unmeasured_correction});
   }
 };
 

@@ -47,7 +47,7 @@ PIVLET_HOST_DEVICE constexpr scratch_size checked_solve_scratch(scratch_shapes s
   return scaled_factors_scratch<V, F, factor_use::solving>(
       shapes,
       shapes.rhs_panel<V>() + shapes.rhs_panel<F>() + shapes.column<F>(2) + shapes.column<R>() +
-          shapes.per_rhs<R>(),
+          shapes.per_rhs<R>() + shapes.column<V>(has_room ? 2 : 0),
       has_room);
 }
 
@@ -124,6 +124,46 @@ class refining_solver {
     report_backward_errors(context_, a_, factors_.row_scales.view(), b, x_.view(), width,
                            certified);
     return certified;
+  }
+
+  /// For a team's inverse X: gives every panel to `keep`, and then judges them all by one column,
+  /// X p. Its error is the sum of theirs, each weighted by 1 to 1.5 over its column's largest
+  /// entry. The weights are irregular, so that errors do not cancel.
+  template <class Keep>
+  PIVLET_HOST_DEVICE bool run_together(Context context, Keep keep) {
+    const int n = context.order();
+    const array_view<V> p = context.template column<V>();
+    const array_view<V> sum = context.template column<V>();
+    fill(context, sum, 0);
+    bool is_in_range = true;
+    PIVLET_ROLLED
+    for (int first = 0; first < n; first += context.rhs_at_once()) {
+      const int width = context.rhs_count_from(first);
+      take_rhs(identity_rhs::read(context, first), width);
+      factors_.system().solve(context, corrections_.view(), width);
+      correct(width, true);
+      measure_solutions(width);
+      context.sync();
+      context.for_each(0, width, [&](int rhs) {
+        p(first + rhs) = from_real<V>(irregular_size<R>(first + rhs) * shrinks_(rhs));
+        is_in_range = is_in_range && !is_zero(shrinks_(rhs));
+      });
+      context.sync();
+      context.for_each(0, n, [&](int i) {
+        V total = sum(i);
+        for (int rhs = 0; rhs < width; ++rhs)
+          total = total + x_(i, rhs) * real_part(p(first + rhs));
+        sum(i) = total;
+      });
+      keep(
+          true, [&](int i, int rhs) { return x_(i, rhs); }, first);
+    }
+    context.for_each(0, n, [&](int i) { x_(i, 0) = sum(i); });
+    sum_size_ = larger_magnitude(
+        largest_over_rows(context, [&](int i) { return magnitude(sum(i)); }), R{1});
+    const bool is_certified = context.all(is_in_range) && judge(p, 1, true).is_certified;
+    sum_size_ = whole_residual_ = whole_size_ = 0;
+    return is_certified;
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE mask can_trust_corrections() const {
@@ -250,7 +290,8 @@ class refining_solver {
     }
     const mask is_small = is_accurate(residual, constant<R>(0));
     if constexpr (Context::is_team) {
-      if (acceptance::is_large(context_) && !(factors_.is_bounded && is_small))
+      if (acceptance::is_large(context_) &&
+          !(factors_.is_bounded && is_small && is_zero(sum_size_)))
         return judge_by_estimate(width, is_in_range, is_stable);
     }
     if constexpr (Context::can_measure) {
@@ -317,7 +358,7 @@ class refining_solver {
                                       larger_magnitude(sensitivity, R{1});
     return {is_in_range && acceptance::seems_accurate(R{0}, unseen),
             is_in_range && is_stable && is_smaller(correction, allowed) &&
-                acceptance::seems_accurate(correction, unseen),
+                acceptance::seems_accurate(correction * larger_magnitude(sum_size_, R{1}), unseen),
             true};
   }
 
@@ -332,6 +373,7 @@ class refining_solver {
   per_rhs_of<Context, R> shrinks_;
   R whole_residual_ = constant<R>(0);
   R whole_size_ = constant<R>(0);
+  R sum_size_ = constant<R>(0);  // Of X p, or 1 if that is more, while `run_together` judges it.
   bool has_signs_ = false;
   bool has_first_solution_ = false;
 };
@@ -363,6 +405,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Context::real> solve_checked(
 
   // Full refinement needs corrections in which no row's rounding can swamp another's residual.
   if (asks_for(context, option::refine)) usable = both(usable, solver.can_trust_corrections());
+  if constexpr (Reader::is_identity && Context::is_team) {
+    if (usable && acceptance::is_large(context) && !asks_for(context, option::of_measures) &&
+        solver.run_together(context, target))
+      return {true, constant<R>(context.order())};
+  }
   outcome<R> tried = solve_each_rhs<Reader>(
       context, first, usable, target,
       [&](auto b, int width, auto wanted)

@@ -23,7 +23,7 @@ struct solve_operation : operation_defaults {
   template <class Call>
   using kernels = general_kernels<
       Call, many_vectors_for<Call, lu::factors_of_matrix>,
-      fused_kernel<Call, lu::fused_solve<typename Call::routine, lu::fused_rhs_count<Call>>>,
+      fused_kernel<Call, lu::fused_solve<typename Call::routine, fused_rhs_count<Call>>>,
       block_kernel<Call, lu::block_solve<typename Call::routine>>>;
 
   template <class S>

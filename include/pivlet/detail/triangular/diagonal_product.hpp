@@ -16,6 +16,17 @@ class scaled_product {
   using T = scalar_of<R>;
 
  public:
+  /// Of `factor(i)`, for so few that their mantissas' product stays in range.
+  template <int Count, class Factor>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static scaled_product of(Factor factor) {
+    scaled_product product;
+    for_each_of<Count>([&](int i) PIVLET_INLINE_LAMBDA {
+      product.mantissa_ = opaque(product.mantissa_ * product.take_exponent(factor(i)));
+    });
+    product.mantissa_ = product.take_exponent(product.mantissa_);
+    return product;
+  }
+
   PIVLET_HOST_DEVICE PIVLET_INLINE void multiply(V factor) {
     const V moderate = take_exponent(factor);
     mantissa_ = take_exponent(mantissa_ * moderate);

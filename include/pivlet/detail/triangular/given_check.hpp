@@ -84,8 +84,8 @@ class substitution_check {
     }
     if constexpr (Context::is_team) {
       if (pending && acceptance::is_large(context_))
-        return is_accurate_by_estimate<IsLastResort>(context_, solver_, *this, b, width,
-                                                     storage_losses);
+        return is_accurate_by_estimate<IsLastResort, IsSolved>(context_, solver_, *this, b, width,
+                                                               storage_losses);
     }
     if constexpr (!Context::is_unrolled) {
       constexpr bool can_sharpen = IsSolved && has_seals<Context> && !Context::is_team;
@@ -151,10 +151,7 @@ class substitution_check {
     });
   }
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE bool is_pair() const {
-    return solver_.system.lower != diagonal_kind::absent &&
-           solver_.system.upper != diagonal_kind::absent;
-  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool is_pair() const { return solver_.system.is_pair(); }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE T residual_error() const {
     return acceptance::solve_error<computed_as<S>>(context_.order()) + storage_error();

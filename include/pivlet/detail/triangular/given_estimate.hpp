@@ -153,11 +153,29 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE R estimate_substitution(Context context,
   return estimate;
 }
 
+/// The largest entry of M^-1 (b - L U x) for one right-hand side, times `shrink`.
+template <class Sum, class Context, class Solver, class B, class R>
+PIVLET_HOST_DEVICE R find_correction(Context context, Solver& solver, B b, int rhs, R shrink) {
+  using V = typename Context::value;
+  const array_view<widened<V>> residual = context.template column<widened<V>>();
+  find_factored_residual<Sum>(context, solver, b, rhs, residual);
+  const array_view<V> change = context.template column<V>();
+  context.for_each(0, context.order(),
+                   [&](int i) { change(i) = convert<V>(residual(i) * double{shrink}); });
+  solver.system.solve(context, change, 1);
+  return largest_over_rows(context, [&](int i) { return magnitude(change(i)); });
+}
+
+/// A check that is not `IsSolved` leaves the correction to its caller, with this limit. It fits
+/// between `acceptance::largest_estimated_error` and `acceptance::largest_error`.
+inline constexpr float largest_unmeasured_correction = 1.0F / 64;
+
 /// The test of a `substitution_check` above `largest_proven_order`. The correction M^-1 (b - L U x)
 /// measures the substitution's error. Where that residual is precise, only the elimination's
 /// roundings are left, and they are taken to be independent. `lu_factor` tests that, in
 /// lu/growth.hpp.
-template <bool IsLastResort, class Context, class Solver, class Check, class B, class R>
+template <bool IsLastResort, bool IsSolved = true, class Context, class Solver, class Check,
+          class B, class R>
 PIVLET_HOST_DEVICE bool is_accurate_by_estimate(const Context& context, Solver& solver,
                                                 Check& check, B b, int width, R known_error) {
   using S = typename Context::stored;
@@ -183,17 +201,9 @@ PIVLET_HOST_DEVICE bool is_accurate_by_estimate(const Context& context, Solver& 
 
   R correction = 0;
   PIVLET_ROLLED
-  for (int rhs = 0; rhs < width; ++rhs) {
-    Context for_rhs = context;
-    const array_view<W> residual = for_rhs.template column<W>();
-    find_factored_residual<sum>(for_rhs, solver, b, rhs, residual);
-    const array_view<V> change = for_rhs.template column<V>();
-    for_rhs.for_each(
-        0, n, [&](int i) { change(i) = convert<V>(residual(i) * double{check.shrinks(rhs)}); });
-    solver.system.solve(for_rhs, change, 1);
+  for (int rhs = 0; IsSolved && rhs < width; ++rhs)
     correction = larger_magnitude(
-        correction, largest_over_rows(for_rhs, [&](int i) { return magnitude(change(i)); }));
-  }
+        correction, find_correction<sum>(context, solver, b, rhs, check.shrinks(rhs)));
   return acceptance::seems_accurate(correction, unseen);
 }
 

@@ -21,13 +21,12 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
     scalar_of<R> known_error, mask_of<R> pending) {
   using T = scalar_of<R>;
   const int n = context.order();
-  const bool is_pair =
-      system.lower != diagonal_kind::absent && system.upper != diagonal_kind::absent;
+  const bool is_pair = system.is_pair();
   const bool has_diagonal = (system.lower != diagonal_kind::absent ? system.lower : system.upper) ==
                             diagonal_kind::stored;
   // Times `roundings`, it covers n underflows, or n subnormal entries that are read as zero.
   const R per_unit(4 * real_traits<T>::smallest_safe);
-  const R floor = opaque(multiply_add(shrink, per_unit, per_unit));
+
   auto v = context.template column<R>();
   auto moved = context.template column<R>();
 
@@ -35,7 +34,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
     return magnitude(diagonal_at(context, system.entries, i));
   };
   // Sets `moved` to K v / e, and returns the largest entry of K v.
-  const auto move = [&]() PIVLET_INLINE_LAMBDA {
+  const auto move = [&](R floor) PIVLET_INLINE_LAMBDA {
     add_up_terms<triangle::upper>(context, system.entries,
                                   is_pair ? system.upper : diagonal_kind::absent, v.view(),
                                   moved.view());
@@ -52,33 +51,42 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
                 acceptance::is_accurate(error + R(known_error), drift, constant<R>(1)));
   };
 
-  const auto drift_of = [&]() PIVLET_INLINE_LAMBDA {
-    if (!is_pair) return constant<R>(0);  // A single triangle is the matrix itself.
-    return R(roundings) * largest_over_rows(context, [&](int j) PIVLET_INLINE_LAMBDA {
-             return opaque(moved(j) * opaque(reciprocal_of_normal(v(j))));
-           });
-  };
-
-  // The first v is ones or, from a Cholesky factor's diagonal, the unknowns' units. Every v has the
-  // floor, since a quotient can underflow however large its pivot is.
+  // The first v is ones or, from a Cholesky factor's diagonal, the unknowns' units. It serves for
+  // any x that is not tiny, so a processor need not wait for the solve. Every v has a floor, since
+  // a quotient can underflow however large its pivot is.
+  constexpr T largest_shrink = static_cast<T>(sizeof(T) == 4 ? 0x1p48 : 0x1p480);
+  const R first_floor(8 * real_traits<T>::smallest_safe * largest_shrink);
   const bool knows_units =
       system.lower == diagonal_kind::stored && system.upper == diagonal_kind::stored;
-  context.for_each(0, n,
-                   [&](int j) PIVLET_INLINE_LAMBDA { v(j) = opaque(constant<R>(1) + floor); });
+  context.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
+    v(j) = knows_units ? opaque(reciprocal_of_normal(pivot(j))) : constant<R>(1);
+  });
+  R unit = constant<R>(1);
   if (knows_units) {
-    const R size =
-        largest_over_rows(context, [&](int j) PIVLET_INLINE_LAMBDA { return share(j) * pivot(j); });
+    unit = unit_of(largest_entry(context, v.view()));
     context.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
-      v(j) = larger_magnitude(share(j), multiply_add(size, reciprocal_of_normal(pivot(j)), floor));
+      v(j) = opaque(multiply_add(v(j), reciprocal_of_power(unit), first_floor));
     });
   }
-  const R first_error = move();
+  R first_error = move(first_floor);
+  R first_drift =
+      is_pair ? first_error : constant<R>(0);  // A single triangle is the matrix itself.
+  if (knows_units) {
+    const auto over_v = [&](auto entry) PIVLET_INLINE_LAMBDA {
+      return largest_over_rows(context, [&](int j) PIVLET_INLINE_LAMBDA {
+        return opaque(entry(j) * opaque(pivot(j) * unit));
+      });
+    };
+    first_drift = R(roundings) * over_v(moved.view());
+    first_error = first_error * larger_magnitude(over_v(share), constant<R>(1));
+  }
   mask_of<R> certified =
-      both(pending, holds(first_error, is_pair && !knows_units ? first_error : drift_of()));
+      both(both(pending, shrink < R(+largest_shrink)), holds(first_error, first_drift));
   pending = both(pending, !certified);
   if (!PIVLET_UNLIKELY(any(context, pending))) return certified;
 
   // Next v is |x|, which is then raised wherever it is tiny beside its error.
+  const R floor = opaque(multiply_add(shrink, per_unit, per_unit));
   fill(context, moved.view(), 0);
   constexpr int most_tries = 4;
   PIVLET_ROLLED
@@ -86,8 +94,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_bounded_by_magnitudes(
     context.for_each(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
       v(j) = opaque(share(j) + multiply_add(R(4 * roundings), moved(j), floor));
     });
-    const R error = move();
-    certified = either(certified, both(pending, holds(error, drift_of())));
+    const R error = move(floor);
+    const R drift =
+        !is_pair ? constant<R>(0)
+                 : R(roundings) * largest_over_rows(context, [&](int j) PIVLET_INLINE_LAMBDA {
+                     return opaque(moved(j) * opaque(reciprocal_of_normal(v(j))));
+                   });
+    certified = either(certified, both(pending, holds(error, drift)));
     pending = both(both(pending, !certified), holds(error, constant<R>(0)));
   }
   return certified;

@@ -121,6 +121,10 @@ struct triangles {
     return {entries.transposed(), upper, lower};
   }
 
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool is_pair() const {
+    return lower != diagonal_kind::absent && upper != diagonal_kind::absent;
+  }
+
   PIVLET_HOST_DEVICE PIVLET_INLINE bool has_stored_diagonal() const {
     return lower == diagonal_kind::stored || upper == diagonal_kind::stored;
   }
