@@ -8,8 +8,7 @@
 namespace pivlet_test::search {
 
 struct known_fault : linear_system {
-  dense
-      right;  // By exact rational elimination, to five digits, or a closed form. Empty if singular.
+  dense right;  // By a precise elimination, to five digits, or a closed form. Empty if singular.
 };
 
 using known_faults = std::vector<known_fault>;
@@ -18,6 +17,8 @@ using known_faults = std::vector<known_fault>;
 known_faults tiny_columns();
 known_faults scaled_columns();
 known_faults scaled_definite();
+/// Definite, of order 38. Two steps of inverse iteration miss its smallest eigenvalue.
+known_fault hidden_eigenvector();
 /// Integer matrices on which an estimate cancels along a chain of rows.
 known_faults chained_singular();
 /// Lower triangular, with κ = 1, but pivoting makes their factors sensitive.

@@ -107,6 +107,10 @@ TEST_CASE("a badly scaled definite matrix hides no error from a solve") {
   check(scaled_definite(), definite_solves, {8, 9, 20, 40, 65});
 }
 
+TEST_CASE("an eigenvector that the estimate misses hides no error from a definite solve") {
+  check({hidden_eigenvector()}, definite_solves, {38, 40});
+}
+
 TEST_CASE("a singular matrix that cancels along a chain of rows is never ok") {
   const known_faults faults = with_transposes(chained_singular());
   check(faults, general_solves, {7, 9, 16, 32, 40});

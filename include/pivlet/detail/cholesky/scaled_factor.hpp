@@ -44,7 +44,8 @@ class scaled_factor {
   square_of<Context, V> entries;
   column_of<Context, R> scales;
   R largest_scale;
-  R inverse_size{};  // The norm of H^-1: a bound, or at large orders perhaps an estimate.
+  R inverse_size{};  // The norm of H^-1: a bound, unless it `is_estimated`.
+  bool is_estimated = false;
   R drift{};
   sealed_solves<R> proven;
 
@@ -226,6 +227,7 @@ class scaled_factor {
     const array_view<V> p = context.template column<V>();
     const array_view<V> z = context.template column<V>();
     inverse_size = estimate_inverse(context, 2, nullptr, p, z);
+    is_estimated = true;
     const R norm = norm_ + (adds_up_errors ? static_cast<R>(n) / 2 : 0);
     drift = acceptance::estimated_definite_drift(n, norm, inverse_size, uncertainty(context));
     if (!acceptance::is_nonsingular(drift)) return false;

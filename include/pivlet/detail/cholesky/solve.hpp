@@ -31,7 +31,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto substitute_unchecked(Context context, arra
 template <class V>
 PIVLET_HOST_DEVICE constexpr scratch_size checked_solve_scratch(scratch_shapes shapes) {
   return scaled_factor_scratch<V>(
-      shapes, shapes.square<V>() + shapes.rhs_panel<V>() + shapes.per_rhs<part_of<V>>(), true);
+      shapes,
+      shapes.square<V>() + shapes.rhs_panel<V>() + shapes.per_rhs<part_of<V>>() +
+          (shapes.order > acceptance::largest_proven_order ? shapes.rhs_panel<V>()
+                                                           : scratch_size{}),
+      true);
 }
 
 /// With the factor of D A D, the solve is stable for D^-1 x. That says too little of x where D
@@ -102,9 +106,14 @@ class checked_solver {
     const R flushed = opaque(factor_.largest_scale * R(+real_traits<T>::smallest_normal));
     const R flushed_per_unit = factor_.flushed(context_);
     mask is_accurate(true);
+    array_view<V> corrections{};
+    if constexpr (Context::is_team) {
+      if (factor_.is_estimated) corrections = Context(context_).template rhs_panel<V>();
+    }
     find_residuals<true>(
         context_, a_.view(), factor_.scales.view(), x_.view(), width, scaled_rhs,
-        [&](int /*i*/, int rhs, V residual, R weight) PIVLET_INLINE_LAMBDA {
+        [&](int i, int rhs, V residual, R weight) PIVLET_INLINE_LAMBDA {
+          if (Context::is_team && corrections.data != nullptr) corrections(i, rhs) = residual;
           const R size = magnitude(residual);
           const R unit = units_(rhs);
           const R bound =
@@ -115,10 +124,26 @@ class checked_solver {
           const mask is_stable = !is_smaller(stable_error * (weight + unit), size);
           is_accurate = both(is_accurate, both(either(is_small, is_zero(unit)), is_stable));
         });
+    if constexpr (Context::is_team) {
+      if (factor_.is_estimated) is_accurate = both(is_accurate, are_negligible(corrections, width));
+    }
     const mask certified = both(is_in_range, context_.all(is_accurate));
     report_backward_errors(context_, a_.view(), factor_.scales.view(), b, x_.view(), width,
                            certified);
     return certified;
+  }
+
+  /// An estimate of the inverse's size can fall far short, so the errors are also measured, by
+  /// solving for the `residuals`. Returns this member's finding.
+  PIVLET_HOST_DEVICE bool are_negligible(array_view<V> residuals, int width) {
+    system_of(factor_.entries.view()).solve(context_, residuals, width);
+    const R shrink = reciprocal_of_power(factor_.largest_scale);
+    bool holds = true;
+    context_.for_each_entry(context_.order(), width, [&](int i, int rhs) {
+      const R error = magnitude(residuals(i, rhs)) * opaque(factor_.scales(i) * shrink);
+      holds = holds && !is_smaller(units_(rhs) * R{acceptance::largest_estimated_error / 2}, error);
+    });
+    return holds;
   }
 
   /// Corrects x from precise residuals, and returns where it converged. A correction is solved for
