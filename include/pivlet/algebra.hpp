@@ -14,32 +14,10 @@
 #include "pivlet/detail/geometry/projective.hpp"
 #include "pivlet/detail/geometry/transform.hpp"
 #include "pivlet/detail/kernel/formula.hpp"
-#include "pivlet/detail/products/multiply_operation.hpp"
+#include "pivlet/multiply.hpp"
 #include "pivlet/view.hpp"
 
 PIVLET_API_BEGIN
-
-/// A matrix times a matrix or a vector, in any element type. `b` has a row for each column of `a`,
-/// which is at most 64x64; for 3x4 poses there is `compose`.
-///
-///     auto [step, status] = pivlet::multiply(jacobian, velocity);
-template <class A, class B, class... Options, detail::if_value<A> = 0>
-PIVLET_HOST_DEVICE PIVLET_INLINE auto multiply(const A& a, const B& b, Options... options) {
-  return detail::call_by_value<detail::multiply_operation,
-                               typename detail::product_result<A, B>::type>(a, b, options...);
-}
-
-/// The same for each matrix of `a`, up to 512x512, with static or run-time extents. `products` may
-/// be exactly `a` or `b`.
-///
-///     pivlet::multiply(pivlet::gpu{stream}, a, b, products, statuses).throw_if_failed();
-template <class Where, class A, class B, class Products, class Statuses = detail::missing_statuses,
-          class... Options, detail::if_backend<Where> = 0>
-error multiply(Where where, const A& a, const B& b, const Products& products,
-               const Statuses& statuses = {}, Options... options) {
-  return detail::call_on_batch<detail::multiply_operation>(where, a, b, products, statuses,
-                                                           options...);
-}
 
 /// For float and double, with static extents of up to 6. docs/reference/geometry.md has a larger
 /// product's gradients.
@@ -146,16 +124,7 @@ error transpose_vjp(Where where, const A& a, const TransposeGradients& transpose
       where, a, transpose_gradients, gradients, statuses, options...);
 }
 
-/// Ones on the diagonal, and zeros elsewhere. It cannot fail, so by value it has no status.
-///
-///     constexpr auto at_origin = pivlet::identity<float, 3, 4>();
-template <class T, int Rows, int Columns = Rows>
-PIVLET_HOST_DEVICE constexpr matrix<T, Rows, Columns> identity() {
-  matrix<T, Rows, Columns> made{};
-  for (int i = 0; i < detail::least(Rows, Columns); ++i) made(i, i) = T{1};
-  return made;
-}
-
+/// Sets each matrix to the identity. operators.hpp has the one by value.
 template <class Where, class Identities, class Statuses = detail::missing_statuses,
           class... Options, detail::if_backend<Where> = 0>
 error identity(Where where, const Identities& identities, const Statuses& statuses = {},

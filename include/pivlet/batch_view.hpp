@@ -81,7 +81,7 @@ struct item_place {
 
 }  // namespace type_detail
 
-/// One item of a `batch_view`, from its `operator[]`: an operand of a team's call.
+/// One item of a `batch_view`, from its `operator[]`, for `load`, `store` or a team's call.
 template <class T, class Space, int... Extents>
 class item_view {
  private:
@@ -157,11 +157,19 @@ class batch_view {
     return start_of(static_cast<std::int64_t>(index))[offset];
   }
 
-  /// One item, unchecked, as an operand of a team's call.
+  /// One item, unchecked, for `load`, `store` or a team's call.
   PIVLET_HOST_DEVICE constexpr item_view<T, Space, Extents...> operator[](
       std::int64_t index) const {
-    return item_view<T, Space, Extents...>(
-        {start_of(index), extent(1), extent(2), stride(1), stride(2)});
+    // Strides that follow from the type are spelled out, so that they can be constants.
+    constexpr bool by_rows = std::is_same_v<typename traits::item, layout_row_major>;
+    constexpr bool by_columns = std::is_same_v<typename traits::item, layout_column_major>;
+    return item_view<T, Space, Extents...>({start_of(index), extent(1), extent(2),
+                                            by_rows      ? (rank() == 3 ? extent(2) : 1)
+                                            : by_columns ? 1
+                                                         : stride(1),
+                                            by_rows      ? 1
+                                            : by_columns ? extent(1)
+                                                         : stride(2)});
   }
 
   /// The same memory, with each matrix's rows and columns exchanged.

@@ -43,8 +43,9 @@ error solve_positive_definite(Where where, const A& a, const B& b, const X& x,
 ///
 ///     auto status = pivlet::solve_positive_definite(team, a[i], b[i], x[i]);
 template <class Team, class A, class B, class X, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status solve_positive_definite(const Team& members, A&& a, B&& b, X&& x,
-                                                           Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status solve_positive_definite(const Team& members, A&& a,
+                                                                         B&& b, X&& x,
+                                                                         Options... options) {
   return detail::team_caller<Team>::template call<detail::solve_positive_definite_operation>(
       members, a, b, x, options...);
 }
@@ -72,8 +73,8 @@ error cholesky(Where where, const A& a, const Factor& factor, const Statuses& st
 ///
 ///     auto status = pivlet::cholesky(team, a[i], factor[i]);
 template <class Team, class A, class Factor, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status cholesky(const Team& members, A&& a, Factor&& factor,
-                                            Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status cholesky(const Team& members, A&& a,
+                                                          Factor&& factor, Options... options) {
   return detail::team_caller<Team>::template call<detail::cholesky_operation>(members, a, factor,
                                                                               options...);
 }
@@ -103,8 +104,9 @@ error cholesky_solve(Where where, const Factor& factor, const B& b, const X& x,
 ///
 ///     auto status = pivlet::cholesky_solve(team, factor[i], b[i], x[i]);
 template <class Team, class Factor, class B, class X, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status cholesky_solve(const Team& members, Factor&& factor, B&& b,
-                                                  X&& x, Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status cholesky_solve(const Team& members,
+                                                                Factor&& factor, B&& b, X&& x,
+                                                                Options... options) {
   return detail::team_caller<Team>::template call<detail::cholesky_solve_operation>(
       members, factor, b, x, options...);
 }
@@ -134,9 +136,8 @@ error inverse_positive_definite(Where where, const A& a, const Inverses& inverse
 ///
 ///     auto status = pivlet::inverse_positive_definite(team, a[i], inverses[i]);
 template <class Team, class A, class Inverses, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status inverse_positive_definite(const Team& members, A&& a,
-                                                             Inverses&& inverses,
-                                                             Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status
+inverse_positive_definite(const Team& members, A&& a, Inverses&& inverses, Options... options) {
   return detail::team_caller<Team>::template call<detail::inverse_positive_definite_operation>(
       members, a, inverses, options...);
 }
@@ -166,9 +167,8 @@ error logdet_positive_definite(Where where, const A& a, const Logarithms& logari
 ///
 ///     auto status = pivlet::logdet_positive_definite(team, a[i], logarithms(i));
 template <class Team, class A, class Logarithms, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status logdet_positive_definite(const Team& members, A&& a,
-                                                            Logarithms&& logarithms,
-                                                            Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status
+logdet_positive_definite(const Team& members, A&& a, Logarithms&& logarithms, Options... options) {
   return detail::team_caller<Team>::template call<detail::logdet_positive_definite_operation>(
       members, a, logarithms, options...);
 }

@@ -35,8 +35,9 @@ error determinant(Where where, const A& a, const Determinants& determinants,
 ///
 ///     auto status = pivlet::determinant(team, a[i], determinants(i));
 template <class Team, class A, class Determinants, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status determinant(const Team& members, A&& a,
-                                               Determinants&& determinants, Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status determinant(const Team& members, A&& a,
+                                                             Determinants&& determinants,
+                                                             Options... options) {
   return detail::team_caller<Team>::template call<detail::determinant_operation>(
       members, a, determinants, options...);
 }
@@ -68,8 +69,9 @@ error slogdet(Where where, const A& a, const Signs& signs, const LogMagnitudes& 
 ///     auto status = pivlet::slogdet(team, a[i], signs(i), log_magnitudes(i));
 template <class Team, class A, class Signs, class LogMagnitudes, class... Options,
           detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status slogdet(const Team& members, A&& a, Signs&& signs,
-                                           LogMagnitudes&& log_magnitudes, Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status slogdet(const Team& members, A&& a, Signs&& signs,
+                                                         LogMagnitudes&& log_magnitudes,
+                                                         Options... options) {
   return detail::team_caller<Team>::template call<detail::slogdet_operation>(
       members, a, signs, log_magnitudes, options...);
 }

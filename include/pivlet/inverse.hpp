@@ -35,8 +35,8 @@ error inverse(Where where, const A& a, const Inverses& inverses, const Statuses&
 ///
 ///     auto status = pivlet::inverse(team, a[i], inverses[i]);
 template <class Team, class A, class Inverses, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status inverse(const Team& members, A&& a, Inverses&& inverses,
-                                           Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status inverse(const Team& members, A&& a,
+                                                         Inverses&& inverses, Options... options) {
   return detail::team_caller<Team>::template call<detail::inverse_operation>(members, a, inverses,
                                                                              options...);
 }

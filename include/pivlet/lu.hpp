@@ -41,8 +41,8 @@ error lu_factor(Where where, const A& a, const Factors& lu, const Pivots& pivots
 ///     auto status = pivlet::lu_factor(team, a[i], lu[i], pivots[i]);
 template <class Team, class A, class Factors, class Pivots, class... Options,
           detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status lu_factor(const Team& members, A&& a, Factors&& lu,
-                                             Pivots&& pivots, Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status lu_factor(const Team& members, A&& a, Factors&& lu,
+                                                           Pivots&& pivots, Options... options) {
   return detail::team_caller<Team>::template call<detail::lu_factor_operation>(members, a, lu,
                                                                                pivots, options...);
 }
@@ -77,8 +77,9 @@ error lu_solve(Where where, const Factors& lu, const Pivots& pivots, const B& b,
 ///     auto status = pivlet::lu_solve(team, lu[i], pivots[i], b[i], x[i]);
 template <class Team, class Factors, class Pivots, class B, class X, class... Options,
           detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status lu_solve(const Team& members, Factors&& lu, Pivots&& pivots,
-                                            B&& b, X&& x, Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status lu_solve(const Team& members, Factors&& lu,
+                                                          Pivots&& pivots, B&& b, X&& x,
+                                                          Options... options) {
   return detail::team_caller<Team>::template call<detail::lu_solve_operation>(members, lu, pivots,
                                                                               b, x, options...);
 }
@@ -111,8 +112,9 @@ error lu_inverse(Where where, const Factors& lu, const Pivots& pivots, const Inv
 ///     auto status = pivlet::lu_inverse(team, lu[i], pivots[i], inverses[i]);
 template <class Team, class Factors, class Pivots, class Inverses, class... Options,
           detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status lu_inverse(const Team& members, Factors&& lu, Pivots&& pivots,
-                                              Inverses&& inverses, Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status lu_inverse(const Team& members, Factors&& lu,
+                                                            Pivots&& pivots, Inverses&& inverses,
+                                                            Options... options) {
   return detail::team_caller<Team>::template call<detail::lu_inverse_operation>(
       members, lu, pivots, inverses, options...);
 }

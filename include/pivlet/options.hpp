@@ -7,7 +7,9 @@
 namespace pivlet {
 
 // The tags are enumerations because device code can use constants of those, unlike class objects.
-enum class unchecked_t : bool {};
+// Those that `team_storage` takes have a named value, without which nvcc cannot name a kernel.
+enum class unchecked_t : bool { tag };
+enum class without_recovery_t : bool { tag };
 enum class ignore_status_t : bool {};
 enum class refine_t : bool {};
 enum class mixed_precision_t : bool {};
@@ -15,6 +17,10 @@ enum class mixed_precision_t : bool {};
 /// Option: skips the checks behind the statuses. Only a zero pivot or determinant is reported, as
 /// `singular`; a subnormal one may count as zero. Anything else is `ok`, NaN input too.
 inline constexpr unchecked_t unchecked{};
+
+/// Option, by value or in a team: keeps the proof behind `ok`, and leaves out the careful path and
+/// its memory. Any other matrix is `unproven`, be it doubtful, singular or not finite.
+inline constexpr without_recovery_t without_recovery{};
 
 /// Stands in for a batch's statuses when you have decided not to look at them. The checks still
 /// run, and failed outputs still get the fill.
@@ -37,6 +43,25 @@ enum class triangle : std::uint8_t { lower, upper };
 
 /// Option: with `unit`, a triangular matrix's stored diagonal is ignored, and counts as ones.
 enum class diagonal : std::uint8_t { stored, unit };
+
+/// What a `team_storage` is for. `determinant` covers `slogdet`, and `multiply` its two siblings.
+/// Without `several_rhs`, the b of `solve` and `solve_positive_definite` is a vector.
+enum class use : std::uint8_t {
+  solve,
+  inverse,
+  lu_factor,
+  lu_solve,
+  lu_inverse,
+  determinant,
+  solve_triangular,
+  cholesky,
+  cholesky_solve,
+  solve_positive_definite,
+  inverse_positive_definite,
+  logdet_positive_definite,
+  multiply,
+  several_rhs
+};
 
 /// Option: what the output of a failed matrix holds, in place of NaN. The value must have the
 /// call's element type.

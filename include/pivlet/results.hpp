@@ -33,6 +33,8 @@ struct [[nodiscard]] results {
   Second second;
   Third third;
   pivlet::status status;
+
+  PIVLET_HOST_DEVICE constexpr bool ok() const { return status == pivlet::status::ok; }
 };
 
 template <class First, class Second>
@@ -40,6 +42,8 @@ struct [[nodiscard]] results<First, Second, void> {
   First first;
   Second second;
   pivlet::status status;
+
+  PIVLET_HOST_DEVICE constexpr bool ok() const { return status == pivlet::status::ok; }
 };
 
 }  // namespace pivlet

@@ -37,8 +37,8 @@ error solve(Where where, const A& a, const B& b, const X& x, const Statuses& sta
 ///
 ///     auto status = pivlet::solve(team, a[i], b[i], x[i]);
 template <class Team, class A, class B, class X, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status solve(const Team& members, A&& a, B&& b, X&& x,
-                                         Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status solve(const Team& members, A&& a, B&& b, X&& x,
+                                                       Options... options) {
   return detail::team_caller<Team>::template call<detail::solve_operation>(members, a, b, x,
                                                                            options...);
 }

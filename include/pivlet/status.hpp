@@ -15,6 +15,7 @@ enum class status : std::uint8_t {
   invalid_argument,  ///< This matrix's pivots or order are out of range.
   wrong_kind,        ///< Not what the function assumes, such as a scaled pose given as rigid.
   not_positive_definite,  ///< A Cholesky pivot is not above zero. Output: the fill.
+  unproven,  ///< Only `without_recovery`: the fast checks could not decide. Output: the fill.
 };
 
 /// The enumerator's name, such as "ill_conditioned".
@@ -34,6 +35,8 @@ PIVLET_HOST_DEVICE constexpr const char* to_string(status value) {
       return "wrong_kind";
     case status::not_positive_definite:
       return "not_positive_definite";
+    case status::unproven:
+      return "unproven";
   }
   return "unknown";
 }
@@ -45,6 +48,8 @@ template <class Value>
 struct [[nodiscard]] result {
   Value value;
   pivlet::status status;
+
+  PIVLET_HOST_DEVICE constexpr bool ok() const { return status == pivlet::status::ok; }
 };
 
 }  // namespace pivlet

@@ -33,8 +33,8 @@ error solve_triangular(Where where, const A& a, const B& b, const X& x,
 ///
 ///     auto status = pivlet::solve_triangular(team, a[i], b[i], x[i], pivlet::triangle::upper);
 template <class Team, class A, class B, class X, class... Options, detail::if_team<Team> = 0>
-[[nodiscard]] PIVLET_DEVICE status solve_triangular(const Team& members, A&& a, B&& b, X&& x,
-                                                    Options... options) {
+[[nodiscard]] PIVLET_DEVICE PIVLET_INLINE status solve_triangular(const Team& members, A&& a, B&& b,
+                                                                  X&& x, Options... options) {
   return detail::team_caller<Team>::template call<detail::solve_triangular_operation>(
       members, a, b, x, options...);
 }

@@ -3,30 +3,47 @@
 
 #include "pivlet/batch_view.hpp"
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/operand_rules.hpp"
+#include "pivlet/item_access.hpp"
 #include "pivlet/layout.hpp"
 #include "pivlet/matrix.hpp"
+#include "pivlet/operators.hpp"
 
 PIVLET_API_BEGIN
 namespace detail {
-
-template <class Value>
-inline constexpr bool is_matrix = false;
-template <class T, int Rows, int Columns>
-inline constexpr bool is_matrix<matrix<T, Rows, Columns>> = true;
-
-template <class Value>
-inline constexpr bool is_vector = false;
-template <class T, int Size>
-inline constexpr bool is_vector<vector<T, Size>> = true;
 
 /// Another library's matrix, vector or quaternion. interop/objects.hpp knows which those are.
 template <class Value, class = void>
 inline constexpr bool is_foreign_object = false;
 
+/// A vector such as CUDA's `float3`, unless it is a complex number. `type` is its elements'.
+template <class Value, class = void>
+struct named_vector {
+  static constexpr bool is_one = false;
+};
+template <class Value>
+struct named_vector<Value, std::enable_if_t<std::is_floating_point_v<decltype(Value::x)> &&
+                                            std::is_void_v<stored_as<Value>> &&
+                                            !is_foreign_object<std::remove_const_t<Value>>>> {
+  static constexpr bool is_one = true;
+  using type =
+      std::conditional_t<std::is_const_v<Value>, const decltype(Value::x), decltype(Value::x)>;
+};
+
 template <class Value>
 using if_matrix = std::enable_if_t<is_matrix<std::remove_const_t<Value>>, int>;
 template <class Value>
-using if_vector = std::enable_if_t<is_vector<std::remove_const_t<Value>>, int>;
+using if_vector =
+    std::enable_if_t<is_vector<std::remove_const_t<Value>> || named_vector<Value>::is_one, int>;
+
+template <class Vector>
+PIVLET_HOST_DEVICE constexpr int size_of_vector() {
+  if constexpr (named_vector<Vector>::is_one) {
+    return int{sizeof(Vector) / sizeof(Vector::x)};
+  } else {
+    return Vector::size();
+  }
+}
 
 /// `T` is an element or, for an array of pointers, a pointer to one.
 template <class Space, int... Extents, class T, class Layout>
@@ -80,6 +97,12 @@ PIVLET_HOST_DEVICE constexpr auto make_view(T* data, std::int64_t count, std::in
                   "just the pointer and the count");
     auto* elements = reinterpret_cast<decltype(data->data())>(data);
     return view_of_elements<Space, Extents...>(elements, count, rows, columns, layout);
+  } else if constexpr (named_vector<T>::is_one) {
+    static_assert(!named_vector<T>::is_one,
+                  "pivlet: a view takes a pointer to numbers: for an array of float3 or its like, "
+                  "write device_vectors<3>(&pointer->x, count)");
+    return view_of_elements<Space, Extents...>(
+        reinterpret_cast<typename named_vector<T>::type*>(data), count, rows, columns, layout);
   } else {
     static_assert(!is_foreign_object<std::remove_const_t<T>>,
                   "pivlet: Eigen's and glm's objects bring their own extents, layout and order; "
@@ -126,7 +149,7 @@ PIVLET_HOST_DEVICE constexpr auto host_vectors(T* data, std::int64_t count, std:
 }
 template <class Vector, detail::if_vector<Vector> = 0>
 PIVLET_HOST_DEVICE auto host_vectors(Vector* vectors, std::int64_t count) {
-  return host_vectors<Vector::size()>(vectors, count);
+  return host_vectors<detail::size_of_vector<Vector>()>(vectors, count);
 }
 
 /// `count` single values, such as statuses, in host memory: packed, or with `strides{batch}`.
@@ -165,7 +188,7 @@ PIVLET_HOST_DEVICE constexpr auto device_vectors(T* data, std::int64_t count, st
 }
 template <class Vector, detail::if_vector<Vector> = 0>
 PIVLET_HOST_DEVICE auto device_vectors(Vector* vectors, std::int64_t count) {
-  return device_vectors<Vector::size()>(vectors, count);
+  return device_vectors<detail::size_of_vector<Vector>()>(vectors, count);
 }
 
 template <class T, class Layout = layout_row_major>

@@ -11,7 +11,7 @@ LIBRARY = ROOT / "include/pivlet"
 FRAMEWORK = ["base", "call", "context", "cpu", "gpu", "kernel", "triangular", "recovery"]
 PUBLIC_TYPES = {
     *("backend", "batch_view", "error", "layout", "matrix", "options", "quaternion_types"),
-    *("results", "status", "version", "view", "workspace"),
+    *("item_access", "operators", "results", "status", "version", "view", "workspace"),
 }
 # Every other folder of detail/ is a family, which may include the framework and these families.
 FAMILY_NEEDS = {"cholesky": {"lu"}, "geometry": {"lu"}, "products": {"geometry"}}

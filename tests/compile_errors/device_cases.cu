@@ -41,6 +41,14 @@ __global__ void in_team(float* floats, [[maybe_unused]] double* doubles,
   // error: for a smaller order
   *status = pivlet::determinant(team, pivlet::device_matrices<5, 5>(floats, 8)[0], *floats);
 #endif
+#ifdef STORAGE_FOR_ANOTHER_USE
+  // error: too small for this call
+  {
+    __shared__ pivlet::team_storage<float, 4, pivlet::use::cholesky, pivlet::unchecked> sized;
+    *status =
+        pivlet::inverse(pivlet::team{cooperative_groups::this_thread_block(), sized}, a[0], a[0]);
+  }
+#endif
 #ifdef GRID_AS_A_TEAM
   // error: a team is a cooperative_groups::thread_block
   { const pivlet::team grid{cooperative_groups::this_grid(), storage}; }

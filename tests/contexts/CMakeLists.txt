@@ -16,4 +16,5 @@ if(PIVLET_HAS_CUDA)
   target_link_libraries(gpu_offsets PUBLIC pivlet_simulator_probe)
 endif()
 
+pivlet_add_test(lean_calls_tests SET wide GPU SOURCES lean_calls_test.cu)
 pivlet_add_test(in_kernel_tests SET wide GPU SOURCES team_test.cu by_value_test.cu)

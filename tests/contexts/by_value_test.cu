@@ -50,7 +50,10 @@ void check_by_value() {
 
 TEST_CASE("one thread does every operation by value, beside one whose matrix is singular") {
   check_by_value<float, 3>();
-  check_by_value<float, 9>();  // Too large for registers.
+  check_by_value<float, 9>();  // Its factors are sealed.
+#if defined(PIVLET_TEST_EVERYTHING)
+  check_by_value<float, 13>();  // Too large for registers.
+#endif
 }
 
 }  // namespace

@@ -21,14 +21,23 @@ struct arrangement {
 
 /// Operands that are the record's own `matrix` and `vector` objects.
 struct as_objects {
+  static constexpr bool knows_size = false;
+
   template <class Record, class Member>
   __device__ static Member& get(Record* records, int index, int /*n*/, Member Record::*member) {
     return records[index].*member;
   }
 };
 
+/// The same for a team whose type is deduced, and so takes the batch kernels' routines.
+struct as_objects_in_sized_team : as_objects {
+  static constexpr bool knows_size = true;
+};
+
 /// Operands that are items of strided views of run-time order.
 struct as_items {
+  static constexpr bool knows_size = false;
+
   template <class Record, class T, int N, int Columns>
   __device__ static auto get(Record* records, int index, int n,
                              pivlet::matrix<T, N, Columns> Record::*member) {
@@ -117,7 +126,9 @@ __global__ void team_kernel(record<T, N>* records, unsigned count, int n, arrang
   auto* const staged = reinterpret_cast<record<T, N>*>(
       in_shared + (how.storage == place::dynamic_shared ? plan::teams : 0));
 
-  const pivlet::team team{group, *storage};
+  const pivlet::team deduced{group, *storage};
+  const std::conditional_t<Operands::knows_size, decltype(deduced), pivlet::team<T, N>>& team =
+      deduced;
   const unsigned rank = group.thread_rank();
   const bool stages = how.has_shared_operands;
   if (stages) copy_together(staged[slot], records[index], rank, group.size());

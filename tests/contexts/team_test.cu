@@ -68,6 +68,18 @@ TEST_CASE("storage and operands may be in shared or global memory, and outputs m
   }
 }
 
+TEST_CASE("every operation is right on the batch kernels' routines, wherever its memory is") {
+  auto given = make_records<float, small>(5);
+  for (int k = 0; k < small; ++k) given[1].a(3, k) = given[1].lower(3, k) = 0;
+  for (const arrangement how :
+       {arrangement{}, {place::static_shared, true, true}, {place::global}}) {
+    const auto found = run_teams<as_objects_in_sized_team, 8>(given, how);
+    for (const std::size_t good : {0U, 2U, 3U, 4U}) check_results(given[good], found[good]);
+    for (const call::index which : {call::solve, call::inverse, call::lu_factor, call::triangular})
+      CHECK(found[1].statuses[which] == only(status::singular));
+  }
+}
+
 TEST_CASE("storage serves every order up to its own, through views of run-time order") {
   for (const int n : {1, 2, 33, large}) {
     CAPTURE(n);
@@ -115,7 +127,7 @@ using small_record = record<float, small>;
 /// Every call has one extent wrong. The last is right but for the storage, which is for `small`.
 __global__ void call_with_wrong_extents(record<float, large>* r, status* statuses) {
   __shared__ pivlet::team_storage<float, small> storage;
-  const pivlet::team team{groups::this_thread_block(), storage};
+  const pivlet::team<float, small> team{groups::this_thread_block(), storage};
   const auto item = [](auto& m, int rows, int columns) {
     return pivlet::device_matrices(m.data(), 1, rows, columns)[0];
   };
@@ -147,7 +159,7 @@ TEST_CASE("wrong extents give every thread invalid_argument, and nothing is writ
 __global__ void write_to_local_variables(const small_record* record, status* statuses) {
   __shared__ pivlet::team_storage<float, small> storage;
   __shared__ float shared_volume;
-  const pivlet::team team{groups::this_thread_block(), storage};
+  const pivlet::team<float, small> team{groups::this_thread_block(), storage};
   float own = 0;
   status* found = statuses + 3 * threadIdx.x;
   found[0] = pivlet::determinant(team, record->a, own);

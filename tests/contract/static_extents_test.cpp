@@ -40,7 +40,9 @@ TEST_CASE("arrays of matrix and vector objects make batches") {
 }
 
 TEST_CASE("a static count of right-hand sides keeps the contract, in place too") {
-  for_each_case({{operation::solve, 0, view_kind::objects}}, sweep::none, [](batch_case c) {
+  const std::vector<request> solves{{operation::solve, 0, view_kind::objects},
+                                    {operation::solve_positive_definite, 0, view_kind::objects}};
+  for_each_case(solves, sweep::none, [](batch_case c) {
     if (c.where.runs != scope::batch || c.where.static_order == 0) return;
     const std::vector<sample> samples =
         make_mixed_samples(c.type, c.how, {c.size.n, by_value_columns}, 37);

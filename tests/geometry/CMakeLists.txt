@@ -1,4 +1,4 @@
-# Cameras, quaternions, normals, splats, decompositions, and their gradients.
+# Cameras, quaternions, normals, splats, exponentials, decompositions, and their gradients.
 
 set(camera_sources algebra_test.cpp camera_gradients_test.cpp camera_inverse_test.cpp)
 set(rotation_sources quaternion_test.cpp splat_test.cpp)
@@ -6,7 +6,8 @@ pivlet_add_objects(geometry_host_bytes host_bytes.cpp)
 pivlet_add_objects(geometry_trials batch_trial.cpp)
 pivlet_add_test(geometry_cpu_tests
   SOURCES ${camera_sources} ${rotation_sources} cpu_batches.cpp decomposition_test.cpp
-    framework_test.cpp normal_test.cpp rotation_gradients_test.cpp solver_gradients_test.cpp
+    framework_test.cpp lie_test.cpp normal_test.cpp rotation_gradients_test.cpp
+    solver_gradients_test.cpp
   LIBRARIES geometry_trials geometry_host_bytes)
 if(PIVLET_HAS_CUDA)
   pivlet_add_objects(geometry_managed_bytes managed_bytes.cpp LIBRARIES CUDA::cudart)
@@ -22,6 +23,7 @@ pivlet_add_misuse_test(decompositions_compile_errors decomposition_misuse_cases.
 pivlet_add_objects(decompositions_sweep decomposition_sweep_test.cpp OPTIONS -O2
   LIBRARIES pivlet_lapack)
 pivlet_add_objects(normals_sweep normal_sweep_test.cpp OPTIONS -O2)
+pivlet_add_objects(lie_sweep lie_sweep_test.cpp OPTIONS -O1)
 
 function(pivlet_add_sweeps subject stem level)
   pivlet_add_objects(${subject}_cpu ${stem}_cpu.cpp OPTIONS ${level})
@@ -43,6 +45,7 @@ endfunction()
 
 pivlet_add_sweeps(decompositions decompose -O1)
 pivlet_add_sweeps(normals orient_normals -O2)
+pivlet_add_sweeps(lie exponentiate -Os)
 
 function(pivlet_add_fast_math_test name set)
   pivlet_add_test(${name} SET ${set} SOURCES ${ARGN})

@@ -60,6 +60,28 @@ TEST_CASE("dense matrices stay ok and accurate up to the condition number that i
   }
 }
 
+TEST_CASE("a large inverse, whose columns are judged together, is ok only while it is accurate") {
+  constexpr int n = 40;
+  for (const backend& where : without_narrow_types(batch_backends_for(operation::lu_inverse))) {
+    const element_type& type = *where.type;
+    generator random(3);
+    for (const long double roundings : {numerics::must_be_ok, 0.1L, 3.0L, 30.0L}) {
+      INFO(describe(where, operation::lu_inverse, {n}), ", condition times u ", roundings);
+      const dense a = with_condition(type, n, roundings / type.roundoff(), random);
+      const dense exact = invert(a).inverse;
+      const auto check = [&](const answer& given, bool has_good_factors) {
+        const bool is_ok = has_good_factors && given.status == status::ok;
+        CHECK((is_ok || roundings > numerics::must_be_ok));
+        if (is_ok) CHECK(largest_entry(given.values - exact) < largest_entry(exact) / 10);
+      };
+      check(run_one(where, operation::inverse, {a}), true);
+      const answer factors = run_one(where, operation::lu_factor, {a});
+      check(run_one(where, operation::lu_inverse, {factors.values, {}, factors.pivots}),
+            factors.status == status::ok);
+    }
+  }
+}
+
 TEST_CASE("factors that were altered after lu_factor are judged afresh") {
   constexpr int n = 20;
   for (const backend& where : without_narrow_types(batch_backends_for(operation::lu_solve))) {

@@ -23,7 +23,8 @@ class analysis {
 
  public:
   analysis(int n, const std::vector<double>& entries)
-      : memory_(careful::workspace_size<double>(n).total() + careful::padded_workspace_bytes(4, 1)),
+      : memory_(
+            (careful::workspace_size<double>(n) | careful::lean_workspace_size(n, 4, 1)).total()),
         a_{source{entries.data(), n, 1}, space(Team{}, memory_.data(), n)} {}
 
   /// The rows' and columns' exponents, or none if the zeros make the matrix singular.

@@ -99,6 +99,50 @@ TEST_CASE("static extents work on both sides of the formula's limit, and of the 
   check_batch<9, 9, 2>(target::b);
 }
 
+/// c + a b in place, and then the same taken away again. Item 1 has a NaN in c alone.
+template <int M = 0, int N = 0, int K = 0>
+void check_accumulation(int m = M, int n = N, int k = K) {
+  INFO(m, " by ", n, " by ", k);
+  const std::vector<float> a = integers(count * m * n, 5);
+  const std::vector<float> b = integers(count * n * k, 3);
+  std::vector<float> c = integers(count * m * k, 2);
+  std::vector<float> sums = c;
+  for (int at = 0; at < count * m * k; ++at) {
+    for (int j = 0; j < n; ++j)
+      sums[at] += a[at / k * n + j] * b[(at / (m * k) * n + j) * k + at % k];
+  }
+  std::fill_n(sums.begin() + m * k, m * k, fill);
+  set_to_nan(c[2 * m * k - 1]);
+
+  const buffer<float> a_data(a), b_data(b), c_data(c);
+  const buffer<status> statuses(count);
+  const auto run = [&](auto left, auto right, auto total) {
+    REQUIRE(!pivlet::multiply_add(where, left, right, total, total, statuses.view(),
+                                  pivlet::fill_value{fill}));
+    CHECK(statuses.read() == std::vector{status::ok, status::non_finite, status::ok, status::ok});
+    CHECK(c_data.read() == sums);
+    REQUIRE(!pivlet::multiply_subtract(where, left, right, total, total, statuses.view()));
+    CHECK(std::equal(c.begin(), c.begin() + m * k, c_data.read().begin()));
+  };
+  if constexpr (M == 0) {
+    run(matrices(a_data.data(), count, m, n), matrices(b_data.data(), count, n, k),
+        matrices(c_data.data(), count, m, k));
+  } else {
+    run(views::matrices<M, N>(a_data.data(), count), views::matrices<N, K>(b_data.data(), count),
+        views::matrices<M, K>(c_data.data(), count));
+  }
+}
+
+TEST_CASE("a product is added to a matrix in place, or taken from it") {
+  check_accumulation<6, 3, 6>();
+  check_accumulation(3, 2, 4);
+  check_accumulation(20, 9, 37);
+  const pivlet::matrix<float, 1, 2> row{1, 2};
+  const pivlet::vector<float, 2> column{3, 4};
+  CHECK(pivlet::multiply_add(row, column, pivlet::vector<float, 1>{5}).value[0] == 16);
+  CHECK(pivlet::multiply_subtract(row, column, pivlet::vector<float, 1>{5}).value[0] == -6);
+}
+
 TEST_CASE("memory does not grow with the number of columns") {
   const auto bytes_for = [](int k) {
     float* const none = nullptr;

@@ -52,6 +52,16 @@ PIVLET_HOST_DEVICE PIVLET_INLINE complex_number<R> operator*(complex_number<R> a
 }
 
 template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE complex_number<R> operator/(complex_number<R> a, R b) {
+  return {a.re / b, a.im / b};
+}
+
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE bool operator==(complex_number<R> a, complex_number<R> b) {
+  return a.re == b.re && a.im == b.im;
+}
+
+template <class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE complex_number<R> select(mask_of<R> mask, complex_number<R> if_set,
                                                           complex_number<R> if_clear) {
   return {select(mask, if_set.re, if_clear.re), select(mask, if_set.im, if_clear.im)};

@@ -88,6 +88,13 @@
 #define PIVLET_UNROLL(Extent)
 #endif
 
+// Unrolls the next loop fully on the GPU if the condition holds, and otherwise not at all.
+#if defined(__CUDA_ARCH__)
+#define PIVLET_UNROLL_IF(condition) PIVLET_PRAGMA(unroll((condition) ? 1024 : 1))
+#else
+#define PIVLET_UNROLL_IF(condition)
+#endif
+
 // `for (int index = first; index < last; ++index)`, for an unrolled loop whose `first`, which is
 // not negative, depends on an outer index. For Blackwell, nvcc unrolls the inner loop first, only
 // partly if its start is unknown, and never returns to it; its arrays then stay in local memory.

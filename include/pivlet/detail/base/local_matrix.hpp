@@ -39,6 +39,18 @@ struct bounded_extent {
 /// Unrolled code grows with the cube of the order, and above this no longer fits in registers.
 inline constexpr int largest_unrolled_order = 8;
 
+/// The limit for a call by value that computes in `V`. A GPU thread has registers for more, and
+/// pays dearly for a stack.
+template <class V>
+inline constexpr int largest_unrolled_by_value =
+#if defined(__CUDA_ARCH__)
+    sizeof(V) == 4   ? 12
+    : sizeof(V) == 8 ? 8
+                     : 5;
+#else
+    sizeof(V) <= 8 ? largest_unrolled_order : 4;
+#endif
+
 /// Calls `visit(i)` from `first` to `last`, exclusive. It is unrolled fully if `Extent` is fixed,
 /// and otherwise not at all.
 template <class Extent, class Visit>

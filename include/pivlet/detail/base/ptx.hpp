@@ -51,6 +51,13 @@ __device__ PIVLET_INLINE Bits opaque_bits(Bits bits) {
   return bits;
 }
 
+/// In a block of any shape.
+__device__ PIVLET_INLINE unsigned lane() {
+  unsigned number;
+  asm("mov.u32 %0, %%laneid;" : "=r"(number));
+  return number;
+}
+
 /// Keeps an address whole. The compiler would split off its offset, and add that again, in 64 bits,
 /// at every use.
 template <class T>

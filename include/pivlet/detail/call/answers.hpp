@@ -35,11 +35,6 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto& member_at(Aggregate& whole) {
   }
 }
 
-template <class Answer>
-inline constexpr bool is_result = false;
-template <class Value>
-inline constexpr bool is_result<result<Value>> = true;
-
 /// Output `Index` of `Count`. An answer is any struct of the outputs and then a `status`, or a
 /// `result` whose value is a struct of the outputs.
 template <std::size_t Index, int Count, class Answer>
@@ -58,8 +53,8 @@ using real_of = decltype(signed_log<element_of<A>>::log_magnitude);
 template <class A>
 using factors_of = lu_factors<element_of<A>, (static_rows<A> > 0 ? static_rows<A> : 1)>;
 
-// The two inputs that `lu_factors` holds. Any other type gives an int, so that the static checks
-// refuse the call with our own message.
+// The two inputs that `lu_factors` holds. Any other type gives a stand-in, so that the static
+// checks refuse the call with our own message.
 template <class T, int Order>
 PIVLET_HOST_DEVICE const matrix<T, Order, Order>& lu_part(const lu_factors<T, Order>& factors) {
   return factors.lu;
@@ -69,8 +64,9 @@ PIVLET_HOST_DEVICE const vector<int, Order>& pivots_part(const lu_factors<T, Ord
   return factors.pivots;
 }
 template <class Other>
-PIVLET_HOST_DEVICE int lu_part(const Other& /*other*/) {
-  return 0;
+PIVLET_HOST_DEVICE std::conditional_t<is_result<Other>, result<int>, int> lu_part(
+    const Other& /*other*/) {
+  return {};
 }
 template <class Other>
 PIVLET_HOST_DEVICE int pivots_part(const Other& /*other*/) {

@@ -34,9 +34,11 @@ struct size_range {
 template <class Operation, class S, caller Who, unsigned Options, int M, int N, int K,
           class QuaternionOrder = void, bool MayBroadcast = true>
 struct static_call {
-  using routine =
+  using routine = std::conditional_t<
+      (Options & option::without_recovery) != 0,
+      unrecovered<detail::routine<Operation, S, mode::checked>>,
       detail::routine<Operation, S,
-                      (Options & option::unchecked) != 0 ? mode::unchecked : mode::checked>;
+                      (Options & option::unchecked) != 0 ? mode::unchecked : mode::checked>>;
   /// Factors in float gain nothing on the faster kernels, which stay in double.
   using team_routine =
       std::conditional_t<(Options & option::mixed_precision) != 0,

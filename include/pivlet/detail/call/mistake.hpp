@@ -51,6 +51,11 @@ enum class mistake : std::uint8_t {
   gradient_element,
   packed_size,
   damping_type,
+  result_as_operand,
+  normalize_vector,
+  storage_use,
+  recovery_in_batch,
+  recovery_with_option,
 };
 
 /// Whether there is no mistake. If there is one, compilation stops with its message.
@@ -151,7 +156,8 @@ struct accept {
       "or docs/reference/decompositions.md");
   static_assert(Found != mistake::multiply_shape,
                 "pivlet: multiply takes an m by n matrix and an n by k one, or a vector of n, and "
-                "gives m by k, or a vector of m; the product with a 3x4 pose is pivlet::compose");
+                "gives m by k, or a vector of m, as is any c; the product with a 3x4 pose is "
+                "pivlet::compose");
   static_assert(Found != mistake::multiply_vjp_shape,
                 "pivlet: multiply_vjp takes the shapes of multiply, with extents of up to 6; for "
                 "larger ones, multiply by transposed() views; the product with a 3x4 pose is "
@@ -174,6 +180,22 @@ struct accept {
   static_assert(Found != mistake::damping_type,
                 "pivlet: a damping is a real number, or for a batch an array view of them: double "
                 "for double or complex double elements, and otherwise float");
+
+  static_assert(
+      Found != mistake::result_as_operand,
+      "pivlet: an argument is the result of another call: test its ok(), and then pass its .value");
+  static_assert(Found != mistake::normalize_vector,
+                "pivlet: normalize takes a pivlet::quaternion or a view of them; for a vector, "
+                "write v / pivlet::norm(v)");
+  static_assert(Found != mistake::storage_use,
+                "pivlet: the team_storage is too small for this call: list its operation, and "
+                "use::several_rhs if b is a matrix, and give the team a thread for every two rows; "
+                "accuracy options need a plain team_storage<T, N>");
+  static_assert(Found != mistake::recovery_in_batch,
+                "pivlet: without_recovery is for calls by value or in a team; a batch recovers in "
+                "shared memory");
+  static_assert(Found != mistake::recovery_with_option,
+                "pivlet: without_recovery cannot go with unchecked or an accuracy option");
 
   static constexpr bool value = Found == mistake::none;
 };

@@ -62,6 +62,7 @@ struct routine {
   using real = real_for<S>;
   static constexpr mode chosen_mode = Mode;
   static constexpr bool is_checked = Mode != mode::unchecked;
+  static constexpr bool recovers = is_checked;
   /// Whether lanes and subwarps can take its `option::of_measures`. A 16-bit result is measured
   /// once it is rounded, which only a team does.
   static constexpr bool has_measures =
@@ -70,6 +71,11 @@ struct routine {
   static constexpr int squares_held = Mode == mode::measuring
                                           ? least(Operation::squares_held(Mode) + 1, 3)
                                           : Operation::squares_held(Mode);
+};
+
+template <class Routine>
+struct unrecovered : Routine {
+  static constexpr bool recovers = false;
 };
 
 PIVLET_NAMESPACE_END

@@ -29,6 +29,7 @@ inline constexpr unsigned relative_damping = 1U << 14;
 inline constexpr unsigned absolute_damping = 1U << 15;
 /// Not an argument. It is set when the symmetric operands are packed triangles, in vectors.
 inline constexpr unsigned packed = 1U << 16;
+inline constexpr unsigned without_recovery = 1U << 17;
 
 inline constexpr unsigned of_conditions = condition | condition_limit;
 /// Those that make an attempt measure its matrix or its result.
@@ -37,7 +38,8 @@ inline constexpr unsigned of_accuracy = of_measures | mixed_precision;
 inline constexpr unsigned of_damping = relative_damping | absolute_damping;
 inline constexpr unsigned of_workspaces = host_workspace | device_workspace | query;
 inline constexpr unsigned of_batches = orders | of_workspaces;
-inline constexpr unsigned of_every_operation = unchecked | fill | of_conditions | of_batches;
+inline constexpr unsigned of_every_operation =
+    unchecked | without_recovery | fill | of_conditions | of_batches;
 }  // namespace option
 
 /// The options that change which code is compiled. Only a subwarp has a `measuring` version, for
@@ -47,17 +49,18 @@ enum class mode : std::uint8_t { checked, unchecked, measuring, mixed_precision 
 /// The bit of an option, or 0 for any other type.
 template <class Option>
 inline constexpr unsigned option_bit =
-    std::is_same_v<Option, unchecked_t>         ? option::unchecked
-    : std::is_same_v<Option, condition_limit>   ? option::condition_limit
-    : std::is_same_v<Option, refine_t>          ? option::refine
-    : std::is_same_v<Option, mixed_precision_t> ? option::mixed_precision
-    : std::is_same_v<Option, transposition>     ? option::transposition
-    : std::is_same_v<Option, triangle>          ? option::triangle
-    : std::is_same_v<Option, diagonal>          ? option::diagonal
-    : std::is_same_v<Option, host_workspace>    ? option::host_workspace
-    : std::is_same_v<Option, device_workspace>  ? option::device_workspace
-    : std::is_same_v<Option, query_workspace>   ? option::query
-                                                : 0;
+    std::is_same_v<Option, unchecked_t>          ? option::unchecked
+    : std::is_same_v<Option, condition_limit>    ? option::condition_limit
+    : std::is_same_v<Option, without_recovery_t> ? option::without_recovery
+    : std::is_same_v<Option, refine_t>           ? option::refine
+    : std::is_same_v<Option, mixed_precision_t>  ? option::mixed_precision
+    : std::is_same_v<Option, transposition>      ? option::transposition
+    : std::is_same_v<Option, triangle>           ? option::triangle
+    : std::is_same_v<Option, diagonal>           ? option::diagonal
+    : std::is_same_v<Option, host_workspace>     ? option::host_workspace
+    : std::is_same_v<Option, device_workspace>   ? option::device_workspace
+    : std::is_same_v<Option, query_workspace>    ? option::query
+                                                 : 0;
 template <class T>
 inline constexpr unsigned option_bit<fill_value<T>> = option::fill;
 template <class Target>

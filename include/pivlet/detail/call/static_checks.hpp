@@ -38,6 +38,7 @@ class call_checker {
 
   constexpr void add_operand(type_facts given, role declared) {
     const bool is_quaternion = given.quaternion_order != order_kind::none;
+    require(given.held != holder::result, mistake::result_as_operand);
     require(!is_quaternion || declared.kind == form::quaternion, mistake::quaternion_or_vector);
     check_holder(given, declared);
     if (element_ == element_kind::unsupported) element_ = given.element;
@@ -50,7 +51,9 @@ class call_checker {
               other_element_);
       check_element(given.element);
     }
-    require(is_quaternion || declared.kind != form::quaternion, mistake::quaternion_or_vector);
+    require(
+        is_quaternion || declared.kind != form::quaternion,
+        wrong_shape_ == mistake::normalize_vector ? wrong_shape_ : mistake::quaternion_or_vector);
     add_order(given.quaternion_order);
     check_shape(given, declared);
     check_access(given, declared.is_output);
@@ -93,6 +96,9 @@ class call_checker {
   constexpr void finish(unsigned required) {
     require((options_ & required) == required, mistake::missing_triangle);
     require(!has(option::unchecked) || !has(option::of_accuracy), mistake::unchecked_accuracy);
+    require(!has(option::without_recovery) || !is_batch(), mistake::recovery_in_batch);
+    require(!has(option::without_recovery) || !has(option::unchecked | option::of_accuracy),
+            mistake::recovery_with_option);
     require(!has(option::mixed_precision) || real_kind(element_) == element_kind::float64,
             mistake::mixed_without_double);
     require(!has(who_ == caller::gpu_batch ? option::host_workspace : option::device_workspace),

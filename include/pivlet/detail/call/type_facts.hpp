@@ -4,6 +4,7 @@
 
 #include "pivlet/batch_view.hpp"
 #include "pivlet/detail/base/element.hpp"
+#include "pivlet/detail/base/operand_rules.hpp"
 #include "pivlet/matrix.hpp"
 #include "pivlet/quaternion_types.hpp"
 #include "pivlet/status.hpp"
@@ -42,7 +43,7 @@ inline constexpr element_kind kind_of =
 
 /// What kind of thing an argument is. An object is a `matrix` or a `vector`, an item is `view[i]`,
 /// and any unknown type counts as a number.
-enum class holder : std::uint8_t { number, pointer, object, item, view };
+enum class holder : std::uint8_t { number, pointer, object, item, view, result };
 enum class space_kind : std::uint8_t { any, host, device };
 enum class order_kind : std::uint8_t { none, wxyz, xyzw };
 
@@ -93,6 +94,9 @@ struct argument_traits<Argument, item_view<T, Space, Extents...>>
 template <class Argument, class T, class Space, class Layout, int... Extents>
 struct argument_traits<Argument, batch_view<T, Space, Layout, Extents...>>
     : holder_of<holder::view, T, Space, Extents...> {};
+
+template <class Argument, class Value>
+struct argument_traits<Argument, result<Value>> : holder_of<holder::result, Argument, void> {};
 
 /// A quaternion has the facts of a vector of 4, and an order of components.
 template <class Vector, class Order>

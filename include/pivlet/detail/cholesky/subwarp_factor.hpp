@@ -1,7 +1,7 @@
 // A = L L^H and the inverse from it, by a subwarp, as cholesky/factor.hpp describes.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/cholesky/positive.hpp"
@@ -27,7 +27,7 @@ struct subwarp_cholesky {
 
   __device__ PIVLET_OUT_OF_LINE static findings run(V* generic, int padding, int skipped) {
     V* const square = ptx::computed_once(generic);
-    const rank_tests<Square::lanes> rank{};
+    const rank_tests<typename Square::members> rank{};
     typename Square::lines rows;
     T pivots[std::size_t{lane_rows}];
     T squares[std::size_t{lane_rows}] = {};  // Of the later multipliers.
@@ -35,7 +35,7 @@ struct subwarp_cholesky {
     Square::read_rows(square, rows);
 #pragma unroll
     for (T& pivot : pivots) pivot = 1;
-    __syncwarp();
+    Square::members::sync();
 
 #pragma unroll
     for (int k = 0; k < Square::capacity; ++k) {
@@ -58,7 +58,7 @@ struct subwarp_cholesky {
         if (FindsDiagonal && Square::template has<region::above_diagonal>(rank, r, k))
           squares[r] = add_squared_modulus(multipliers[r], squares[r]);
       }
-      __syncwarp();
+      Square::members::sync();
       // Without the diagonal, nothing uses a row's entries past its own step, and they are dropped.
       piece<V, Square::wide> upper;
 #pragma unroll
@@ -124,10 +124,10 @@ __device__ PIVLET_OUT_OF_LINE void invert_upper_triangle(V* generic, int skipped
     const T diagonal = (Square::members::sum(real_part(growth)) + 1) * shrink * shrink;
     const bool is_owner = Square::members::rank() == k % Square::lanes;
     if (is_owner) x[slot][k] = from_real<V>(diagonal);
-    __syncwarp();
+    Square::members::sync();
 #pragma unroll
     PIVLET_FOR_FROM (r, slot, Square::lane_rows) write_pieces<1>(row + Square::own(r), &x[r][k]);
-    __syncwarp();
+    Square::members::sync();
     if (is_owner) {
       Square::read_line(row, 1, upper);
 #pragma unroll

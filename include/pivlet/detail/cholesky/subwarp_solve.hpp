@@ -36,7 +36,7 @@ class ldl_solver {
   /// steps.
   static constexpr int steps_at_once = sizeof(T) * lane_rows * capacity > 384 ? 2 : 4;
 
-  using members = subwarp<Kernel::lanes>;
+  using members = members_of<Kernel>;
   using columns = pivot_columns<T, Kernel>;
 
   /// A row's entries of the diagonal and of b.
@@ -76,10 +76,12 @@ class ldl_solver {
         subwarp_tails_(shared.tails.of_own_subwarp()),
         padding_(capacity - order) {}
 
-  /// A branch that is never taken, as `gridDim.y` is 1. It depends on `k`, so that no two are
-  /// merged.
+  /// A branch that is never taken, as `gridDim.y` is 1, or in a user's kernel under 2^16. It
+  /// depends
+  /// on `k`, so that no two are merged.
   __device__ PIVLET_INLINE static void end_basic_block(int k) {
-    if (static_cast<int>(gridDim.y) == k + 2) __trap();
+    const unsigned rows = Kernel::is_alone ? ptx::computed_once(gridDim.y) : gridDim.y;
+    if (static_cast<int>(rows) == k + (Kernel::is_alone ? 1 << 16 : 2)) __trap();
   }
 
   __device__ PIVLET_INLINE bool is_padding(int k) const {
@@ -109,7 +111,7 @@ class ldl_solver {
       diagonal_[r] = damped(diagonal(r), damping);
       tails_[r] = {{diagonal_[r], b(r)}};
     }
-    if constexpr (!Checked) __syncwarp();
+    if constexpr (!Checked) members::sync();
   }
 
   __device__ PIVLET_INLINE void eliminate(int k) {
@@ -120,7 +122,7 @@ class ldl_solver {
     for (int r = 0; r < lane_rows; ++r) {
       if (k < last_row(r)) factor_.publish(r, k, rows_[r][k]);
     }
-    __syncwarp();
+    members::sync();
 
     const row_tail tail = shared_tail;
     const T scale = reciprocal_of(tail.values[0]);
@@ -203,7 +205,7 @@ class ldl_solver {
   typename columns::triangle factor_;
   typename row_items<row_tail, Kernel>::column subwarp_tails_;
   int padding_;
-  rank_tests<Kernel::lanes> rank_;
+  rank_tests<members> rank_;
 
   T rows_[std::size_t{lane_rows}][std::size_t{capacity}];
   row_tail tails_[std::size_t{lane_rows}];

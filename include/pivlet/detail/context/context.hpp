@@ -71,6 +71,26 @@ PIVLET_HOST_DEVICE PIVLET_INLINE bool any([[maybe_unused]] const Context& contex
   }
 }
 
+/// k, if loops over the columns must be unrolled so that they stay in registers, and otherwise 0.
+template <class Context>
+inline constexpr int unrolled_columns = 0;
+
+/// Calls `visit(first)` for each panel of the k columns, from that column on, until it returns
+/// false.
+template <class Context, class Visit>
+PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_panel([[maybe_unused]] const Context& context,
+                                                     int first, Visit visit) {
+  if constexpr (unrolled_columns<Context> != 0) {
+    PIVLET_UNROLL_IF(true)
+    for (int column = 0; column < unrolled_columns<Context>; ++column) {
+      if (column >= first && !visit(column)) break;
+    }
+  } else {
+    PIVLET_ROLLED
+    while (first < context.columns() && visit(first)) first += context.rhs_at_once();
+  }
+}
+
 template <class Context, class V>
 using square_of = decltype(std::declval<Context&>().template square<V>());
 template <class Context, class V>

@@ -34,6 +34,7 @@ class lane_context {
   using mask = mask_of<R>;
   static constexpr bool is_team = false;
   static constexpr bool is_parallel = false;
+  static constexpr bool is_lean = true;
   template <class V>
   static constexpr bool has_strips = false;
   static constexpr bool is_unrolled = Order::is_fixed;
@@ -242,6 +243,14 @@ struct item_access {
     });
   }
 };
+
+/// The same by value, where the k `Columns` are in registers too.
+template <class T, int Columns>
+struct value_access : item_access<T> {};
+
+template <class S, class R, class Order, int Columns, class Rows>
+inline constexpr int unrolled_columns<lane_context<S, R, Order, value_access<R, Columns>, Rows>> =
+    Columns <= largest_unrolled_by_value<float> ? Columns : 0;
 
 /// The context of one thread with a matrix in registers. `Rows` is m, or 0 if there is none.
 template <class S, int Order, int Rows = 0, class Access = item_access<real_for<S>>>

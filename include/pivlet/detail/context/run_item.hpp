@@ -28,10 +28,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void fill_operand(const Context& context, int p
         return context.options().template fill_as<typename Context::value>();
       }
     };
-    const int columns = Operand::column_extent == dim::k ? context.columns() : 1;
-    PIVLET_ROLLED
-    for (int first = 0; first < columns; first += context.rhs_at_once())
+    const auto write = [&](int first) PIVLET_INLINE_LAMBDA {
       context.template write<typename Operand::shape>(position, true, entry, first);
+      return true;
+    };
+    if constexpr (Operand::column_extent == dim::k) {
+      for_each_panel(context, 0, write);
+    } else {
+      write(0);
+    }
   }
 }
 
@@ -42,12 +47,27 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void fill_outputs(
   const auto fill_all = [context]() PIVLET_INLINE_LAMBDA {
     (fill_operand<Operands, WithZeros>(context, int{Position}), ...);
   };
-  // A lean team's item stays in registers only if no function takes its address.
+  // A lean context's item stays in registers only if no function takes its address.
   if constexpr (Context::is_lean) {
     fill_all();
   } else {
     call_out_of_line(fill_all);
   }
+}
+
+/// Finishes a matrix that was not accepted, in a routine that does not recover. It takes no scratch
+/// memory.
+template <class Routine, class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE status give_up(const Context& context) {
+  using operation = typename Routine::operation;
+  const status verdict = !operation::has_valid_operands(context) ? status::invalid_argument
+                         : Routine::is_checked                   ? status::unproven
+                                                                 : operation::unchecked_failure;
+  context.sync();
+  if (Routine::is_checked || !operation::has_singular_results ||
+      context.options().has(option::fill))
+    fill_outputs<operation::is_gradient>(context, typename Routine::operands{});
+  return verdict;
 }
 
 /// Writes what the accuracy options ask for, and applies the `condition_limit`.
@@ -74,28 +94,25 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status report(Team team, const item<T>& work, f
 template <class Routine, int Order = 0, int Capacity = largest_order, class Team>
 PIVLET_HOST_DEVICE PIVLET_INLINE status finish_item(Team team, scratch_memory memory,
                                                     const item_for<Routine>& work, findings& found,
-                                                    bool accepted, int finished_rhs) {
-  using operation = typename Routine::operation;
+                                                    bool accepted,
+                                                    [[maybe_unused]] int finished_rhs) {
+  using operation [[maybe_unused]] = typename Routine::operation;
   const team_context<typename Routine::stored, Team, Order, Capacity> context(team, memory, work,
                                                                               found);
   team.sync();
   status verdict = status::ok;
   if (!accepted) {
-    if (finished_rhs == 0) found = {};  // Estimates from factors that were not trusted.
-    if constexpr (Routine::is_checked) {
+    if constexpr (Routine::recovers) {
+      if (finished_rhs == 0) found = {};  // Estimates from factors that were not trusted.
       verdict = operation::recover(context, finished_rhs);
+      team.sync();
+      if (!has_result(verdict)) {
+        fill_outputs<operation::is_gradient>(context, typename Routine::operands{});
+        found = {infinity<double>(), infinity<double>()};
+      }
     } else {
-      verdict = operation::has_valid_operands(context) ? operation::unchecked_failure
-                                                       : status::invalid_argument;
+      verdict = give_up<Routine>(context);
     }
-    team.sync();
-  }
-
-  if (!has_result(verdict)) {
-    const bool keeps_result =
-        !Routine::is_checked && operation::has_singular_results && !work.options.has(option::fill);
-    if (!keeps_result) fill_outputs<operation::is_gradient>(context, typename Routine::operands{});
-    found = {infinity<double>(), infinity<double>()};
   }
   if constexpr (team_traits<Team>::is_lean) {
     return verdict;
@@ -109,10 +126,13 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status recover_out_of_line(Team team, scra
                                                                  const item_for<Routine>& work,
                                                                  int finished_rhs,
                                                                  Findings... so_far) {
-  // A CPU has stack to spare, and shares the team kernel's code.
-  constexpr int capacity = Team::is_parallel && Routine::chosen_mode != mode::measuring
-                               ? largest_compact_order
-                               : largest_order;
+#if defined(__CUDA_ARCH__)
+  constexpr int capacity =
+      Routine::chosen_mode != mode::measuring ? largest_compact_order : largest_order;
+#else
+  constexpr int capacity =
+      largest_order;  // A CPU has stack to spare, and shares the team kernel's code.
+#endif
   findings found{so_far...};
   return finish_item<Routine, 0, capacity>(team, memory, work, found, false, finished_rhs);
 }

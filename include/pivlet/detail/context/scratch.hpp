@@ -94,7 +94,8 @@ struct scratch_shapes {
   int order;               // n.
   int rhs_count;           // From `rhs_at_once`.
   bool is_padded = false;  // For a CPU's SIMD passes.
-  int fixed_order = 0;     // The order that a `lean_team` pads to, or 0.
+  bool is_lean = false;    // For a `lean_team`.
+  int fixed_order = 0;     // The order that it pads to, or 0.
 
   template <class V, class Shape>
   PIVLET_HOST_DEVICE constexpr scratch_size array() const {

@@ -30,9 +30,9 @@ PIVLET_HOST_DEVICE constexpr scratch_size local_scratch() {
 #else
     return scratch_for<Routine>({Size, Size, Size}, Size > largest_compact_order);
 #endif
-  } else if constexpr (Routine::is_checked) {
+  } else if constexpr (Routine::recovers) {
     return Routine::operation::template recovery_scratch<typename Routine::stored>(
-        {Size, Size, traits::rhs_count, false, traits::padded_order});
+        {Size, Size, traits::rhs_count, false, true, traits::padded_order});
   } else {
     return {};
   }

@@ -40,6 +40,34 @@ struct multiply_formula {
   }
 };
 
+/// c + `Sign` a b.
+template <class Product, int Sign>
+struct accumulate_formula;
+
+template <int Rows, int Inner, int Columns, int Sign>
+struct accumulate_formula<multiply_formula<Rows, Inner, Columns>, Sign> {
+  static constexpr fallback on_failure = fallback::fill;
+  using product = multiply_formula<Rows, Inner, Columns>;
+  template <class V, int Height>
+  using columns = typename product::template columns<V, Height>;
+
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const matrix<V, Rows, Inner>& a,
+                                                           const columns<V, Inner>& b,
+                                                           const columns<V, Rows>& c,
+                                                           columns<V, Rows>& sum) {
+    for_entries<Rows, product::width>([&](int i, int j) PIVLET_INLINE_LAMBDA {
+      V total = c.elements[i * product::width + j];
+      for_indices<Inner>([&](int k) PIVLET_INLINE_LAMBDA {
+        total =
+            multiply_add(Sign < 0 ? -a(i, k) : a(i, k), b.elements[k * product::width + j], total);
+      });
+      sum.elements[i * product::width + j] = total;
+    });
+    return {};
+  }
+};
+
 template <class A, class B>
 using multiply_formula_for =
     multiply_formula<small_rows<A>, small_columns<A>, facts_of<B>.rank == 2 ? 0 : small_columns<B>>;

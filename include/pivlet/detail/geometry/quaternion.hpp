@@ -1,11 +1,13 @@
 // Formulas that take quaternions, and their gradients.
 #pragma once
 
+#include "pivlet/detail/call/mistake.hpp"
 #include "pivlet/detail/geometry/rotation.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::geometry)
 
 struct normalize_formula {
+  static constexpr mistake on_wrong_shape = mistake::normalize_vector;
   static constexpr const char* names[] = {"quaternions", "units"};
   static constexpr fallback on_failure = fallback::identity;
 

@@ -132,7 +132,7 @@ class cyclic_staging {
   template <bool FromEnd>
   __device__ PIVLET_INLINE void mirror_lines(warp_slice slice) {
     const lane_share values = read_mirrored(slice);
-    const rank_tests<Kernel::lanes> rank{};
+    const rank_tests<members> rank{};
     __syncwarp();
 #pragma unroll
     for (int j = 0; j < capacity; ++j) {

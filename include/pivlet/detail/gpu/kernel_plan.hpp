@@ -17,8 +17,16 @@ struct kernel_shape {
   static constexpr int warps = Warps;
   static constexpr int capacity = Lanes * RowsPerLane;
   static constexpr int matrices_per_warp = 32 / Lanes;
+  static constexpr bool is_alone = false;  // See `subwarp`.
   static constexpr bool takes_block = capacity > 32;
   static_assert(Largest <= capacity && (!takes_block || Lanes == 32 * Warps));
+};
+
+/// The same for a user's team.
+template <int Smallest, int Largest, int Lanes, int RowsPerLane>
+struct team_shape : kernel_shape<Smallest, Largest, Lanes, RowsPerLane, 1> {
+  static constexpr int matrices_per_warp = 1;
+  static constexpr bool is_alone = true;
 };
 
 /// A kernel's shape on each kind of card. Each of nvcc's device passes compiles only its own shape,

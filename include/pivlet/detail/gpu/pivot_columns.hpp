@@ -61,7 +61,7 @@ class pivot_columns {
     __device__ PIVLET_INLINE void publish(int r, int column, T entry) const {
       const int first_rank = column / int{round} * int{round} - r * Kernel::lanes;
       const T entries[] = {entry};
-      ptx::store_if(first_rank <= 0 || subwarp<Kernel::lanes>::rank() >= first_rank,
+      ptx::store_if(first_rank <= 0 || members_of<Kernel>::rank() >= first_rank,
                     own[r] + column * int{wide}, entries);
     }
     /// The piece of a column that holds `row`, a constant. Above the diagonal, it is anything.
@@ -78,7 +78,7 @@ class pivot_columns {
   };
 
   __device__ PIVLET_INLINE triangle of_own_subwarp() {
-    using members = subwarp<Kernel::lanes>;
+    using members = members_of<Kernel>;
     triangle made;
     const auto index = static_cast<unsigned>(members::index_in_warp());
     made.pieces = ptx::computed_once(pieces_ + places::start_of(index) +

@@ -15,7 +15,8 @@ PIVLET_NAMESPACE_BEGIN(detail::device)
 template <class Item, class Kernel>
 class row_items {
   static constexpr unsigned per_round = 128 / sizeof(Item);
-  static constexpr unsigned pitch = warp_size + (warp_size - 1) / per_round;
+  static constexpr unsigned lanes = Kernel::matrices_per_warp * Kernel::lanes;
+  static constexpr unsigned pitch = lanes + (lanes - 1) / per_round;
   static constexpr unsigned lane_rows = Kernel::rows_per_lane;
 
  public:
@@ -30,13 +31,15 @@ class row_items {
   };
 
   __device__ PIVLET_INLINE column of_own_subwarp() {
-    const auto first_lane = static_cast<unsigned>(lane_in_warp()) / Kernel::lanes * Kernel::lanes;
+    const auto first_lane =
+        static_cast<unsigned>(members_of<Kernel>::place()) / Kernel::lanes * Kernel::lanes;
     return {ptx::computed_once(items_ + place(first_lane))};
   }
 
   /// This lane's row `r`.
   __device__ PIVLET_INLINE Item& own(int r) {
-    return items_[static_cast<unsigned>(r) * pitch + place(static_cast<unsigned>(lane_in_warp()))];
+    return items_[static_cast<unsigned>(r) * pitch +
+                  place(static_cast<unsigned>(members_of<Kernel>::place()))];
   }
 
  private:
@@ -78,7 +81,7 @@ class upper_triangles {
     }
     /// The same of this lane's row `r`. Left of the diagonal, it is anything.
     __device__ PIVLET_INLINE piece<T, wide> read_own(int r, int column) const {
-      return read(band_of(r, column / wide)[subwarp<Kernel::lanes>::rank()]);
+      return read(band_of(r, column / wide)[members_of<Kernel>::rank()]);
     }
     __device__ PIVLET_INLINE static piece<T, wide> read(const piece<T, wide>& stored) {
       // The compiler would load only half of a piece, and sixteen such loads would conflict.
@@ -96,7 +99,7 @@ class upper_triangles {
   };
 
   __device__ PIVLET_INLINE triangle of_own_subwarp() {
-    const auto index = static_cast<unsigned>(subwarp<Kernel::lanes>::index_in_warp());
+    const auto index = static_cast<unsigned>(members_of<Kernel>::index_in_warp());
     return {ptx::computed_once(pieces_ + index * spacing + index * Kernel::lanes / 8)};
   }
 

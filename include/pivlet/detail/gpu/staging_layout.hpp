@@ -2,7 +2,7 @@
 // count 16-byte pieces.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/local_matrix.hpp"

@@ -22,17 +22,33 @@ inline constexpr bool has_warp_reduction = false;
 /// For blocks of one dimension.
 __device__ PIVLET_INLINE int lane_in_warp() { return static_cast<int>(threadIdx.x % warp_size); }
 
-/// `Lanes` neighbouring lanes. The whole warp must call everything here together.
-template <int Lanes>
+/// `Lanes` neighbouring lanes. The whole warp must call everything here together, and shares its
+/// memory. One that `IsAlone` is a user's team: it waits only for its own lanes, and has memory of
+/// its own.
+template <int Lanes, bool IsAlone = false>
 struct subwarp {
+  static constexpr bool is_alone = IsAlone;
   static_assert(warp_size % Lanes == 0);
 
   /// The mask of the warp's first subwarp.
   static constexpr unsigned first_members = whole_warp >> (warp_size - Lanes);
 
-  __device__ PIVLET_INLINE static int rank() { return static_cast<int>(threadIdx.x % Lanes); }
+  __device__ PIVLET_INLINE static int rank() {
+    return static_cast<int>((IsAlone ? ptx::lane() : threadIdx.x) % Lanes);
+  }
+  // Among the subwarps, and among the lanes, that share memory.
   __device__ PIVLET_INLINE static int index_in_warp() {
-    return static_cast<int>(threadIdx.x % warp_size / Lanes);
+    return IsAlone ? 0 : static_cast<int>(threadIdx.x % warp_size / Lanes);
+  }
+  __device__ PIVLET_INLINE static int place() { return IsAlone ? rank() : lane_in_warp(); }
+
+  /// The lanes that keep in step.
+  __device__ PIVLET_INLINE static unsigned in_step() {
+    return IsAlone && Lanes < warp_size ? first_members << ptx::lane() / Lanes * Lanes : whole_warp;
+  }
+  __device__ PIVLET_INLINE static void sync() { __syncwarp(in_step()); }
+  __device__ PIVLET_INLINE static bool any_in_step(bool condition) {
+    return __any_sync(in_step(), condition) != 0;
   }
 
   /// The largest magnitude, or a NaN. A double's is rounded to its high word, up or down, but not
@@ -65,6 +81,7 @@ struct subwarp {
   }
 
   __device__ PIVLET_INLINE static bool all(bool condition) {
+    if (IsAlone) return __all_sync(in_step(), condition) != 0;
     const unsigned dissent = __ballot_sync(whole_warp, !condition);
     return (dissent >> (index_in_warp() * Lanes) & first_members) == 0;
   }
@@ -72,7 +89,7 @@ struct subwarp {
   /// The value of the member with that rank.
   template <class Value>
   __device__ PIVLET_INLINE static Value from(int owner, Value value) {
-    return shuffled(value, [&](auto word) { return __shfl_sync(whole_warp, word, owner, Lanes); });
+    return shuffled(value, [&](auto word) { return __shfl_sync(in_step(), word, owner, Lanes); });
   }
 
   /// Joins all the members' values, in pairs. If `join` commutes, each gets the same bits.
@@ -81,7 +98,7 @@ struct subwarp {
 #pragma unroll
     for (int distance = Lanes / 2; distance > 0; distance /= 2) {
       value = join(value, shuffled(value, [&](auto word) {
-                     return __shfl_xor_sync(whole_warp, word, distance);
+                     return __shfl_xor_sync(in_step(), word, distance);
                    }));
     }
     return value;
@@ -103,9 +120,12 @@ struct subwarp {
   }
 };
 
+template <class Kernel>
+using members_of = subwarp<Kernel::lanes, Kernel::is_alone>;
+
 /// Compares a lane's rank with constants. They are tests of one word's bits, because the assembler
 /// then sets seven predicates in one instruction. Each gives zero for false.
-template <int Lanes>
+template <class Members>
 class rank_tests {
  public:
   __device__ PIVLET_INLINE unsigned is(int rank) const { return own_ & 1U << rank; }
@@ -113,9 +133,9 @@ class rank_tests {
   __device__ PIVLET_INLINE unsigned is_below(int rank) const { return above_ & 1U << rank; }
 
  private:
-  unsigned own_ = ptx::computed_once(1U << subwarp<Lanes>::rank());
+  unsigned own_ = ptx::computed_once(1U << Members::rank());
   unsigned below_ = ptx::computed_once(own_ - 1);
-  unsigned above_ = ptx::computed_once(~1U << subwarp<Lanes>::rank());
+  unsigned above_ = ptx::computed_once(~1U << Members::rank());
 };
 
 /// A 64-bit maximum, from two calls of a 32-bit one.

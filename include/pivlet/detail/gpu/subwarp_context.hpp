@@ -5,7 +5,7 @@
 // As in a SIMD pack, all the matrices of a warp take the same branches.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/hermitian_matrix.hpp"
@@ -79,7 +79,7 @@ class subwarp_context {
     return IsFull || Square::own(r) >= padding();
   }
   __device__ PIVLET_INLINE int row_of(int r) const { return Square::own(r) - padding(); }
-  __device__ PIVLET_INLINE const rank_tests<Square::lanes>& rank() const { return rank_; }
+  __device__ PIVLET_INLINE const rank_tests<members>& rank() const { return rank_; }
 
   /// Where a view's square starts, with its padding.
   __device__ PIVLET_INLINE V* start_of(array_view<V> view) const {
@@ -104,9 +104,9 @@ class subwarp_context {
     for (int i = first; i < last; ++i) visit(i);
   }
 
-  __device__ PIVLET_INLINE static void sync() { __syncwarp(); }
+  __device__ PIVLET_INLINE static void sync() { members::sync(); }
   __device__ PIVLET_INLINE static bool any_in_warp(bool condition) {
-    return __any_sync(whole_warp, condition) != 0;
+    return members::any_in_step(condition);
   }
   __device__ PIVLET_INLINE static bool all(bool condition) { return members::all(condition); }
   template <class T>
@@ -346,7 +346,7 @@ class subwarp_context {
     if (padding() != 0 || lines.part != region::whole) clear(target);
     sync();
     square_transfer<Square, const S>::run(start_of(target), lines, padding());
-    ptx::finish_copies();
+    if constexpr (!members::is_alone) ptx::finish_copies();
     sync();
   }
 
@@ -357,7 +357,7 @@ class subwarp_context {
   int order_;
   bool is_active_;
   mutable int taken_ = 0;  // Reading a square takes one too.
-  rank_tests<Square::lanes> rank_;
+  rank_tests<members> rank_;
 };
 
 PIVLET_NAMESPACE_END

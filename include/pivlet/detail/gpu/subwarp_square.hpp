@@ -4,7 +4,7 @@
 // factorisation are skipped. The padding before it is zero, except perhaps on the diagonal.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/hermitian_matrix.hpp"
@@ -13,11 +13,11 @@
 
 PIVLET_NAMESPACE_BEGIN(detail::device)
 
-/// The whole warp must call everything here together.
-template <class V, int Lanes, int LaneRows>
+/// All the lanes that keep in step must call everything here together.
+template <class V, int Lanes, int LaneRows, bool IsAlone = false>
 struct subwarp_square {
   using value = V;
-  using members = subwarp<Lanes>;
+  using members = subwarp<Lanes, IsAlone>;
   static constexpr int lanes = Lanes;
   static constexpr int lane_rows = LaneRows;
   static constexpr int capacity = Lanes * LaneRows;
@@ -36,7 +36,7 @@ struct subwarp_square {
   /// Whether this lane's row `r` has column `j` in the region. Only near the diagonal does that
   /// take a test.
   template <region Part>
-  __device__ PIVLET_INLINE static bool has(const rank_tests<Lanes>& rank, int r, int j) {
+  __device__ PIVLET_INLINE static bool has(const rank_tests<members>& rank, int r, int j) {
     if (Part == region::whole || (Part == region::below_diagonal ? j / Lanes < r : j / Lanes > r))
       return true;
     return j / Lanes == r && (Part == region::below_diagonal ? rank.is_above(j % Lanes)
@@ -84,9 +84,9 @@ struct subwarp_square {
   __device__ PIVLET_OUT_OF_LINE static void reflect(V* generic, region part) {
     V* const square = ptx::computed_once(generic);
     lines rows;
-    __syncwarp();
+    members::sync();
     read_rows(square, rows);
-    __syncwarp();
+    members::sync();
 #pragma unroll
     for (int r = 0; r < LaneRows; ++r) {
       // As tests of one word's bits, the assembler sets seven predicates in one instruction.
@@ -100,7 +100,7 @@ struct subwarp_square {
         store_piece_if(moved & 1U << j, square + j * pitch + own(r), piece<V, 1>{{entry}});
       }
     }
-    __syncwarp();
+    members::sync();
   }
 };
 

@@ -2,7 +2,7 @@
 // columns, whichever lie closer together in memory, and become the square's rows.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/element.hpp"
@@ -27,6 +27,8 @@ class square_transfer {
   using V = typename Square::value;
   using wide_piece = piece<V, Square::wide>;
   static constexpr bool loads = std::is_const_v<S>;
+  /// A team's operands may be in shared memory, which `ptx::start_copy` cannot read.
+  static constexpr bool is_global = !Square::members::is_alone;
   static constexpr bool converts = is_narrow<std::remove_const_t<S>>;
 
  public:
@@ -60,7 +62,9 @@ class square_transfer {
          done += at_once, own += at_once * lines.line_stride) {
       if (done < skipped) continue;
       wide_piece& place = staged[done * Square::pitch / Square::wide];
-      if constexpr (loads) {
+      if constexpr (loads && !is_global) {
+        place = *reinterpret_cast<const wide_piece*>(own);
+      } else if constexpr (loads) {
         ptx::start_copy(&place, reinterpret_cast<const wide_piece*>(own));
       } else {
         *reinterpret_cast<wide_piece*>(own) = place;
@@ -105,10 +109,10 @@ class square_transfer {
   }
 
   __device__ PIVLET_INLINE static void move(V* staged, S* element) {
-    __builtin_assume(__isGlobal(element));
+    if constexpr (is_global) __builtin_assume(__isGlobal(element));
     if constexpr (!loads) {
       store(element, *staged);
-    } else if constexpr (converts) {
+    } else if constexpr (converts || !is_global) {
       *staged = load(element);
     } else {  // A caller's complex number may be aligned only as its parts are.
 #pragma unroll

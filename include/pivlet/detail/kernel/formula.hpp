@@ -185,6 +185,9 @@ inline constexpr int pose_rows = static_rows<Pose> == 3 ? 3 : 4;
 template <class A>
 inline constexpr int two_or_three = static_rows<A> == 2 ? 2 : 3;
 
+template <class Rotation>
+inline constexpr bool holds_quaternions = facts_of<Rotation>.quaternion_order != order_kind::none;
+
 template <class Symmetric>
 inline constexpr bool is_packed_triangle = static_columns<Symmetric> == 1;
 

@@ -25,6 +25,8 @@ struct fused_algorithm {
   static constexpr bool decides = false;
   /// The number of right-hand sides that it takes, if the operation has any.
   static constexpr int rhs_count = 1;
+  /// Whether it accepts more with a `bounded_extent` than unrolled.
+  static constexpr bool has_bound_in_loops = false;
 };
 
 /// By value a solve takes all the right-hand sides. A batch takes a static count of up to four, on

@@ -49,29 +49,27 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void fill_value_with(Value& value, T fill) {
   for (T& element : value.elements) element = fill;
 }
 
-/// The recovery. It takes copies, so that the caller's matrices need no address and can stay in
-/// registers.
 template <class Routine, int Order, int RhsCount, class Answer, class... Inputs>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE Answer
-recover_by_value(fill_bits<typename Routine::real> fill, const Inputs... inputs) {
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE void recover_by_value(fill_bits<typename Routine::real> fill,
+                                                            Answer& answer,
+                                                            const Inputs&... inputs) {
   using team = lean_team_for<Routine, solo_team, Order, RhsCount>;
   item_for<Routine> work{
       {}, {0, Order, Routine::operation::solves_identity ? Order : RhsCount}, nullptr, nullptr, {}};
   work.options.fill.re = fill;
-  Answer answer{};
   point_at<Routine>(work, answer, inputs...);
   storage_for<Routine, team, Order> storage;
   answer.status = recover_item<Routine, Order>(team{}, storage.memory(), work, 0);
-  return answer;
 }
 
+/// A matrix that a checked algorithm does not accept is `unproven`.
 template <class Algorithm, int N, class Answer, class Order, class InputIndices,
           class... InputShapes, std::size_t... Output, class... OutputShapes, class Fill,
           class... Inputs>
 PIVLET_HOST_DEVICE PIVLET_INLINE Answer
 compute_by_value(Order n, indexed_shapes<InputIndices, InputShapes...> /*inputs*/,
                  indexed_shapes<std::index_sequence<Output...>, OutputShapes...> /*outputs*/,
-                 Fill fill, const Inputs&... inputs) {
+                 [[maybe_unused]] Fill fill, const Inputs&... inputs) {
   using routine = typename Algorithm::routine;
   using T = typename routine::real;
   constexpr int count = sizeof...(Output);
@@ -84,14 +82,12 @@ compute_by_value(Order n, indexed_shapes<InputIndices, InputShapes...> /*inputs*
             .of_lane(0);
   } else if (PIVLET_UNLIKELY(!Algorithm::in_thread(item_at<Output>(outputs)...,
                                                    to_local<InputShapes>(inputs, n)...))) {
-    if constexpr (routine::is_checked)
-      return recover_by_value<routine, N, Algorithm::rhs_count, Answer>(fill, inputs...);
-    found = routine::operation::unchecked_failure;
+    found = routine::is_checked ? status::unproven : routine::operation::unchecked_failure;
   }
   Answer answer;
   answer.status = found;
   (from_local<Order>(item_at<Output>(outputs), output_at<Output, count>(answer)), ...);
-  if constexpr (!Algorithm::decides && !routine::is_checked) {
+  if constexpr (!Algorithm::decides && !routine::recovers) {
     if (PIVLET_UNLIKELY(found != status::ok))
       (fill_value_with(output_at<Output, count>(answer), opaque(bit_cast<T>(fill))), ...);
   }
@@ -108,13 +104,40 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE Answer compute_large_by_value(Fill fill,
                                                 typename Algorithm::outputs{}, fill, inputs...);
 }
 
+/// For a matrix that was not accepted. Above `largest_unrolled_order`, the loops have a tighter
+/// bound to try first. The two calls are siblings, so they share their stack.
+template <class Algorithm, int N, bool WasUnrolled, class Answer, class Fill, class... Inputs>
+PIVLET_HOST_DEVICE PIVLET_INLINE Answer settle_by_value(Fill fill, const Inputs&... inputs) {
+  Answer answer{};
+  if constexpr (WasUnrolled && N > largest_unrolled_order && Algorithm::has_bound_in_loops) {
+    answer = compute_large_by_value<Algorithm, N, Answer>(fill, inputs...);
+    if (answer.status == status::ok) return answer;
+  }
+  recover_by_value<typename Algorithm::routine, N, Algorithm::rhs_count>(fill, answer, inputs...);
+  return answer;
+}
+
 template <class Algorithm, int N, class Answer, class Fill, class... Inputs>
 PIVLET_HOST_DEVICE PIVLET_INLINE Answer run_fused_by_value(Fill fill, const Inputs&... inputs) {
-  if constexpr (N <= largest_unrolled_order) {
-    return compute_by_value<Algorithm, N, Answer>(fixed_extent<N>{}, typename Algorithm::inputs{},
-                                                  typename Algorithm::outputs{}, fill, inputs...);
+  using routine = typename Algorithm::routine;
+  constexpr bool recovers = !Algorithm::decides && routine::recovers;
+  if constexpr (N <= largest_unrolled_by_value<typename routine::real>) {
+    Answer answer =
+        compute_by_value<Algorithm, N, Answer>(fixed_extent<N>{}, typename Algorithm::inputs{},
+                                               typename Algorithm::outputs{}, fill, inputs...);
+    if constexpr (recovers) {
+      // On copies, so that the caller's matrices need no address and can stay in registers.
+      if (PIVLET_UNLIKELY(answer.status != status::ok))
+        answer = settle_by_value<Algorithm, N, true, Answer>(fill, Inputs(inputs)...);
+    }
+    return answer;
   } else {
-    return compute_large_by_value<Algorithm, N, Answer>(fill, inputs...);
+    Answer answer = compute_large_by_value<Algorithm, N, Answer>(fill, inputs...);
+    if constexpr (recovers) {
+      if (PIVLET_UNLIKELY(answer.status != status::ok))
+        recover_by_value<routine, N, Algorithm::rhs_count>(fill, answer, inputs...);
+    }
+    return answer;
   }
 }
 
@@ -132,7 +155,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE Answer run_symmetric_by_value(const settings<T>
     return refused;
   }
   using order =
-      std::conditional_t<(N <= largest_unrolled_order), fixed_extent<N>, bounded_extent<N>>;
+      std::conditional_t<(N <= largest_unrolled_by_value<T>), fixed_extent<N>, bounded_extent<N>>;
   matrix<T, N, N> whole;
   for_each_from<order>(0, N, [&](int i) PIVLET_INLINE_LAMBDA {
     for_each_from<order>(0, i + 1, [&](int j) PIVLET_INLINE_LAMBDA {

@@ -20,12 +20,10 @@
 PIVLET_NAMESPACE_BEGIN(detail)
 
 /// Runs a call by value as a team of one, with scratch memory on the stack. If `IsRejected`, it
-/// only recovers, and `so_far` is what the attempt in registers left.
+/// only recovers.
 template <class Routine, int Size, bool IsRejected, class Answer, class... Inputs>
-PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE Answer run_on_stack(item_for<Routine> work,
-                                                          const Answer& so_far,
-                                                          const Inputs&... inputs) {
-  Answer answer = so_far;
+PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE void run_on_stack(item_for<Routine>&& work, Answer& answer,
+                                                        const Inputs&... inputs) {
   point_at<Routine>(work, answer, inputs...);
   storage_for<Routine, host::team, Size> storage;
   if (work.options.bad_option() != nullptr) {
@@ -39,7 +37,6 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE Answer run_on_stack(item_for<Routine> work
   } else {
     answer.status = run_item<Routine>(host::team{}, storage.memory(), work);
   }
-  return answer;
 }
 
 /// A few lanes of a GPU's warp for each square matrix that is too large for one thread. It takes
@@ -97,9 +94,16 @@ struct per_thread_kernel : kernel_defaults {
       Call::who != caller::cpu_batch     ? kernel_defaults::refused_options
       : host::measures_in_lanes<routine> ? 0
                                          : option::of_measures;
-  static constexpr bool is_specialised =
-      Call::has_static_size && (Call::options & kernel_defaults::refused_options) == 0 &&
-      Call::sizes.largest <= largest_order_in_registers<typename Call::stored>;
+  static constexpr int largest_unrolled =
+      Call::who == caller::by_value
+          ? largest_unrolled_by_value<computed_as<typename Call::stored>>
+          : most(largest_order_in_registers<typename Call::stored>,
+                 Call::who == caller::cpu_batch && is_real<typename Call::stored>
+                     ? Call::operation::largest_unrolled_on_cpu
+                     : 0);
+  static constexpr bool is_specialised = Call::has_static_size &&
+                                         (Call::options & kernel_defaults::refused_options) == 0 &&
+                                         Call::sizes.largest <= largest_unrolled;
   static constexpr int largest_in_loops =
       Call::who == caller::cpu_batch                   ? host::largest_order_in_lanes<routine>
       : Call::who == caller::gpu_batch && Call::m == 0 ? device::largest_order_in_thread
@@ -123,9 +127,7 @@ struct per_thread_kernel : kernel_defaults {
     constexpr bool may_unroll = Call::m == 0 && !Call::has_static_size &&
                                 is_real<typename Call::stored> &&
                                 (Call::options & kernel_defaults::refused_options) == 0;
-    if constexpr (may_unroll &&
-                  Order <= least(+Call::operation::largest_unrolled_on_cpu,
-                                 +largest_order_in_registers<typename Call::stored>)) {
+    if constexpr (may_unroll && Order <= Call::operation::largest_unrolled_on_cpu) {
       if (batch.shape.n != Order || batch.options.has(kernel_defaults::refused_options))
         return run_from<Order + 1>(where, batch);
       using program = host::per_thread_program<routine, fixed_extent<Order>, fixed_extent<Order>>;
@@ -150,16 +152,27 @@ struct per_thread_kernel : kernel_defaults {
     Answer answer{};
     item_for<routine> work = blank;
     point_at<routine>(work, answer, inputs...);
-    const thread_context<typename Call::stored, Call::n, Call::m> context({}, {work});
-    outcome<typename routine::real> tried{false};
-    if (!PIVLET_UNLIKELY(work.options.bad_option() != nullptr))
-      tried = Call::operation::template attempt<routine::chosen_mode>(context);
-    if (PIVLET_UNLIKELY(!tried.accepted)) {
-      // On copies, so that the caller's matrices need no address and can stay in registers.
-      return run_on_stack<routine, most(Call::m, Call::n), true>(blank, Answer(answer),
-                                                                 Inputs(inputs)...);
+    using access =
+        value_access<typename routine::real, Call::operation::solves_identity ? Call::n : Call::k>;
+    const thread_context<typename Call::stored, Call::n, Call::m, access> context({}, {{work}});
+    if (PIVLET_UNLIKELY(work.options.bad_option() != nullptr)) {
+      fill_outputs<false>(context, typename routine::operands{});
+      answer.status = status::invalid_argument;
+      return answer;
     }
+    const auto tried = Call::operation::template attempt<routine::chosen_mode>(context);
     answer.status = status_of_accepted(tried.is_ill_conditioned);
+    if (PIVLET_UNLIKELY(!tried.accepted)) {
+      if constexpr (routine::recovers) {
+        // On copies, so that the caller's matrices need no address and can stay in registers.
+        Answer recovered{};
+        run_on_stack<routine, most(Call::m, Call::n), true>(item_for<routine>(blank), recovered,
+                                                            Inputs(inputs)...);
+        answer = recovered;
+      } else {
+        answer.status = give_up<routine>(context);
+      }
+    }
     return answer;
   }
 };
@@ -186,7 +199,10 @@ struct team_kernel : kernel_defaults {
   template <class Answer, class... Inputs>
   PIVLET_HOST_DEVICE PIVLET_INLINE static Answer run_by_value(const item_for<routine>& blank,
                                                               const Inputs&... inputs) {
-    return run_on_stack<routine, most(Call::m, Call::n), false>(blank, Answer{}, inputs...);
+    Answer answer{};
+    run_on_stack<routine, most(Call::m, Call::n), false>(item_for<routine>(blank), answer,
+                                                         inputs...);
+    return answer;
   }
 };
 

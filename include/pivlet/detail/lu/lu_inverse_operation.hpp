@@ -55,8 +55,8 @@ struct lu_inverse_operation : operation_defaults {
   }
 
   template <class Context>
-  PIVLET_HOST_DEVICE static bool has_valid_operands(Context context) {
-    return solver_for(context, context.read_square(factors)).read_pivots(pivots);
+  PIVLET_HOST_DEVICE PIVLET_INLINE static bool has_valid_operands(const Context& context) {
+    return has_valid_pivots(context, pivots);
   }
 
   template <class Context>

@@ -44,9 +44,8 @@ struct lu_solve_operation : operation_defaults {
   }
 
   template <class Context>
-  PIVLET_HOST_DEVICE static bool has_valid_operands(Context context) {
-    auto solver = solver_for(context, read_factors(context));
-    return solver.read_pivots(pivots);
+  PIVLET_HOST_DEVICE PIVLET_INLINE static bool has_valid_operands(const Context& context) {
+    return has_valid_pivots(context, pivots);
   }
 
   template <class Context>

@@ -9,7 +9,7 @@
 // a further solve with L, as in LAPACK's getri.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/gpu/subwarp_square.hpp"
@@ -54,7 +54,7 @@ class subwarp_factorisation {
       state.tags_[r] = Square::skips(row, skipped) ? keys::closed_tag(row) : keys::open_tag(row);
       state.chosen_[r] = 0;
     }
-    __syncwarp();
+    members::sync();
 #pragma unroll
     for (int k = 0; k < capacity; ++k) {
       if (!Square::skips(k, skipped)) state.eliminate(k);
@@ -80,7 +80,7 @@ class subwarp_factorisation {
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r)
       is_close = either(is_close, keys::is_just_below(own_keys[r], best));
-    if (PIVLET_UNLIKELY(k + 1 < capacity && __any_sync(whole_warp, is_close) != 0)) {
+    if (PIVLET_UNLIKELY(k + 1 < capacity && members::any_in_step(is_close))) {
       unsigned trailing = 0;
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r)
@@ -107,7 +107,7 @@ class subwarp_factorisation {
       if (is_pivot) tags_[r] = keys::closed_tag(k);
       if (inverts && is_pivot) rows_[r][k] = constant<V>(0);
     }
-    __syncwarp();
+    members::sync();
     if (k + 1 == capacity && !inverts) return;
 
     piece<V, wide> upper = Square::piece_of(square_, k, k);
@@ -143,7 +143,7 @@ class subwarp_factorisation {
       found.exchanged[r] = keys::row_of(chosen_[r]);
       found.destinations[r] = step;
     }
-    __syncwarp();
+    members::sync();
     return found;
   }
 
@@ -183,7 +183,7 @@ class subwarp_factorisation {
       if constexpr (Kind == factoring::inverting)
         Square::write_line(inverse + found.destinations[r] * Square::pitch, 1, rows_[r]);
     }
-    __syncwarp();
+    members::sync();
   }
 
   V* square_;

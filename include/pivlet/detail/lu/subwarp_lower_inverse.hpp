@@ -17,7 +17,7 @@ class lower_inverse {
   static constexpr int capacity = Kernel::capacity;
   static constexpr int lane_rows = Kernel::rows_per_lane;
   static constexpr int wide = widest_piece<T>;
-  using members = subwarp<Kernel::lanes>;
+  using members = members_of<Kernel>;
   using triangle = typename upper_triangles<T, Kernel>::triangle;
 
  public:

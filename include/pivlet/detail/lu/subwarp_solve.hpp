@@ -35,7 +35,7 @@ class solver {
   static constexpr int wide = widest_piece<T>;
   static_assert(capacity % wide == 0 && capacity <= 32);
 
-  using members = subwarp<Kernel::lanes>;
+  using members = members_of<Kernel>;
   using keys = pivot_keys<32>;
 
   static constexpr bool inverts = Checked && capacity > 8;
@@ -63,13 +63,13 @@ class solver {
     if constexpr (Checked) {
       system.scale();
     } else {
-      __syncwarp();
+      members::sync();
     }
 #pragma unroll
     for (int k = 0; k < capacity; ++k) {
       if (!system.is_padding(k)) system.eliminate(k);
     }
-    __syncwarp();
+    members::sync();
     system.take_equations();
     system.substitute_back();
     if constexpr (Checked) {
@@ -178,7 +178,7 @@ class solver {
       if (is_pivot) tags_[r] = keys::closed_tag(k);
       if (inverts && is_pivot) rows_[r][k] = 0;
     }
-    __syncwarp();
+    members::sync();
   }
 
   /// Leaves the multipliers in column `k`.
@@ -227,11 +227,11 @@ class solver {
       equations_[r] = {pivot, reciprocal_of(pivot), tail.values[0], tail.values[Checked ? 1 : 0]};
     }
     if constexpr (inverts) {
-      __syncwarp();
+      members::sync();
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r)
         subwarp_pivots_.of_row(keys::step_of(tags_[r])) = sum_later_multipliers(r);
-      __syncwarp();
+      members::sync();
 #pragma unroll
       for (int r = 0; r < lane_rows; ++r)
         equations_[r].inverse_sum = shared_.pivots.own(r) * magnitude(equations_[r].reciprocal);
@@ -308,13 +308,13 @@ class solver {
     for (int r = 1; r < lane_rows; ++r) bound = larger(bound, equations_[r].lower_bound);
     bound = members::template largest_magnitude<true>(bound);
     const bool is_loose = both(bound > tight_lower_norm, !suffices(of_upper, bound));
-    if (__any_sync(whole_warp, is_loose) == 0) return bound;
+    if (!members::any_in_step(is_loose)) return bound;
 
     const lower_inverse<T, Kernel> inverse(upper_);
-    __syncwarp();
+    members::sync();
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) inverse.set_row(keys::step_of(tags_[r]), rows_[r]);
-    __syncwarp();
+    members::sync();
     const T norm = inverse.norm();
     // Each matrix chooses for itself, so that its neighbours cannot decide whether it is accepted.
     return is_loose ? norm : bound;
@@ -333,9 +333,9 @@ class solver {
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r) own[r] = equations_[r].unknown();
     T* all = reinterpret_cast<T*>(upper_.pieces);
-    __syncwarp();
+    members::sync();
     write_pieces<lane_rows>(all + members::rank() * lane_rows, own);
-    __syncwarp();
+    members::sync();
     read_pieces<capacity>(all, x_);
   }
 

@@ -1,4 +1,4 @@
-// The product of an m by n matrix and k columns, a panel of columns at a time.
+// The product of an m by n matrix and k columns, a panel of columns at a time, alone or added to c.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
@@ -10,22 +10,25 @@
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
-struct multiply_operation : operation_defaults {
+/// c + `Sign` a b, or if `Sign` is 0 just a b, with no c.
+template <int Sign>
+struct product_operation : operation_defaults {
   using a_shape = shape::matrix<dim::m, dim::n>;
   using b_shape = shape::columns<dim::n>;
   using product_shape = shape::columns<dim::m>;
 
-  enum { a, b, products };
-  using operands = operand_list<in<a_shape>, in<b_shape>, out<product_shape, any_input>>;
-  static constexpr const char* names[] = {"a", "b", "products"};
+  enum { a, b, c, products = Sign == 0 ? 2 : 3 };
   static constexpr unsigned options = option::fill | option::of_workspaces;
   static constexpr mistake on_wrong_value = mistake::not_a_geometry_value;
   static constexpr mistake on_wrong_shape = mistake::multiply_shape;
 
   template <class Call>
-  using formula =
+  using product_formula =
       geometry::multiply_formula<geometry::small_extent<Call::m>, geometry::small_extent<Call::n>,
                                  Call::k == 1 ? 0 : geometry::small_extent<Call::k>>;
+  template <class Call>
+  using formula = std::conditional_t<Sign == 0, product_formula<Call>,
+                                     geometry::accumulate_formula<product_formula<Call>, Sign>>;
   template <class Call>
   using kernels = general_kernels<Call, formula_kernel<Call, formula<Call>>>;
 
@@ -56,23 +59,30 @@ struct multiply_operation : operation_defaults {
 
     const R limit(overflow_limit<typename Context::stored>());
     auto accepted = is_zero(constant<R>(0));
-    for (int first = 0; first < context.columns() && any(accepted);
-         first += context.rhs_at_once()) {
+    for_each_panel(context, 0, [&](int first) PIVLET_INLINE_LAMBDA {
       const int width = context.rhs_count_from(first);
       auto given = context.template read<b_shape>(b, first);
       const auto panel = given.view();
       context.for_each_of(panel, n, width, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-        negated(i, j) = -panel.get(i, j);
+        negated(i, j) = Sign < 0 ? panel.get(i, j) : -panel.get(i, j);
       });
+      if constexpr (Sign == 0) {
+        context.for_each_entry(
+            m, width, [&](int i, int j) PIVLET_INLINE_LAMBDA { sums(i, j) = constant<V>(0); });
+      } else {
+        auto addend = context.template read<product_shape>(c, first);
+        context.for_each_of(addend.view(), m, width, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+          sums(i, j) = addend.view().get(i, j);
+        });
+      }
 
       if constexpr (Context::is_team) {
-        context.for_each_entry(m, width, [&](int i, int j) { sums(i, j) = constant<V>(0); });
         context.sync();
         context.apply(product_update{entries, negated, sums, m, width, n});
         context.sync();
       } else {
         context.repeat(0, m, [&](int i) PIVLET_INLINE_LAMBDA {
-          V sum = constant<V>(0);
+          V sum = opaque(sums(i));
           // Opaque, or fast math could drop a NaN that meets a constant zero.
           context.repeat(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
             sum = multiply_subtract(opaque(entries.get(i, j)), opaque(negated(j)), sum);
@@ -87,7 +97,8 @@ struct multiply_operation : operation_defaults {
       });
       accepted = both(accepted, is_smaller(context.largest_of(largest.value()), limit));
       context.template write<product_shape>(products, accepted, sums, first);
-    }
+      return any(accepted);
+    });
     return {accepted};
   }
 
@@ -101,7 +112,9 @@ struct multiply_operation : operation_defaults {
     };
     return is_finite_input(context.template read<a_shape>(a), context.rows(), context.order()) &&
                    is_finite_input(context.template read<b_shape>(b), context.order(),
-                                   context.columns())
+                                   context.columns()) &&
+                   (Sign == 0 || is_finite_input(context.template read<product_shape>(c),
+                                                 context.rows(), context.columns()))
                ? status::singular
                : status::non_finite;
   }
@@ -133,6 +146,22 @@ struct multiply_operation : operation_defaults {
       return infinity<real_for<S>>();
     }
   }
+};
+
+struct multiply_operation : product_operation<0> {
+  using operands = operand_list<in<a_shape>, in<b_shape>, out<product_shape, any_input>>;
+  static constexpr const char* names[] = {"a", "b", "products"};
+};
+
+struct multiply_add_operation : product_operation<1> {
+  using operands =
+      operand_list<in<a_shape>, in<b_shape>, in<product_shape>, out<product_shape, any_input>>;
+  static constexpr const char* names[] = {"a", "b", "c", "sums"};
+};
+
+struct multiply_subtract_operation : product_operation<-1> {
+  using operands = multiply_add_operation::operands;
+  static constexpr const char* names[] = {"a", "b", "c", "differences"};
 };
 
 /// What `multiply` returns by value. It is a valid type even after a mistake, so that the user sees

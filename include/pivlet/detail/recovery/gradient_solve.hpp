@@ -16,7 +16,7 @@ inline constexpr int largest_padded_order = 4;
 template <class T>
 PIVLET_HOST_DEVICE constexpr scratch_size gradient_solve_scratch(int order) {
   return careful::workspace_size<T>(order) |
-         scratch_size{0, careful::padded_workspace_bytes(largest_padded_order, 1)};
+         careful::lean_workspace_size(order, largest_padded_order, 1);
 }
 
 /// As `careful::solve`, but tries both ways to pivot, so `x` must not be `b`.

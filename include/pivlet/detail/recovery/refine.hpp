@@ -38,17 +38,18 @@ class refiner {
   PIVLET_HOST_DEVICE explicit refiner(const balanced_matrix<Space, A>& a)
       : a_(a), inverse_(a.space) {}
 
-  /// Sets the workspace's solution for its `balanced_rhs`, and leaves b - A x and |A| |x| in its
-  /// residual and weight, in `slot` order. It stops once the residual is down to rounding error or,
-  /// if `to_the_end`, once the correction is.
-  PIVLET_HOST_DEVICE void run(bool to_the_end) const {
+  /// Sets the workspace's solution for the balanced `b(i, c)`, and leaves b - A x and |A| |x| in
+  /// its residual and weight, in `slot` order. It stops once the residual is down to rounding error
+  /// or, if `to_the_end`, once the correction is.
+  template <class B>
+  PIVLET_HOST_DEVICE void run(const B& b, bool to_the_end) const {
     // Each round gains -log10 of (condition times roundoff) digits: one or more, if `ok`.
     const int most_rounds = to_the_end ? 20 : 10;
     constexpr int least_gain = 2 << leading_mantissa_bits;  // A factor of 4.
     const Space& space = a_.space;
     space.for_each_in_panel([&](int i, int c) {
       space.solution()(i, c) = constant<W>(0);
-      space.residual()(inverse_.slot(i), c) = space.balanced_rhs()(i, c);
+      space.residual()(inverse_.slot(i), c) = b(i, c);
     });
     space.sync();
     int first_size = 0;
@@ -57,10 +58,11 @@ class refiner {
     for (int round = 0; round < most_rounds; ++round) {
       const int size = find_correction();
       if (round == 0) first_size = size;
-      if (round > 0 && size >= first_size) break;  // Diverging: the first answer is the best.
-      const bool has_moved = apply_correction();
-      const bool is_unstable = find_residual();
-      const bool is_finished = !space.anywhere(to_the_end ? has_moved : is_unstable);
+      // If it diverges, the answer so far is the best. Only its weights need to be found again.
+      const bool diverges = round > 0 && size >= first_size;
+      const bool has_moved = !diverges && apply_correction();
+      const bool is_unstable = find_residual(b);
+      const bool is_finished = !space.anywhere(to_the_end ? has_moved : is_unstable) || diverges;
       const bool has_stalled =
           round > 0 && size >= least(last_size, first_size - round * least_gain);
       if (is_finished || has_stalled) break;
@@ -97,13 +99,14 @@ class refiner {
   }
 
   /// Returns whether any of this member's residuals is more than rounding.
-  PIVLET_HOST_DEVICE bool find_residual() const {
+  template <class B>
+  PIVLET_HOST_DEVICE bool find_residual(const B& b) const {
     constexpr double tolerance = 2 * real_traits<double>::unit_roundoff +
                                  double{real_traits<real_for<S>>::unit_roundoff} / 1024;
     const Space& space = a_.space;
     bool is_large = false;
     space.for_each_in_panel([&](int i, int c) {
-      const auto [residual, weight] = residual_at(i, c);
+      const auto [residual, weight] = residual_at(i, c, b(i, c));
       const int slot = inverse_.slot(i);
       space.residual()(slot, c) = residual;
       space.weight()(slot, c) = weight;
@@ -117,10 +120,10 @@ class refiner {
     double weight;
   };
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE weighed residual_at(int i, int c) const {
+  PIVLET_HOST_DEVICE PIVLET_INLINE weighed residual_at(int i, int c, W b) const {
     const Space& space = a_.space;
     const array_view<W> x = space.solution();
-    residual_sum<S> sum(space.balanced_rhs()(i, c));
+    residual_sum<S> sum(b);
     if constexpr (Space::works_in_panels) {
       W row[largest_order];
       a_.read_row(i, 0, space.order(), row);

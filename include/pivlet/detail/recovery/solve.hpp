@@ -67,9 +67,11 @@ class solver {
       const auto exponent = [&](int c) {
         return is_inverse && space_.is_given(c) ? space_.row_exponents()[c] - rhs_peak : common;
       };
-      load_panel(rhs, exponent);
+      const auto balanced_b = [&](int i, int c) PIVLET_INLINE_LAMBDA {
+        return balanced_rhs(i, rhs, c, exponent(c));
+      };
       // Refine an inverse fully: independent errors in its columns would leave X A far from I.
-      refiner<Space, A, S>(a_).run(asked_.refinement || is_identity());
+      refiner<Space, A, S>(a_).run(balanced_b, asked_.refinement || is_identity());
       if constexpr (reports) report(rhs, common);
       bounder.include_panel([&](int c) { return exponent(c) - bound_exponent; });
       store_panel(x, rhs, exponent);
@@ -104,17 +106,16 @@ class solver {
     return space_.largest(peak) - rhs_peak;
   }
 
-  template <class Exponent>
-  PIVLET_HOST_DEVICE void load_panel(int rhs, Exponent exponent) const {
-    space_.for_each_in_panel([&](int i, int c) {
-      W entry = constant<W>(0);
-      if constexpr (is_inverse) {
-        if (i == c && space_.is_given(i)) entry = times_power_of_two(1.0, rhs_peak);
-      } else if (space_.is_given(i)) {
-        entry = times_power_of_two(b_(i, rhs), space_.row_exponents()[i] - exponent(c));
-      }
-      space_.balanced_rhs()(i, c) = entry;
-    });
+  /// Entry (i, c) of the panel at `rhs`. It is worked out at each use, to spare the memory.
+  PIVLET_HOST_DEVICE PIVLET_INLINE W balanced_rhs(int i, [[maybe_unused]] int rhs,
+                                                  [[maybe_unused]] int c,
+                                                  [[maybe_unused]] int exponent) const {
+    if (!space_.is_given(i)) return constant<W>(0);
+    if constexpr (is_inverse) {
+      return i == c ? times_power_of_two(1.0, rhs_peak) : 0;
+    } else {
+      return times_power_of_two(b_(i, rhs), space_.row_exponents()[i] - exponent);
+    }
   }
 
   /// Includes the columns that a fast path stored, since errors are relative to the whole result.

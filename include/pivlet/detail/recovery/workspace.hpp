@@ -13,7 +13,7 @@
 PIVLET_NAMESPACE_BEGIN(detail::careful)
 
 inline constexpr int value_vectors = 3;
-inline constexpr int real_vectors = 5;
+inline constexpr int real_vectors = 3;
 inline constexpr int integer_vectors = 7;
 
 /// The low bits of a key that hold a row's or a column's index.
@@ -35,18 +35,26 @@ PIVLET_HOST_DEVICE constexpr scratch_size workspace_size(int n) {
                  bytes_for<int>(n * (2 * real_vectors + integer_vectors))};
 }
 
-/// The size for a `lean_team` that pads real systems to the order `n`.
-PIVLET_HOST_DEVICE constexpr std::size_t padded_workspace_bytes(int n, int rhs_count) {
-  const int vectors = value_vectors * rhs_count + real_vectors + 2 * (rhs_count - 1);
-  return bytes_for<double>(n * (2 * n + vectors)) + bytes_for<int>(n * integer_vectors);
+/// A `lean_team` only solves, and keeps no pivots. So the search of its balancing, and f, can
+/// borrow the value vectors.
+inline constexpr int lean_real_vectors = 2;
+inline constexpr int lean_integer_vectors = 4;
+
+/// `padded_order` is the team's, or 0.
+PIVLET_HOST_DEVICE constexpr scratch_size lean_workspace_size(int order, int padded_order,
+                                                              int rhs_count) {
+  const int n = padded_order != 0 ? padded_order : order;
+  const int of_matrices = padded_order != 0 ? 2 * n : pitch_for(n);
+  const int vectors = value_vectors * rhs_count + lean_real_vectors;
+  return {
+      0, bytes_for<double>(n * (of_matrices + vectors)) + bytes_for<int>(n * lean_integer_vectors)};
 }
 
-/// The size for any team, padded or not.
+/// The size for any team.
 template <class V>
 PIVLET_HOST_DEVICE constexpr scratch_size workspace_size(scratch_shapes shapes) {
-  return shapes.fixed_order == 0
-             ? workspace_size<V>(shapes.order)
-             : scratch_size{0, padded_workspace_bytes(shapes.fixed_order, shapes.rhs_count)};
+  return shapes.is_lean ? lean_workspace_size(shapes.order, shapes.fixed_order, shapes.rhs_count)
+                        : workspace_size<V>(shapes.order);
 }
 
 /// Names the parts of the scratch memory. A vector has `order()` entries, and a panel has that many
@@ -56,6 +64,7 @@ template <class Team, class W>
 class workspace : public team_traits<Team> {
  public:
   using value = W;
+  using team_traits<Team>::is_lean;
   using team_traits<Team>::padded_order;
   using team_traits<Team>::rhs_count;
   static constexpr bool is_solo = std::is_base_of_v<solo_team, Team>;
@@ -116,9 +125,9 @@ class workspace : public team_traits<Team> {
   // Balancing: entry (i, j) is scaled by 2^(row_exponents[i] + column_exponents[j]).
   PIVLET_HOST_DEVICE int* row_exponents() const { return integers(0); }
   PIVLET_HOST_DEVICE int* column_exponents() const { return integers(1); }
-  PIVLET_HOST_DEVICE int* distance() const { return integers(2); }
-  PIVLET_HOST_DEVICE int* previous_column() const { return integers(3); }
-  PIVLET_HOST_DEVICE int* visited() const { return integers(4); }
+  PIVLET_HOST_DEVICE int* distance() const { return of_search(0); }
+  PIVLET_HOST_DEVICE int* previous_column() const { return of_search(1); }
+  PIVLET_HOST_DEVICE int* visited() const { return of_search(2); }
   /// The binary exponents of the given matrix's entries, until the tableau overwrites them.
   PIVLET_HOST_DEVICE array_view<int> entry_exponents() const {
     return {reinterpret_cast<int*>(tableau().data), order(), 1};
@@ -126,8 +135,8 @@ class workspace : public team_traits<Team> {
 
   // A pairing of rows with columns, or `unpaired`: first the matching, later the pivots.
   static constexpr int unpaired = -1;
-  PIVLET_HOST_DEVICE int* row_of_column() const { return integers(5); }
-  PIVLET_HOST_DEVICE int* column_of_row() const { return integers(6); }
+  PIVLET_HOST_DEVICE int* row_of_column() const { return integers(2); }
+  PIVLET_HOST_DEVICE int* column_of_row() const { return integers(3); }
 
   /// The balanced matrix, which recovery/tableau.hpp inverts in place.
   PIVLET_HOST_DEVICE array_view<W> tableau() const {
@@ -140,24 +149,27 @@ class workspace : public team_traits<Team> {
   /// The tableau's pivots, by column, until refinement begins.
   PIVLET_HOST_DEVICE W* pivots() const { return solution().data; }
 
-  // Refinement, in the balanced system. `balanced_rhs` shares memory with the sensitivity and f.
+  // Refinement, in the balanced system. A correction and the weights take turns in one panel.
   PIVLET_HOST_DEVICE array_view<W> residual() const { return {values(0), rhs_count, 1}; }
   PIVLET_HOST_DEVICE array_view<W> solution() const { return {values(rhs_count), rhs_count, 1}; }
   PIVLET_HOST_DEVICE array_view<W> correction() const {
     return {values(2 * rhs_count), rhs_count, 1};
   }
-  PIVLET_HOST_DEVICE array_view<W> balanced_rhs() const {
-    return {reinterpret_cast<W*>(reals(0)), rhs_count, 1};
-  }
   PIVLET_HOST_DEVICE array_view<double> weight() const {
-    return {reals(rhs_count + 3), rhs_count, 1};
+    return {reinterpret_cast<double*>(correction().data), rhs_count, 1};
   }
 
-  // The sensitivity |R| |A| |x|, and the f, e and G e of recovery/error_bound.hpp.
-  PIVLET_HOST_DEVICE double* sensitivity() const { return reals(0); }
-  PIVLET_HOST_DEVICE double* first_order_error() const { return reals(1); }
-  PIVLET_HOST_DEVICE double* error_bound() const { return reals(rhs_count + 1); }
-  PIVLET_HOST_DEVICE double* second_order_error() const { return reals(rhs_count + 2); }
+  // The sensitivity |R| |A| |x|, and the f, e and G e of recovery/error_bound.hpp. The first two
+  // come
+  // after the last refinement, and the sensitivity lasts only until the proof.
+  PIVLET_HOST_DEVICE double* sensitivity() const {
+    return reinterpret_cast<double*>(residual().data);
+  }
+  PIVLET_HOST_DEVICE double* first_order_error() const {
+    return is_lean ? reinterpret_cast<double*>(solution().data) : reals(2);
+  }
+  PIVLET_HOST_DEVICE double* error_bound() const { return reals(0); }
+  PIVLET_HOST_DEVICE double* second_order_error() const { return reals(1); }
 
  private:
   template <int Columns, class Visit>
@@ -179,8 +191,12 @@ class workspace : public team_traits<Team> {
            std::ptrdiff_t{index * order()};
   }
   PIVLET_HOST_DEVICE int* integers(int index) const {
-    return reinterpret_cast<int*>(reals(real_vectors + 2 * (rhs_count - 1))) +
+    return reinterpret_cast<int*>(reals(is_lean ? lean_real_vectors : real_vectors)) +
            std::ptrdiff_t{index * order()};
+  }
+  PIVLET_HOST_DEVICE int* of_search(int index) const {
+    return is_lean ? reinterpret_cast<int*>(values(0)) + std::ptrdiff_t{index * order()}
+                   : integers(lean_integer_vectors + index);
   }
 
   Team team_;

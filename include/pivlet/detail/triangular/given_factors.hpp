@@ -51,7 +51,7 @@ class substitution {
     mask are_valid(true);
     context_.for_each(0, context_.order(), [&](int k) PIVLET_INLINE_LAMBDA {
       const R row = convert<R>(given.view().get(k));
-      const mask is_valid = both(row > constant<R>(0), row < constant<R>(context_.order() + 1));
+      const mask is_valid = is_valid_pivot(row, context_.order());
       pivots_(k) = select(is_valid, row - constant<R>(1), constant<R>(row_of(context_, k)));
       are_valid = both(are_valid, is_valid);
     });

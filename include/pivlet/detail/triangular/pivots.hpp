@@ -101,6 +101,25 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto pivots_in(Context& context) {
 template <class Context>
 using pivots_of = decltype(pivots_in(std::declval<Context&>()));
 
+/// For a pivot that the caller gives, which counts from 1.
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE mask_of<R> is_valid_pivot(R row, int order) {
+  return both(row > constant<R>(0), row < constant<R>(order + 1));
+}
+
+/// The same for all of the operand at `position`. Also a `sync`.
+template <class Context>
+PIVLET_HOST_DEVICE PIVLET_INLINE typename Context::mask has_valid_pivots(const Context& context,
+                                                                         int position) {
+  auto given = context.template read<shape::pivots>(position);
+  typename Context::mask are_valid(true);
+  context.for_each(0, context.order(), [&](int k) PIVLET_INLINE_LAMBDA {
+    are_valid = both(are_valid, is_valid_pivot(convert<typename Context::real>(given.view().get(k)),
+                                               context.order()));
+  });
+  return context.all(are_valid);
+}
+
 /// A key whose maximum over a team finds exactly one row, the first of the largest, even among
 /// NaNs. In double, the row displaces the last 9 bits, though never so that zero wins.
 template <class V>

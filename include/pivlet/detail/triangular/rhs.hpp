@@ -64,18 +64,17 @@ PIVLET_HOST_DEVICE PIVLET_INLINE auto kept_in(const Context& context, array_view
   };
 }
 
-/// Calls `solve(b, width, wanted)` for each panel from column `first` on, and stores
+/// Calls `solve(b, width, wanted)` for each panel from column `start` on, and stores
 /// `solution(i, rhs)` until a panel is not accepted. `target` is an output's position, or a
 /// function of `(accepted, solution, first)` that takes the panel and returns where it accepts it.
 template <class Reader, class Context, class Target, class Solve, class Solution>
 PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Context::real> solve_each_rhs(
-    const Context& context, int first, typename Context::mask wanted, Target target, Solve solve,
+    const Context& context, int start, typename Context::mask wanted, Target target, Solve solve,
     Solution solution, Reader reader = {}) {
   using R = typename Context::real;
-  outcome<R> progress{wanted, constant<R>(first)};
-  PIVLET_ROLLED
-  for (; first < context.columns() && any(context, progress.accepted);
-       first += context.rhs_at_once()) {
+  outcome<R> progress{wanted, constant<R>(start)};
+  for_each_panel(context, start, [&](int first) PIVLET_INLINE_LAMBDA {
+    if (!any(context, progress.accepted)) return false;
     const int width = context.rhs_count_from(first);
     auto b = reader.read(context, first);
     progress.accepted = both(progress.accepted, solve(b.view(), width, progress.accepted));
@@ -86,7 +85,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE outcome<typename Context::real> solve_each_rhs(
     }
     progress.finished_rhs =
         select(progress.accepted, constant<R>(first + width), progress.finished_rhs);
-  }
+    return true;
+  });
   return progress;
 }
 

@@ -1,7 +1,7 @@
 // Row exchanges, solves with triangular factors, and their inverse, by a subwarp.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+#if defined(__CUDACC__)
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/mapped_matrix.hpp"
@@ -115,12 +115,12 @@ struct subwarp_inverse {
       substitute<false>(factors, pivots, true, skipped, x);
       substitute<true>(factors, pivots, false, skipped, x);
     }
-    __syncwarp();
+    Square::members::sync();
     inverse = ptx::computed_once(inverse);
 #pragma unroll
     for (int r = 0; r < lane_rows; ++r)
       Square::write_line(inverse + Square::own(r), Square::pitch, x[r]);
-    __syncwarp();
+    Square::members::sync();
   }
 
  private:
