@@ -20,6 +20,7 @@ pivlet_add_example(first_cpu first_cpu.cpp)
 if(PIVLET_HAS_CUDA)
   pivlet_add_example(first_gpu first_gpu.cu)
   pivlet_add_example(inverse_in_kernel inverse_in_kernel.cu)
+  pivlet_add_example(bundle_adjustment bundle_adjustment/main.cu)
 endif()
 
 add_subdirectory(io)

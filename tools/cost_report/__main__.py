@@ -10,7 +10,8 @@ It counts every combination of what the options name. With none, that is every o
 
 It needs nvcc. PIVLET_BUILD_DIR names the build folder that holds the simulator. It exits with 1 if
 --check finds a regression, local memory on a usual path or a stack over 1 KiB, or if --geometry
-finds a kernel over its floor or those limits. It exits with 2 if it cannot count or a result is
+finds a kernel over its floor or those limits, or if --in-kernel finds an unchecked call with a stack
+or algebra that is slower than Eigen's. It exits with 2 if it cannot count or a result is
 wrong. With --self-test as its first argument, it runs its own tests.
 """
 
@@ -23,7 +24,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import baseline, cases, geometry, tables, targets
+from . import baseline, cases, geometry, in_kernels, tables, targets
 from .architectures import ARCHITECTURES, REFERENCE_ARCHITECTURE
 from .cases import Case
 from .commands import ReportError
@@ -93,6 +94,7 @@ def parse_options() -> argparse.Namespace:
     add("--listing", action="store_true", help="also print the machine code, with its counts")
     add("--markdown", action="store_true", help="print the performance page's short tables")
     add("--geometry", action="store_true", help="count the geometry kernels, on sm_90 or --arch")
+    add("--in-kernel", action="store_true", help="count calls inside kernels, also beside Eigen")
     add("--check", action="store_true", help="fail on a regression, local memory or a deep stack")
     add("--update", action="store_true", help="rewrite the baseline")
     add = parser.add_argument
@@ -147,11 +149,17 @@ def check(options: argparse.Namespace) -> int:
         print(f"cost check skipped: it needs nvcc {recorded.compiler}, and this one is {compiler}")
         return 0
     results = count(choose_cases(options), options)
-    if broken := list(targets.broken_limits(results)):
+    in_kernel = in_kernels.measure(options.jobs, with_eigen=False)
+    if broken := [*targets.broken_limits(results), *in_kernels.broken_limits(in_kernel)]:
         print(*broken, "cost check failed; no baseline excuses these", sep="\n")
         return 1
     counted = baseline.from_costs(compiler, results)
-    if found := list(baseline.regressions(recorded, counted)):
+    found = list(baseline.regressions(recorded, counted))
+    found += baseline.regressions(
+        baseline.from_text(baseline.IN_KERNEL_PATH.read_text()),
+        baseline.from_in_kernel(compiler, in_kernel),
+    )
+    if found:
         print(*found, "cost check failed; if that is meant, run with --update", sep="\n")
         return 1
     changed = sum(row != recorded.rows[case] for case, row in counted.rows.items())
@@ -169,8 +177,17 @@ def count_geometry(options: argparse.Namespace) -> int:
     return 1 if has_miss else 0
 
 
+def count_in_kernels(options: argparse.Namespace) -> int:
+    costs = in_kernels.measure(options.jobs, with_eigen=True)
+    broken = list(in_kernels.broken_limits(costs))
+    print(in_kernels.report(costs), *broken, sep="\n")
+    return 1 if broken else 0
+
+
 def main() -> int:
     options = parse_options()
+    if options.in_kernel:
+        return count_in_kernels(options)
     if options.geometry:
         return count_geometry(options)
     if options.check:
@@ -178,6 +195,8 @@ def main() -> int:
     results = count(choose_cases(options), options)
     if options.update:
         baseline.PATH.write_text(baseline.to_text(baseline.from_costs(nvcc_version(), results)))
+        in_kernel = baseline.from_in_kernel(nvcc_version(), in_kernels.measure(options.jobs, False))
+        baseline.IN_KERNEL_PATH.write_text(baseline.to_text(in_kernel))
     if options.listing:
         for architecture, costs in results.items():
             for case, cost in costs.items():

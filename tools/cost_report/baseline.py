@@ -1,10 +1,10 @@
 """The recorded costs, and what counts as a regression from them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .measure import Costs
+from .measure import Cost, Costs
 from .tables import aligned
 
 PATH = Path(__file__).with_name("baseline.txt")
@@ -20,8 +20,11 @@ FIELDS = (
     "registers",
     "resident_warps",
 )
+# Calls inside kernels have a baseline of their own.
+IN_KERNEL_PATH = Path(__file__).with_name("in_kernel") / "baseline.txt"
+IN_KERNEL_FIELDS = ("instructions", "registers", "stack_bytes", "spill_bytes", "shared_bytes")
 MORE_IS_BETTER = {"resident_warps"}
-NEVER_MORE = {"conflicts", "local_accesses", "spill_bytes"}
+NEVER_MORE = {"conflicts", "local_accesses", "spill_bytes", "stack_bytes", "shared_bytes"}
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,17 @@ class Baseline:
     rows: Mapping[str, Mapping[str, float]]
 
 
+def row_of(cost: Cost, fields: Sequence[str]) -> dict[str, float]:
+    return {name: float(f"{getattr(cost, name):.5g}") for name in fields}
+
+
+def from_in_kernel(compiler: str, costs: Mapping[str, Cost]) -> Baseline:
+    return Baseline(compiler, {title: row_of(c, IN_KERNEL_FIELDS) for title, c in costs.items()})
+
+
 def from_costs(compiler: str, results: Mapping[int, Costs]) -> Baseline:
     rows = {
-        f"sm_{architecture} {case}": {name: float(f"{getattr(cost, name):.5g}") for name in FIELDS}
+        f"sm_{architecture} {case}": row_of(cost, FIELDS)
         for architecture, costs in results.items()
         for case, cost in costs.items()
     }
@@ -40,9 +51,9 @@ def from_costs(compiler: str, results: Mapping[int, Costs]) -> Baseline:
 
 
 def to_text(baseline: Baseline) -> str:
-    rows = [["case", ":", *FIELDS, ""]]
+    rows = [["case", ":", *next(iter(baseline.rows.values())), ""]]
     for case, row in baseline.rows.items():
-        rows.append([case, ":", *(f"{row[name]:g}" for name in FIELDS), ""])
+        rows.append([case, ":", *(f"{value:g}" for value in row.values()), ""])
     heading = f"# Written by scripts/cost-report --update, with nvcc {baseline.compiler}\n"
     return heading + aligned(rows, labels=2)
 
@@ -52,7 +63,7 @@ def from_text(text: str) -> Baseline:
     names = header.partition(":")[2].split()
     rows = {}
     for line in lines:
-        case, _, numbers = line.partition(":")
+        case, _, numbers = line.rpartition(":")
         rows[case.strip()] = dict(zip(names, map(float, numbers.split()), strict=True))
     return Baseline(heading.split()[-1], rows)
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import targets
-from .commands import ROOT, ReportError, run
+from .commands import ROOT, ReportError
 from .measure import AssembledKernels, Cost
 from .simulation import prepare_simulator, profile_program
 from .tables import aligned, figure
+from .toolchain import compile_for_simulator
 
 TESTS = ROOT / "tests"
 
@@ -45,14 +46,12 @@ def measure(architecture: int) -> list[Kernel]:
     prepare_simulator()
     with TemporaryDirectory() as name:
         folder = Path(name)
-        run(
-            "nvcc",
-            *("-std=c++17", "-cudart=shared", "--no-compress", "--no-device-link", "--keep"),
-            f"-gencode=arch=compute_{architecture},code=compute_{architecture}",
-            *(f"-I{ROOT / 'include'}", f"-I{TESTS}", "-DPIVLET_TEST_EVERYTHING", "-o", "calls"),
+        compile_for_simulator(
+            architecture,
+            folder,
+            *(f"-I{TESTS}", "-DPIVLET_TEST_EVERYTHING"),
             *(TESTS / "geometry/gpu_batches.cu", TESTS / "geometry/managed_bytes.cpp"),
             *(TESTS / "harness/main.cpp", Path(__file__).with_name("geometry_trials.cpp")),
-            folder=folder,
         )
         printed, launches = profile_program(folder / "calls", architecture, folder)
         calls = [line.split("|")[1:] for line in printed.splitlines() if line.startswith("kernel|")]

@@ -98,21 +98,24 @@ def source_for(cases: Sequence[Case], calls: Iterable[str]) -> str:
     return "\n".join(lines)
 
 
+def compile_for_simulator(architecture: int, folder: Path, *arguments: str | Path) -> None:
+    """Leaves the program `calls` in the folder, and the PTX of each source."""
+    run(
+        "nvcc",
+        *("-std=c++17", "-cudart=shared", "--no-compress", "--no-device-link", "--keep"),
+        f"-gencode=arch=compute_{architecture},code=compute_{architecture}",
+        *(f"-I{ROOT / 'include'}", *arguments, "-o", "calls"),
+        folder=folder,
+    )
+
+
 def compile_program(cases: Sequence[Case], architecture: int, folder: Path) -> Program:
     """Compiles them in a new folder, and leaves the PTX beside that, under its name."""
     steps = [step for case in cases for step in case.steps]
     calls = sorted(set(map(call_of, steps)))
     folder.mkdir()
     (folder / "calls.cu").write_text(source_for(steps, calls))
-    includes = (ROOT / "include", Path(__file__).parent)
-    run(
-        "nvcc",
-        *("-std=c++17", "-cudart=shared", "--no-compress", "--no-device-link", "--keep"),
-        f"-gencode=arch=compute_{architecture},code=compute_{architecture}",
-        *(f"-I{include}" for include in includes),
-        *("calls.cu", "-o", "calls", "-ldl"),
-        folder=folder,
-    )
+    compile_for_simulator(architecture, folder, f"-I{Path(__file__).parent}", "calls.cu", "-ldl")
     ptx = (folder / "calls.ptx").replace(folder.with_suffix(".ptx"))
     return Program(folder / "calls", calls, ptx)
 
