@@ -13,7 +13,7 @@ pivlet_add_check(installation_routes SET wide
 
 find_program(PIVLET_ANY_PYTHON python3)
 if(PIVLET_ANY_PYTHON)
-  pivlet_add_check(mixed_flags SET wide COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-compilers
+  pivlet_add_check(mixed_flags SET everything COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-compilers
     --sample --cxx ${CMAKE_CXX_COMPILER} --nvcc=${nvcc} --build ${PROJECT_BINARY_DIR})
 else()
   pivlet_skip_test(mixed_flags "there is no python3")

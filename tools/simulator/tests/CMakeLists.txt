@@ -19,7 +19,7 @@ if(PIVLET_SIMULATES_BLACKWELL)
   set_target_properties(simulator_conformance_blackwell PROPERTIES CUDA_ARCHITECTURES 120-virtual)
 endif()
 
-pivlet_add_test(simulator_cub_block SET wide GPU SOURCES cub_block_test.cu)
+pivlet_add_test(simulator_cub_block SET everything GPU SOURCES cub_block_test.cu)
 pivlet_add_test(simulator_cub_device SET everything GPU SOURCES cub_device_test.cu)
 if(NOT PIVLET_HAS_GPU)
   # CUB's code differs between these.
