@@ -26,7 +26,7 @@ struct object_for {
 };
 
 template <class T, int Count>
-struct alignas(Count * sizeof(T)) run_of {
+struct alignas(Count * sizeof(T)) aligned_run {
   T elements[std::size_t{Count}];
 };
 
@@ -34,7 +34,7 @@ struct alignas(Count * sizeof(T)) run_of {
 /// stored in runs of up to 16 bytes. k counts in the order of memory.
 template <bool Loads, int Size, int Count, class T, class Move>
 PIVLET_HOST_DEVICE PIVLET_INLINE void move_in_runs(T* data, Move move) {
-  using run = run_of<std::remove_const_t<T>, Count>;
+  using run = aligned_run<std::remove_const_t<T>, Count>;
   PIVLET_UNROLL_IF(Size <= most_unrolled_elements)
   for (int start = 0; start < Size; start += Count) {
     run moved;

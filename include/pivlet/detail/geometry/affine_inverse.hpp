@@ -97,8 +97,8 @@ struct affine_inverse_formula : inverse_of_kind<affine_kind, Rows, 4> {
     matrix<T, 4, 4> whole;
     write_fixed_entries<affine_kind>(whole);
     for_entries<3, 4>([&](int i, int j) { whole(i, j) = pose(i, j); });
-    const auto general = recover_by_value<routine<inverse_operation, T, mode::checked>, 4, 1,
-                                          result<matrix<T, 4, 4>>>(0, whole);
+    result<matrix<T, 4, 4>> general{};
+    recover_by_value<routine<inverse_operation, T, mode::checked>, 4, 1>(0, general, whole);
     for_entries<3, 4>([&](int i, int j) { inverse(i, j) = general.value(i, j); });
     write_fixed_entries<affine_kind>(inverse);
     return general.status;

@@ -59,7 +59,9 @@ struct operation_formula {
   template <class T, class Answer, class... Inputs>
   PIVLET_HOST_DEVICE static Answer recover(const Inputs&... inputs) {
     using call = static_call<Operation, T, caller::by_value, 0, 0, N, 1>;
-    return run_on_stack<typename call::routine, N, true>(blank_item<call>(), Answer{}, inputs...);
+    Answer answer{};
+    run_on_stack<typename call::routine, N, true>(blank_item<call>(), answer, inputs...);
+    return answer;
   }
 
   template <class T, class Gradient>
