@@ -30,7 +30,7 @@ void misuse([[maybe_unused]] float* p) {
   (void)pivlet::logdet_positive_definite(pivlet::matrix<float, 2, 3>{});
 #endif
 #ifdef RESULT_FOR_FACTOR
-  // error: a call on one matrix takes
+  // error: an argument is the result of another call
   (void)pivlet::cholesky_solve(pivlet::result<pivlet::matrix<float, 3, 3>>{}, b);
 #endif
 #ifdef DOUBLE_DAMPING

@@ -175,9 +175,13 @@ __global__ void reduce_and_factor(schur_blocks* all) {
   const unsigned i = tile.meta_group_rank();
   const pivlet::team team{tile, storage[i]};
   const auto w = pivlet::device_matrices(&all[i].w, 1);
-  all[i].statuses[0] =
+  const status formed =
       pivlet::multiply_subtract(team, w[0], w.transposed()[0], all[i].s, reduced[i]);
-  all[i].statuses[1] = pivlet::cholesky(team, reduced[i], all[i].factor, pivlet::without_recovery);
+  const status factored =
+      pivlet::cholesky(team, reduced[i], all[i].factor, pivlet::without_recovery);
+  if (tile.thread_rank() != 0) return;
+  all[i].statuses[0] = formed;
+  all[i].statuses[1] = factored;
 }
 
 TEST_CASE("a team forms a Schur complement in shared memory, and factors it") {

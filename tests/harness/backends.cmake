@@ -194,7 +194,7 @@ pivlet_add_backend(gpu float_lu GPU TYPE float INCLUDES ${shared_solves}
 pivlet_add_backend(gpu float_cholesky GPU TYPE float INCLUDES harness/backends/team.cuh
   COPIES solve_positive_definite
   PARTS "batches(${cholesky}, every_form)"
-  WIDE_PARTS "by_value(${cholesky}, 0, 3)" "by_value(solve_positive_definite, strided, 4)"
+  WIDE_PARTS "by_value(${cholesky}, 0, 3)" "batches(solve_positive_definite, static_views | row_major, 4)"
     "teams(${cholesky} & ~solve_positive_definite_vjp, strided | damping)")
 pivlet_add_backend(gpu float_others GPU TYPE float
   PARTS "batches(${others}, every_form)" "batches(solve_vjp, vectors, 4)")

@@ -188,7 +188,10 @@ class evaluator<Formula, type_list<In...>, type_list<Out...>> {
     finiteness<V> outputs;
     (outputs.template add<Out>(out), ...);
     const auto has_result = either(found.is(status::ok), found.is(status::ill_conditioned));
-    found.insist(either(outputs.holds(), !has_result), status::singular);
+    // An identity stands in for an `ill_conditioned` result, so that one's size does not matter.
+    const auto must_be_finite =
+        Formula::on_failure == fallback::identity ? found.is(status::ok) : has_result;
+    found.insist(either(outputs.holds(), !must_be_finite), status::singular);
 
     constexpr bool keeps_ill_conditioned =
         Formula::on_failure == fallback::fill || Formula::on_failure == fallback::zero_if_no_result;
