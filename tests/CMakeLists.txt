@@ -54,6 +54,6 @@ include(harness/backends.cmake)
 
 foreach(folder harness contract lu variants cholesky gradients geometry summary search numerics
     core framework host contexts compile_errors portability tensors interop/libraries failures
-    concurrency products algebra)
+    concurrency products algebra decompositions)
   add_subdirectory(${folder})
 endforeach()

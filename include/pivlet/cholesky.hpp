@@ -9,6 +9,7 @@
 #include "pivlet/detail/call/by_value.hpp"
 #include "pivlet/detail/cholesky/cholesky_operation.hpp"
 #include "pivlet/detail/cholesky/cholesky_solve_operation.hpp"
+#include "pivlet/detail/cholesky/cholesky_vjp_operation.hpp"
 #include "pivlet/detail/cholesky/inverse_operation.hpp"
 #include "pivlet/detail/cholesky/logdet_operation.hpp"
 #include "pivlet/detail/cholesky/solve_operation.hpp"
@@ -199,6 +200,27 @@ error solve_positive_definite_vjp(Where where, const A& a, const B& b, const G& 
                                   const Statuses& statuses = {}, Options... options) {
   return detail::call_on_batch<detail::solve_positive_definite_vjp_operation>(
       where, a, b, x_gradient, a_gradient, b_gradient, statuses, options...);
+}
+
+/// The gradient of `a`, from the result of `cholesky` and its gradient, of which only the same
+/// triangle is read. It is Hermitian, or packed if they are, with twice that off the diagonal.
+///
+///     auto [a_gradient, status] = pivlet::cholesky_vjp(factor, factor_gradient);
+template <class Factor, class FactorGradient, class... Options, detail::if_value<Factor> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto cholesky_vjp(const Factor& factor,
+                                                   const FactorGradient& factor_gradient,
+                                                   Options... options) {
+  return detail::call_by_value<detail::cholesky_vjp_operation, result<Factor>>(
+      factor, factor_gradient, options...);
+}
+
+template <class Where, class Factor, class FactorGradient, class AGradient,
+          class Statuses = detail::missing_statuses, class... Options,
+          detail::if_backend<Where> = 0>
+error cholesky_vjp(Where where, const Factor& factor, const FactorGradient& factor_gradient,
+                   const AGradient& a_gradient, const Statuses& statuses = {}, Options... options) {
+  return detail::call_on_batch<detail::cholesky_vjp_operation>(where, factor, factor_gradient,
+                                                               a_gradient, statuses, options...);
 }
 
 PIVLET_API_END

@@ -1,5 +1,6 @@
-// Vector-Jacobian products of `inverse`, `solve` and `slogdet`, in float and double. Each takes the
-// forward call's inputs and the gradient of its output, and gives the gradients of the inputs.
+// Vector-Jacobian products of `inverse`, `solve` and the determinants, in float and double. Each
+// takes the forward call's inputs and the gradient of its output, and gives the gradients of the
+// inputs.
 //
 // An `ill_conditioned` gradient is kept, as the forward call's result is. After any other failure
 // they are exactly zero. A NaN or an infinity in any input is `non_finite`, and a gradient that
@@ -11,6 +12,7 @@
 #include "pivlet/detail/lu/inverse_vjp_operation.hpp"
 #include "pivlet/detail/lu/slogdet_vjp_operation.hpp"
 #include "pivlet/detail/lu/solve_vjp_operation.hpp"
+#include "pivlet/detail/svd/determinant_vjp_operation.hpp"
 #include "pivlet/view.hpp"
 
 PIVLET_API_BEGIN
@@ -78,6 +80,26 @@ error slogdet_vjp(Where where, const A& a, const G& log_magnitude_gradient,
                   const AGradient& a_gradient, const Statuses& statuses = {}, Options... options) {
   return detail::call_on_batch<detail::slogdet_vjp_operation>(where, a, log_magnitude_gradient,
                                                               a_gradient, statuses, options...);
+}
+
+/// The gradient of `a`, given that of det A: g times the cofactors, at a singular matrix too.
+///
+///     auto [f_gradient, status] = pivlet::determinant_vjp(deformation, pressure);
+template <class A, class DeterminantGradient, class... Options, detail::if_value<A> = 0>
+PIVLET_HOST_DEVICE PIVLET_INLINE auto determinant_vjp(
+    const A& a, const DeterminantGradient& determinant_gradient, Options... options) {
+  return detail::call_by_value<detail::determinant_vjp_operation, result<A>>(
+      a, determinant_gradient, options...);
+}
+
+template <class Where, class A, class DeterminantGradient, class AGradient,
+          class Statuses = detail::missing_statuses, class... Options,
+          detail::if_backend<Where> = 0>
+error determinant_vjp(Where where, const A& a, const DeterminantGradient& determinant_gradient,
+                      const AGradient& a_gradient, const Statuses& statuses = {},
+                      Options... options) {
+  return detail::call_on_batch<detail::determinant_vjp_operation>(where, a, determinant_gradient,
+                                                                  a_gradient, statuses, options...);
 }
 
 PIVLET_API_END

@@ -44,8 +44,9 @@ enum class triangle : std::uint8_t { lower, upper };
 /// Option: with `unit`, a triangular matrix's stored diagonal is ignored, and counts as ones.
 enum class diagonal : std::uint8_t { stored, unit };
 
-/// What a `team_storage` is for. `determinant` covers `slogdet`, and `multiply` its two siblings.
-/// Without `several_rhs`, the b of `solve` and `solve_positive_definite` is a vector.
+/// What a `team_storage` is for. A value also covers its call's siblings, such as `slogdet` for
+/// `determinant` and `singular_values` for `svd`. Without `several_rhs`, the b of `solve`,
+/// `solve_positive_definite`, `multiply_by_q` and least squares is a vector.
 enum class use : std::uint8_t {
   solve,
   inverse,
@@ -60,6 +61,13 @@ enum class use : std::uint8_t {
   inverse_positive_definite,
   logdet_positive_definite,
   multiply,
+  qr,
+  multiply_by_q,
+  least_squares,
+  truncated_least_squares,
+  pseudo_inverse,
+  symmetric_eigen,
+  svd,
   several_rhs
 };
 
@@ -81,6 +89,15 @@ struct condition_limit {
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
   PIVLET_HOST_DEVICE constexpr explicit condition_limit(Number limit)
       : value(static_cast<double>(limit)) {}
+};
+
+/// Option: singular values of up to `value` times the largest count as zero.
+struct rank_tolerance {
+  double value;
+
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  PIVLET_HOST_DEVICE constexpr explicit rank_tolerance(Number ratio)
+      : value(static_cast<double>(ratio)) {}
 };
 
 /// Option: writes each matrix's condition estimate, whatever its equations' units. The target is
@@ -115,7 +132,8 @@ struct relative_damping {
   PIVLET_HOST_DEVICE constexpr explicit relative_damping(Value lambda) : value(lambda) {}
 };
 
-/// Option: the same for A + `value` I. It is added after any relative damping.
+/// Option: the same for A + `value` I. It is added after any relative damping. Least squares then
+/// minimises |A x - b|^2 + `value` |x|^2.
 template <class Value>
 struct absolute_damping {
   Value value;

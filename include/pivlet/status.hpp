@@ -15,7 +15,8 @@ enum class status : std::uint8_t {
   invalid_argument,  ///< This matrix's pivots or order are out of range.
   wrong_kind,        ///< Not what the function assumes, such as a scaled pose given as rigid.
   not_positive_definite,  ///< A Cholesky pivot is not above zero. Output: the fill.
-  unproven,  ///< Only `without_recovery`: the fast checks could not decide. Output: the fill.
+  unproven,       ///< Only `without_recovery`: the fast checks could not decide. Output: the fill.
+  not_converged,  ///< An iteration reached its limit. Output: the fill.
 };
 
 /// The enumerator's name, such as "ill_conditioned".
@@ -37,6 +38,8 @@ PIVLET_HOST_DEVICE constexpr const char* to_string(status value) {
       return "not_positive_definite";
     case status::unproven:
       return "unproven";
+    case status::not_converged:
+      return "not_converged";
   }
   return "unknown";
 }

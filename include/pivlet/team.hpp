@@ -7,9 +7,13 @@
 #include "pivlet/detail/kernel/in_team.hpp"
 #include "pivlet/determinant.hpp"
 #include "pivlet/inverse.hpp"
+#include "pivlet/least_squares.hpp"
 #include "pivlet/lu.hpp"
 #include "pivlet/multiply.hpp"
+#include "pivlet/qr.hpp"
 #include "pivlet/solve.hpp"
+#include "pivlet/svd.hpp"
+#include "pivlet/symmetric_eigen.hpp"
 #include "pivlet/triangular.hpp"
 
 PIVLET_API_BEGIN
@@ -22,11 +26,19 @@ using team_operations =
               lu_inverse_operation, determinant_operation, solve_triangular_operation,
               cholesky_operation, cholesky_solve_operation, solve_positive_definite_operation,
               inverse_positive_definite_operation, logdet_positive_definite_operation,
-              multiply_operation>;
+              multiply_operation, qr_operation, multiply_by_q_operation, least_squares_operation,
+              truncated_least_squares_operation, pseudo_inverse_operation,
+              symmetric_eigen_operation, svd_operation>;
 
 template <auto Use>
 PIVLET_HOST_DEVICE constexpr unsigned bit_of_use() {
   if constexpr (std::is_same_v<decltype(Use), use>) return 1U << static_cast<unsigned>(Use);
+  return 0;
+}
+
+template <auto Use>
+PIVLET_HOST_DEVICE constexpr int number_among_uses() {
+  if constexpr (std::is_same_v<decltype(Use), int>) return Use;
   return 0;
 }
 
@@ -47,12 +59,21 @@ class team_sizing {
   static constexpr unsigned listed = (bit_of_use<Uses>() | ... | 0U);
   static constexpr unsigned options = (option_bit<std::remove_cv_t<decltype(Uses)>> | ... | 0U);
   static constexpr unsigned several = bit_of_use<use::several_rhs>();
+  static constexpr int number = (number_among_uses<Uses>() + ... + 0);
+  static constexpr int shorter = number == 0 ? Order : number;
 
   template <class Operation, unsigned Index>
   PIVLET_HOST_DEVICE static constexpr std::size_t bytes_of() {
     constexpr int m = Operation::operands::template has<dim::m> ? Order : 0;
     constexpr unsigned own = options & Operation::options;
-    if constexpr (sizeof...(Uses) == 0) {
+    if constexpr (Index > static_cast<unsigned>(use::multiply)) {
+      const int k = Operation::solves_identity || (listed & several) != 0 ? Order : 1;
+      using chosen = routine<Operation, S, mode::checked>;
+      return (listed >> Index & 1U) == 0 ? 0
+             : m == 0                    ? device::general_bytes<chosen>({0, shorter, k})
+                                         : most(device::general_bytes<chosen>({Order, shorter, k}),
+                                                device::general_bytes<chosen>({shorter, Order, k}));
+    } else if constexpr (sizeof...(Uses) == 0) {
       return device::general_route<routine<Operation, S, mode::checked>, Order>::bytes;
     } else if constexpr ((listed & ~several) == 0 || (listed >> Index & 1U) != 0) {
       return most(route_bytes<static_call<Operation, S, caller::team, own, m, Order, 1>, Order, 4,
@@ -75,9 +96,10 @@ class team_sizing {
 
  public:
   static constexpr bool is_valid =
-      ((bit_of_use<Uses>() != 0 || (option_bit<std::remove_cv_t<decltype(Uses)>> &
-                                    (option::unchecked | option::without_recovery)) != 0) &&
-       ...);
+      shorter <= Order && ((bit_of_use<Uses>() != 0 || number_among_uses<Uses>() > 0 ||
+                            (option_bit<std::remove_cv_t<decltype(Uses)>> &
+                             (option::unchecked | option::without_recovery)) != 0) &&
+                           ...);
 
   /// Small teams share a warp, so their sized storages start 32 bytes apart on the banks.
   PIVLET_HOST_DEVICE static constexpr std::size_t bytes() {
@@ -112,7 +134,8 @@ inline constexpr int threads_of = is_block<Group> ? whole_block : tile_size<Grou
 
 /// Scratch memory for one team, for elements `T` up to order `Order`. It needs no initialisation,
 /// so it can be `__shared__`, or part of a union. It serves every call, unless it is sized for
-/// some: by each `use`, and by `unchecked` or `without_recovery` if all the calls have that.
+/// some: by each `use`, and by `unchecked` or `without_recovery` if all the calls have that. For
+/// the decompositions and least squares, a second number is the matrices' shorter side.
 ///
 ///     __shared__ pivlet::team_storage<float, 32, pivlet::use::solve, pivlet::unchecked> storage;
 template <class T, int Order, auto... Uses>
@@ -121,6 +144,7 @@ class team_storage {
   static_assert(!std::is_void_v<detail::stored_as<T>> && Order >= 1 && Order <= largest_order &&
                     sizing::is_valid,
                 "pivlet: team_storage takes an element type, an order from 1 to 512, and then any "
+                "shorter side, "
                 "pivlet::use, unchecked or without_recovery");
   template <class, int, int, auto...>
   friend class team;

@@ -8,13 +8,30 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = ROOT / "include/pivlet"
 # A header may include its own layer and those before it. The public types belong to the first.
-FRAMEWORK = ["base", "call", "context", "cpu", "gpu", "kernel", "triangular", "recovery"]
+FRAMEWORK = [
+    "base",
+    "call",
+    "context",
+    "cpu",
+    "gpu",
+    "kernel",
+    "triangular",
+    "recovery",
+    "orthogonal",
+]
 PUBLIC_TYPES = {
     *("backend", "batch_view", "error", "layout", "matrix", "options", "quaternion_types"),
     *("item_access", "operators", "results", "status", "version", "view", "workspace"),
 }
 # Every other folder of detail/ is a family, which may include the framework and these families.
-FAMILY_NEEDS = {"cholesky": {"lu"}, "geometry": {"lu"}, "products": {"geometry"}}
+FAMILY_NEEDS = {
+    "cholesky": {"lu"},
+    "geometry": {"lu"},
+    "products": {"geometry"},
+    "eigen": {"geometry"},
+    "svd": {"geometry", "lu"},
+    "least_squares": {"svd"},
+}
 PUBLIC_CALLS, INTEROP = "the public calls", "interop"
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]pivlet/([\w/]+\.hpp)[">]', re.MULTILINE)
 

@@ -114,6 +114,20 @@ PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> square_root(T value) {
   return std::sqrt(value);
 }
 
+/// `1 / sqrt(value)` for a normal number, to a few units in the last place.
+template <class V>
+PIVLET_HOST_DEVICE PIVLET_INLINE V rough_reciprocal_root(V value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<V, float>) {
+    return ptx::approximate_reciprocal_root(value);
+  } else {
+    return rsqrt(value);
+  }
+#else
+  return opaque(reciprocal_of_normal(opaque(square_root(value))));
+#endif
+}
+
 /// The largest power of two not above the magnitude; 0 for subnormals, and infinity for NaN.
 template <class T>
 PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> power_of_two_below(T value) {

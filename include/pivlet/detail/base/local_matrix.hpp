@@ -33,6 +33,7 @@ struct bounded_extent {
 #endif
     return {extent};
   }
+  PIVLET_HOST_DEVICE PIVLET_INLINE static bounded_extent with(int extent) { return of(extent); }
   PIVLET_HOST_DEVICE PIVLET_INLINE constexpr operator int() const noexcept { return value; }
 };
 

@@ -21,6 +21,13 @@ __device__ PIVLET_INLINE double approximate_reciprocal(double value) {
   return reciprocal;
 }
 
+/// Right to two units in the last place. Subnormal arguments count as zero.
+__device__ PIVLET_INLINE float approximate_reciprocal_root(float value) {
+  float root;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(value));
+  return root;
+}
+
 /// A cast would flush a subnormal number under -ftz.
 __device__ PIVLET_INLINE double to_double(float value) {
   double wide;

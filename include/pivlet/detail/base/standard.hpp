@@ -23,7 +23,7 @@
 
 namespace pivlet::std {
 
-using namespace ::cuda::std;  // NOLINT(google-build-using-namespace)
+using namespace ::cuda::std;
 
 using ::copysign;
 using ::fabs;

@@ -38,6 +38,10 @@ class verdict {
   PIVLET_HOST_DEVICE PIVLET_INLINE mask is(status value) const {
     return code_ == code_of(static_cast<int>(value));
   }
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask has_result() const {
+    return either(is(status::ok), is(status::ill_conditioned));
+  }
+  PIVLET_HOST_DEVICE PIVLET_INLINE V number() const { return static_cast<V>(code_); }
   PIVLET_HOST_DEVICE PIVLET_INLINE mask is_doubtful() const { return code_ == code_of(doubtful); }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE bool is_doubtful(int lane) const {

@@ -16,12 +16,13 @@ PIVLET_HOST_DEVICE PIVLET_INLINE item_operand operand_of(const Value& value) {
   return {const_cast<Value*>(&value), static_columns<Value>, 1};
 }
 
-template <class T, std::size_t... Input, std::size_t... Output, class Answer, class... Inputs>
-PIVLET_HOST_DEVICE PIVLET_INLINE void point_at_each(item<T>& work,
+template <class T, int Count, std::size_t... Input, std::size_t... Output, class Answer,
+          class... Inputs>
+PIVLET_HOST_DEVICE PIVLET_INLINE void point_at_each(item<T, Count>& work,
                                                     std::index_sequence<Input...> /*inputs*/,
                                                     std::index_sequence<Output...> /*outputs*/,
                                                     Answer& answer, const Inputs&... inputs) {
-  static_assert(sizeof...(Input) + sizeof...(Output) <= most_operands);
+  static_assert(sizeof...(Input) + sizeof...(Output) <= Count);
   ((work.operands[Input] = operand_of(inputs)), ...);
   ((work.operands[sizeof...(Input) + Output] =
         operand_of(output_at<Output, sizeof...(Output)>(answer))),
@@ -38,8 +39,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void point_at(item_for<Routine>& work, Answer& 
 }
 
 /// Does nothing for an argument that is not an option.
-template <class T, class Option>
-PIVLET_HOST_DEVICE PIVLET_INLINE void add_option(item<T>& work, const Option& chosen) {
+template <class Item, class Option>
+PIVLET_HOST_DEVICE PIVLET_INLINE void add_option(Item& work, const Option& chosen) {
   work.options.add(chosen);
   if constexpr (option_bit<Option> == option::condition) work.condition = chosen.target;
   if constexpr (option_bit<Option> == option::backward_error) work.backward_error = chosen.target;

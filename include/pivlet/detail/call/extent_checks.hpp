@@ -49,6 +49,23 @@ class extent_finder {
     return add_axis(view, 2, view.declared.columns);
   }
 
+  /// Call it after every `add`.
+  error check_shorter(const argument& view) const {
+    for (int axis = 1; axis <= 2; ++axis) {
+      const int wanted = found.value_of(dim::shorter);
+      if ((axis == 1 ? view.declared.rows : view.declared.columns) == dim::shorter &&
+          view.geometry.extents[axis] != wanted) {
+        return make_error::invalid_argument(view.name, "expected ", wanted,
+                                            view.rank == 2 ? " elements"
+                                            : axis == 1    ? " rows"
+                                                           : " columns",
+                                            ", the shorter side of a ", found.m, "x", found.n,
+                                            " matrix, got ", view.geometry.extents[axis]);
+      }
+    }
+    return {};
+  }
+
  private:
   struct source {
     const argument* view = nullptr;
@@ -79,7 +96,7 @@ class extent_finder {
 
   /// `extent` is a symbol, or a number that was already checked at compile time.
   error add_axis(const argument& view, int axis, int extent) {
-    if (extent > 0) return {};
+    if (extent > 0 || extent == dim::shorter) return {};
     const std::int64_t given = view.geometry.extents[axis];
     const source first = source_of(extent);
     if (first.view == nullptr) {
@@ -116,6 +133,9 @@ PIVLET_OUT_OF_LINE inline error check_extents(const argument* views, int count, 
   for (int i = 0; i < count; ++i) {
     if (error e = finder.add(views[i])) return e;
     if (error e = check_count(views[i], views[0])) return e;
+  }
+  for (int i = 0; i < count; ++i) {
+    if (error e = finder.check_shorter(views[i])) return e;
   }
   found = finder.found;
   return {};

@@ -22,14 +22,10 @@ struct item_operand {
   }
 };
 
-/// The most operands of an operation that has an `attempt`; a formula may have more. One type of
-/// `item` for all operations lets them share compiled code.
-inline constexpr int most_operands = 5;
-
 /// The work on one matrix. `T` is the call's real type.
-template <class T>
+template <class T, int Count = usual_operands>
 struct item {
-  item_operand operands[most_operands];
+  item_operand operands[std::size_t{Count}];
   extents shape;
   T* condition;
   T* backward_error;
@@ -146,7 +142,7 @@ struct job {
 template <class Routine>
 using job_for = job<typename Routine::real, Routine::operands::count>;
 template <class Routine>
-using item_for = item<typename Routine::real>;
+using item_for = item<typename Routine::real, Routine::operation::item_operands>;
 
 template <class Routine, bool HasOrders, std::size_t... Position, class... Operands>
 PIVLET_HOST_DEVICE PIVLET_INLINE item_for<Routine> item_of(
@@ -161,7 +157,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE item_for<Routine> item_of(
       batch.conditions.find(index),
       batch.backward_errors.find(index),
       batch.options};
-  if constexpr (Routine::operands::has_symmetric) work.options.damping = batch.damping_at(index);
+  if constexpr ((Routine::operation::options & option::of_damping) != 0)
+    work.options.damping = batch.damping_at(index);
   return work;
 }
 

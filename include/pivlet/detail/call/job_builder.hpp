@@ -70,8 +70,9 @@ class job_builder {
   PIVLET_OUT_OF_LINE error finish(bool is_on_host, bool solves_identity) {
     if (const char* name = batch.options.bad_option()) {
       return make_error::invalid_argument(
-          name, !batch.options.has_valid_limit()
-                    ? "expected a number of 1 or more, got another"
+          name, !batch.options.has_valid_limit() ? "expected a number of 1 or more, got another"
+                : !batch.options.has_valid_tolerance()
+                    ? "expected a number from 0 to 1, got another"
                     : "expected one of the enumeration's values, got another");
     }
     if (error e = check_extents(views_, view_count_, batch.shape)) return e;

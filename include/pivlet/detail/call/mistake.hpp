@@ -56,6 +56,8 @@ enum class mistake : std::uint8_t {
   storage_use,
   recovery_in_batch,
   recovery_with_option,
+  narrow_element,
+  decomposition_shape,
 };
 
 /// Whether there is no mistake. If there is one, compilation stops with its message.
@@ -84,10 +86,11 @@ struct accept {
   static_assert(Found != mistake::mixed_precisions,
                 "pivlet: mixed precisions: every argument must have the element type of a; nothing "
                 "is converted silently");
-  static_assert(Found != mistake::pivot_type, "pivlet: pivots are of type int, as in LAPACK");
+  static_assert(Found != mistake::pivot_type,
+                "pivlet: pivots are of type int, as in LAPACK, and so is a rank");
   static_assert(Found != mistake::real_output_type,
-                "pivlet: a logarithm is real: double for double or complex double elements, and "
-                "otherwise float");
+                "pivlet: a logarithm is real, as are eigenvalues and singular values: double for "
+                "double or complex double elements, and otherwise float");
   static_assert(Found != mistake::const_output,
                 "pivlet: an output is const; make its view from a pointer to non-const elements");
   static_assert(Found != mistake::not_square, "pivlet: the matrix a must be square");
@@ -97,9 +100,10 @@ struct accept {
   static_assert(
       Found != mistake::order_out_of_range,
       "pivlet: matrices are from 1x1 to 512x512; for larger ones, use cuSOLVER or LAPACK");
-  static_assert(Found != mistake::value_too_large,
-                "pivlet: a call by value takes matrices up to 64x64, since it works on the stack; "
-                "for larger ones, use views or a team");
+  static_assert(
+      Found != mistake::value_too_large,
+      "pivlet: a call by value takes matrices up to 64x64, or of as many entries, since it "
+      "works on the stack; for larger ones, use views or a team");
   static_assert(Found != mistake::host_view_on_gpu,
                 "pivlet: a host view in a GPU call; pivlet::gpu and teams take device_matrices, "
                 "device_vectors and device_array");
@@ -196,6 +200,11 @@ struct accept {
                 "shared memory");
   static_assert(Found != mistake::recovery_with_option,
                 "pivlet: without_recovery cannot go with unchecked or an accuracy option");
+  static_assert(Found != mistake::narrow_element,
+                "pivlet: this operation takes float or double, real or complex");
+  static_assert(Found != mistake::decomposition_shape,
+                "pivlet: an operand has the wrong shape for this function; see "
+                "docs/reference/decompositions.md or docs/reference/least_squares.md");
 
   static constexpr bool value = Found == mistake::none;
 };

@@ -11,6 +11,9 @@ PIVLET_NAMESPACE_BEGIN(detail)
 inline constexpr int no_input = -1;
 inline constexpr int any_input = -2;
 
+/// Nearly all operations have at most this many. One type of `item` lets them share compiled code.
+inline constexpr int usual_operands = 5;
+
 /// An operand's declaration, as a value.
 struct role {
   form kind;
@@ -23,7 +26,7 @@ struct role {
     return rows == dim::n && columns == dim::n;
   }
   PIVLET_HOST_DEVICE constexpr bool is_single_value() const {
-    return kind == form::value || kind == form::real;
+    return (kind == form::value || kind == form::real || kind == form::count) && rows == 1;
   }
 };
 

@@ -23,6 +23,7 @@ struct operation_defaults {
   static constexpr mistake on_wrong_value = mistake::not_a_value;
   static constexpr mistake on_wrong_shape = mistake::none;
   /// If set, the operation takes only float and double, and refuses other elements with this.
+  /// With `narrow_element`, it takes their complex types too.
   static constexpr mistake on_other_element = mistake::none;
 
   // An unchecked call recovers nothing. A matrix that it does not accept gets this status, or
@@ -41,6 +42,17 @@ struct operation_defaults {
   /// On the CPU, each run-time order up to this one is unrolled. That is several times as fast as
   /// loops, and costs compile time.
   static constexpr int largest_unrolled_on_cpu = 4;
+
+  /// Whether it goes by its extents, where the other operations go by their order. A GPU thread
+  /// then keeps a static matrix of up to `register_bytes`.
+  static constexpr bool is_decomposition = false;
+  static constexpr int register_bytes = 0;
+  /// If not 0, the most threads that a GPU team could keep busy. Its size then follows its memory.
+  PIVLET_HOST_DEVICE static constexpr int useful_threads(extents /*shape*/) { return 0; }
+  PIVLET_HOST_DEVICE static constexpr int fewest_threads(extents /*shape*/) { return 1; }
+  /// Whether its `attempt` decides every status, and returns it through `outcome_of`.
+  static constexpr bool decides = false;
+  static constexpr int item_operands = usual_operands;
 
   /// Whether the unchecked output is still true for a zero pivot, and so needs no fill.
   static constexpr bool has_singular_results = false;

@@ -30,6 +30,7 @@ inline constexpr unsigned absolute_damping = 1U << 15;
 /// Not an argument. It is set when the symmetric operands are packed triangles, in vectors.
 inline constexpr unsigned packed = 1U << 16;
 inline constexpr unsigned without_recovery = 1U << 17;
+inline constexpr unsigned rank_tolerance = 1U << 18;
 
 inline constexpr unsigned of_conditions = condition | condition_limit;
 /// Those that make an attempt measure its matrix or its result.
@@ -52,6 +53,7 @@ inline constexpr unsigned option_bit =
     std::is_same_v<Option, unchecked_t>          ? option::unchecked
     : std::is_same_v<Option, condition_limit>    ? option::condition_limit
     : std::is_same_v<Option, without_recovery_t> ? option::without_recovery
+    : std::is_same_v<Option, rank_tolerance>     ? option::rank_tolerance
     : std::is_same_v<Option, refine_t>           ? option::refine
     : std::is_same_v<Option, mixed_precision_t>  ? option::mixed_precision
     : std::is_same_v<Option, transposition>      ? option::transposition
@@ -86,7 +88,7 @@ struct settings {
 
   unsigned given = 0;  // The options' bits.
   complex_number<fill_bits<T>> fill{not_a_number, not_a_number};
-  double largest_condition = 0;
+  double threshold = 0;  // Of `condition_limit` or `rank_tolerance`. No operation takes both.
   transposition transposed = transposition::none;
   triangle stored_triangle = triangle::lower;
   diagonal stored_diagonal = diagonal::stored;
@@ -105,14 +107,20 @@ struct settings {
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE bool has_valid_limit() const {
-    const auto limit = bits_of(largest_condition);
+    const auto limit = bits_of(threshold);
     const bool is_limit = limit >= bits_of(1.0) && limit <= real_traits<double>::exponent_mask;
     return !has(option::condition_limit) || is_limit;
+  }
+
+  PIVLET_HOST_DEVICE PIVLET_INLINE bool has_valid_tolerance() const {
+    return !has(option::rank_tolerance) ||
+           (bits_of(threshold) >= 0 && bits_of(threshold) <= bits_of(1.0));
   }
 
   /// The name of an option whose value is out of range, or null.
   PIVLET_HOST_DEVICE const char* bad_option() const {
     if (!has_valid_limit()) return "condition_limit";
+    if (!has_valid_tolerance()) return "rank_tolerance";
     if (transposed > transposition::conjugate_transposed) return "transposition";
     if (stored_triangle > triangle::upper) return "triangle";
     return stored_diagonal > diagonal::unit ? "diagonal" : nullptr;
@@ -122,7 +130,8 @@ struct settings {
   PIVLET_HOST_DEVICE PIVLET_INLINE void add([[maybe_unused]] const Option& chosen) {
     constexpr unsigned bit = option_bit<Option>;
     given |= bit;
-    if constexpr (bit == option::condition_limit) largest_condition = chosen.value;
+    if constexpr (bit == option::condition_limit || bit == option::rank_tolerance)
+      threshold = chosen.value;
     if constexpr (bit == option::transposition) transposed = chosen;
     if constexpr (bit == option::triangle) stored_triangle = chosen;
     if constexpr (bit == option::diagonal) stored_diagonal = chosen;

@@ -14,6 +14,9 @@ namespace dim {
 inline constexpr int m = -2;
 inline constexpr int n = -3;
 inline constexpr int k = -4;
+/// The lesser and the greater of m and n.
+inline constexpr int shorter = -5;
+inline constexpr int longer = -6;
 }  // namespace dim
 
 /// SIMD lanes count right-hand sides in their own type, and float counts exactly up to this.
@@ -30,6 +33,8 @@ struct extents {
   }
   /// A symbol's value. A positive `extent` is a number, and stands for itself.
   PIVLET_HOST_DEVICE constexpr int value_of(int extent) const {
+    if (extent == dim::shorter) return least(m, n);
+    if (extent == dim::longer) return most(m, n);
     return extent == dim::m ? m : extent == dim::n ? n : extent == dim::k ? k : extent;
   }
   /// The one number by which kernels are chosen. For square matrices it is the order.
@@ -45,7 +50,8 @@ enum class form : std::uint8_t {
   quaternion,
   pivots,  ///< A vector of int.
   value,   ///< One element.
-  real,    ///< One number of the elements' real type.
+  real,    ///< One number of the elements' real type, or a vector of them.
+  count,   ///< One int.
 };
 
 /// `n` for the symbol `dim::n`, and a `fixed_extent` for a number.
@@ -65,10 +71,11 @@ struct of {
   static constexpr form kind = Form;
   static constexpr int row_extent = Rows;
   static constexpr int column_extent = Columns;
+  static constexpr bool is_in_pieces = false;
 
   /// The operand's stored type, in a call on elements `S`.
   template <class S>
-  using stored = std::conditional_t<Form == form::pivots, int,
+  using stored = std::conditional_t<Form == form::pivots || Form == form::count, int,
                                     std::conditional_t<Form == form::real, real_for<S>, S>>;
 
   // For the fused kernels, whose only symbol is n.
@@ -96,6 +103,15 @@ using quaternion = of<form::quaternion, 4, 1>;
 using pivots = of<form::pivots, dim::n, 1>;
 using value = of<form::value, 1, 1>;
 using real = of<form::real, 1, 1>;
+using count = of<form::count, 1, 1>;
+template <int Rows>
+using reals = of<form::real, Rows, 1>;
+
+/// A scratch array whose rows a team can move in pieces of 16 bytes.
+template <int Count, int Length>
+struct lines : matrix<Count, Length> {
+  static constexpr bool is_in_pieces = true;
+};
 
 }  // namespace shape
 

@@ -42,12 +42,15 @@ class call_checker {
     require(!is_quaternion || declared.kind == form::quaternion, mistake::quaternion_or_vector);
     check_holder(given, declared);
     if (element_ == element_kind::unsupported) element_ = given.element;
-    if (declared.kind == form::pivots) {
+    if (declared.kind == form::pivots || declared.kind == form::count) {
       require(given.element == element_kind::integer, mistake::pivot_type);
     } else if (declared.kind == form::real) {
       require(given.element == real_kind(element_), mistake::real_output_type);
     } else {
-      require(given.element == element_kind::float32 || given.element == element_kind::float64,
+      const bool is_complex =
+          given.element == element_kind::complex64 || given.element == element_kind::complex128;
+      require(given.element == element_kind::float32 || given.element == element_kind::float64 ||
+                  (is_complex && other_element_ == mistake::narrow_element),
               other_element_);
       check_element(given.element);
     }
@@ -94,6 +97,9 @@ class call_checker {
   }
 
   constexpr void finish(unsigned required) {
+    require_shape(shorter_ == dynamic_extent || value_of(dim::shorter) == dynamic_extent ||
+                      shorter_ == value_of(dim::shorter),
+                  mistake::mismatched_extents);
     require((options_ & required) == required, mistake::missing_triangle);
     require(!has(option::unchecked) || !has(option::of_accuracy), mistake::unchecked_accuracy);
     require(!has(option::without_recovery) || !is_batch(), mistake::recovery_in_batch);
@@ -162,11 +168,18 @@ class call_checker {
     const int size = extents_.size();
     require(extents_.m != 0 && extents_.n != 0 && size <= largest_order,
             mistake::order_out_of_range);
-    require(who_ != caller::by_value || size <= largest_order_by_value, mistake::value_too_large);
+    require(who_ != caller::by_value ||
+                extents_.n * (extents_.m == dynamic_extent ? extents_.n : extents_.m) <=
+                    largest_order_by_value * largest_order_by_value,
+            mistake::value_too_large);
   }
 
   /// The first static extent that a symbol meets becomes its value.
   constexpr void check_extent(int extent, int given, mistake otherwise) {
+    if (extent == dim::shorter) {  // `finish` holds it against m and n.
+      if (shorter_ == dynamic_extent) shorter_ = given;
+      return require_shape(given == dynamic_extent || given == shorter_, otherwise);
+    }
     if (extent > 0) {
       require(given != dynamic_extent, mistake::needs_static_extents);
     } else if (extents_[extent] == dynamic_extent) {
@@ -204,6 +217,7 @@ class call_checker {
   element_kind element_ = element_kind::unsupported;
   order_kind quaternion_order_ = order_kind::none;
   extents extents_{dynamic_extent, dynamic_extent, dynamic_extent};
+  int shorter_ = dynamic_extent;
   int columns_rank_ = 0;
   int symmetric_rank_ = 0;
   unsigned options_ = 0;

@@ -10,6 +10,7 @@
 #include "pivlet/detail/base/complex.hpp"
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
+#include "pivlet/detail/base/verdict.hpp"
 #include "pivlet/detail/call/settings.hpp"
 #include "pivlet/status.hpp"
 
@@ -22,9 +23,16 @@ struct outcome {
   /// How many right-hand sides are already stored. They may have overwritten their inputs, so the
   /// recovery starts after them.
   R finished_rhs = constant<R>(0);
-  /// Only lanes may set this, for an accepted result that is stored but is not `ok`.
+  /// For an accepted result that is stored but is not `ok`. A team may set it only through
+  /// `outcome_of`.
   mask_of<R> is_ill_conditioned{false};
 };
+
+/// For an operation that `decides`. Its `recover` gets the status in place of `finished_rhs`.
+template <class R>
+PIVLET_HOST_DEVICE PIVLET_INLINE outcome<R> outcome_of(const verdict<R>& found) {
+  return {found.has_result(), found.number(), found.is(status::ill_conditioned)};
+}
 
 /// What `option::of_measures` ask for. All who work on a matrix hold the same values.
 template <class R>
@@ -59,12 +67,15 @@ PIVLET_HOST_DEVICE constexpr status status_of_accepted(bool is_ill_conditioned) 
 
 template <class Context>
 inline constexpr bool is_subwarp = false;
+/// Whether it is one of a warp's teams, which must all reach the same `sync`s.
+template <class Context>
+inline constexpr bool is_lockstep = false;
 
 /// Whether the mask is set for any of the matrices that must take the same branch: those of a SIMD
 /// pack, or of a warp.
 template <class Context, class Mask>
 PIVLET_HOST_DEVICE PIVLET_INLINE bool any([[maybe_unused]] const Context& context, Mask mask) {
-  if constexpr (is_subwarp<Context>) {
+  if constexpr (is_subwarp<Context> || is_lockstep<Context>) {
     return context.any_in_warp(mask);
   } else {
     return any(mask);
@@ -91,6 +102,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_panel([[maybe_unused]] const Cont
   }
 }
 
+template <class Context, class V, class Shape>
+using array_of = decltype(std::declval<Context&>().template array<V, Shape>());
 template <class Context, class V>
 using square_of = decltype(std::declval<Context&>().template square<V>());
 template <class Context, class V>

@@ -18,11 +18,12 @@ class lane_context {
   using one = fixed_extent<1>;
   static_assert(Rows::is_fixed == Order::is_fixed);
 
+  static constexpr bool is_tall = Rows::capacity >= Order::capacity;
   /// The local extent for a symbol or a number. For k it is 1: lanes take one column at a time.
   template <int Extent>
   using local_extent = std::conditional_t<
-      Extent == dim::m, Rows,
-      std::conditional_t<Extent == dim::n, Order, fixed_extent<most(Extent, 1)>>>;
+      Extent == dim::m || Extent == (is_tall ? dim::longer : dim::shorter), Rows,
+      std::conditional_t<(Extent < 0 && Extent != dim::k), Order, fixed_extent<most(Extent, 1)>>>;
   template <class V, class Shape>
   using local_array =
       local_matrix<V, local_extent<Shape::row_extent>, local_extent<Shape::column_extent>>;
@@ -180,7 +181,11 @@ class lane_context {
  private:
   template <int Extent>
   PIVLET_HOST_DEVICE PIVLET_INLINE local_extent<Extent> local() const {
-    return local_extent<Extent>::of(Extent == dim::m ? int{rows_} : int{order_});
+    if constexpr (local_extent<Extent>::is_fixed) {
+      return {};
+    } else {
+      return order_.with(extents{rows_, order_}.value_of(Extent));
+    }
   }
 
   Rows rows_;
@@ -196,10 +201,10 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void for_lower_triangle(const Context& context,
 }
 
 /// One thread's access to its own matrix.
-template <class T>
+template <class T, int Count = usual_operands>
 struct item_access {
   static constexpr bool can_measure = false;
-  const item<T>& work;
+  const item<T, Count>& work;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE int columns() const { return work.shape.k; }
   PIVLET_HOST_DEVICE PIVLET_INLINE const settings<T>& options() const { return work.options; }
@@ -245,12 +250,13 @@ struct item_access {
 };
 
 /// The same by value, where the k `Columns` are in registers too.
-template <class T, int Columns>
-struct value_access : item_access<T> {};
+template <class T, int Columns, int Count>
+struct value_access : item_access<T, Count> {};
 
-template <class S, class R, class Order, int Columns, class Rows>
-inline constexpr int unrolled_columns<lane_context<S, R, Order, value_access<R, Columns>, Rows>> =
-    Columns <= largest_unrolled_by_value<float> ? Columns : 0;
+template <class S, class R, class Order, int Columns, int Count, class Rows>
+inline constexpr int
+    unrolled_columns<lane_context<S, R, Order, value_access<R, Columns, Count>, Rows>> =
+        Columns <= largest_unrolled_by_value<float> ? Columns : 0;
 
 /// The context of one thread with a matrix in registers. `Rows` is m, or 0 if there is none.
 template <class S, int Order, int Rows = 0, class Access = item_access<real_for<S>>>

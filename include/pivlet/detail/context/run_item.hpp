@@ -20,6 +20,8 @@ PIVLET_HOST_DEVICE PIVLET_INLINE void fill_operand(const Context& context, int p
     const auto entry = [&]([[maybe_unused]] int i, int /*j*/) {
       if constexpr (Operand::kind == form::pivots) {
         return static_cast<real>(i + 1);
+      } else if constexpr (Operand::kind == form::count) {
+        return real{0};
       } else if constexpr (WithZeros) {
         return constant<typename Context::value>(0);
       } else if constexpr (Operand::kind == form::real) {
@@ -71,15 +73,15 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status give_up(const Context& context) {
 }
 
 /// Writes what the accuracy options ask for, and applies the `condition_limit`.
-template <class Team, class T>
-PIVLET_HOST_DEVICE PIVLET_INLINE status report(Team team, const item<T>& work, findings found,
-                                               status verdict) {
+template <class Team, class T, int Count>
+PIVLET_HOST_DEVICE PIVLET_INLINE status report(Team team, const item<T, Count>& work,
+                                               findings found, status verdict) {
   // The limit applies to the estimate that the caller sees.
   const T condition = is_finite(static_cast<T>(found.condition))
                           ? opaque(static_cast<T>(found.condition))
                           : infinity<T>();
   if (verdict == status::ok && work.options.has(option::condition_limit) &&
-      is_smaller(work.options.largest_condition, static_cast<double>(condition))) {
+      is_smaller(work.options.threshold, static_cast<double>(condition))) {
     verdict = status::ill_conditioned;
   }
   if (team.is_leader()) {
@@ -97,8 +99,7 @@ PIVLET_HOST_DEVICE PIVLET_INLINE status finish_item(Team team, scratch_memory me
                                                     bool accepted,
                                                     [[maybe_unused]] int finished_rhs) {
   using operation [[maybe_unused]] = typename Routine::operation;
-  const team_context<typename Routine::stored, Team, Order, Capacity> context(team, memory, work,
-                                                                              found);
+  const context_for<Routine, Team, Order, Capacity> context(team, memory, work, found);
   team.sync();
   status verdict = status::ok;
   if (!accepted) {
@@ -181,9 +182,11 @@ PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE status run_item(Team team, scratch_memory 
   findings found;
   team.sync();
   const auto tried = Routine::operation::template attempt<Routine::chosen_mode>(
-      team_context<typename Routine::stored, Team>(team, memory, work, found));
-  return finish_item<Routine>(team, memory, work, found, tried.accepted,
-                              static_cast<int>(tried.finished_rhs));
+      context_for<Routine, Team>(team, memory, work, found));
+  const status verdict = finish_item<Routine>(team, memory, work, found, tried.accepted,
+                                              static_cast<int>(tried.finished_rhs));
+  return Routine::operation::decides && tried.is_ill_conditioned ? status::ill_conditioned
+                                                                 : verdict;
 }
 
 /// The same for matrix `index` of a batch, whose status it writes.

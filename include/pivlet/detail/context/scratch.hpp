@@ -20,6 +20,9 @@ struct scratch_size {
   PIVLET_HOST_DEVICE constexpr scratch_size operator+(scratch_size other) const {
     return {narrow + other.narrow, wide + other.wide};
   }
+  PIVLET_HOST_DEVICE constexpr scratch_size operator*(std::size_t count) const {
+    return {narrow * count, wide * count};
+  }
   /// For two things that are needed in turn.
   PIVLET_HOST_DEVICE constexpr scratch_size operator|(scratch_size other) const {
     return {most(narrow, other.narrow), most(wide, other.wide)};
@@ -55,6 +58,13 @@ struct alignas(scratch_alignment) scratch_storage {
 /// different sets of a cache.
 PIVLET_HOST_DEVICE constexpr int pitch_for(int columns) { return columns | 1; }
 
+/// For `shape::lines`, it is an odd number of 16-byte pieces.
+template <class V, class Shape>
+PIVLET_HOST_DEVICE constexpr int pitch_of(int columns) {
+  constexpr int step = Shape::is_in_pieces ? most(16 / int{sizeof(V)}, 1) : 1;
+  return pitch_for((columns + step - 1) / step) * step;
+}
+
 /// Up to this order, a CPU's scratch memory is on the stack, and is laid out as a GPU's is.
 inline constexpr int largest_compact_order = 32;
 
@@ -85,8 +95,8 @@ inline constexpr int sum_strands = 32;
 
 /// Whether an array grows with the square of the size.
 template <class Shape>
-inline constexpr bool is_wide =
-    Shape::row_extent < 0 && Shape::column_extent < 0 && Shape::column_extent != dim::k;
+inline constexpr bool is_wide = Shape::row_extent < 0 && Shape::column_extent < 0 &&
+                                Shape::row_extent != dim::k&& Shape::column_extent != dim::k;
 
 /// The sizes of the arrays that `team_context` hands out.
 struct scratch_shapes {
@@ -100,8 +110,9 @@ struct scratch_shapes {
   template <class V, class Shape>
   PIVLET_HOST_DEVICE constexpr scratch_size array() const {
     const extents given{rows, order, rhs_count};
-    const std::size_t bytes = bytes_for<V>(given.value_of(Shape::row_extent) *
-                                           pitch_for(given.value_of(Shape::column_extent)));
+    const std::size_t bytes =
+        bytes_for<V>(given.value_of(Shape::row_extent) *
+                     pitch_of<V, Shape>(given.value_of(Shape::column_extent)));
     return is_wide<Shape> ? scratch_size{0, bytes} : scratch_size{bytes, 0};
   }
   /// For `sum_over`.

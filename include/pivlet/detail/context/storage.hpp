@@ -20,15 +20,17 @@ PIVLET_HOST_DEVICE constexpr scratch_size scratch_for(extents shape, bool padded
 template <class Routine, int Size>
 inline constexpr std::size_t scratch_bytes = scratch_for<Routine>({Size, Size, Size}).total();
 
-/// The same for a given `Team`. A lean team only recovers, and a CPU thread pads large arrays.
-template <class Routine, class Team, int Size>
+/// The same for a given `Team`, and for m up to `Rows` if that is not 0. A lean team only recovers,
+/// and a CPU thread pads large arrays.
+template <class Routine, class Team, int Size, int Rows = 0>
 PIVLET_HOST_DEVICE constexpr scratch_size local_scratch() {
   using traits = team_traits<Team>;
   if constexpr (!traits::is_lean) {
+    constexpr extents largest{Rows == 0 ? Size : Rows, Size, most(Rows, Size)};
 #if defined(__CUDA_ARCH__)
-    return scratch_for<Routine>({Size, Size, Size});
+    return scratch_for<Routine>(largest);
 #else
-    return scratch_for<Routine>({Size, Size, Size}, Size > largest_compact_order);
+    return scratch_for<Routine>(largest, Size > largest_compact_order);
 #endif
   } else if constexpr (Routine::recovers) {
     return Routine::operation::template recovery_scratch<typename Routine::stored>(
@@ -39,10 +41,10 @@ PIVLET_HOST_DEVICE constexpr scratch_size local_scratch() {
 }
 
 /// That memory, on the stack or in shared memory.
-template <class Routine, class Team, int Size>
-struct storage_for : scratch_storage<local_scratch<Routine, Team, Size>().total()> {
+template <class Routine, class Team, int Size, int Rows = 0>
+struct storage_for : scratch_storage<local_scratch<Routine, Team, Size, Rows>().total()> {
   PIVLET_HOST_DEVICE scratch_memory memory() {
-    constexpr scratch_size size = local_scratch<Routine, Team, Size>();
+    constexpr scratch_size size = local_scratch<Routine, Team, Size, Rows>();
     return scratch_memory::at(this->bytes, size);
   }
 };

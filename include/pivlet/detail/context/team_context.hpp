@@ -14,11 +14,16 @@
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
+/// Whether the team has `for_each_step`.
+template <class Team>
+inline constexpr bool walks_by_steps = false;
+
 /// Hands out arrays from the scratch memory, as from a stack: a copy of the context takes its own
 /// after the original's, and they are free again when the copy goes. An `Order` other than 0 is the
 /// matrix's, as a constant that the compiler can pass on into the recovery. A `Capacity` under
 /// `largest_order` keeps the estimators and their deep stack out of a fast kernel's recovery.
-template <class S, class Team, int Order = 0, int Capacity = largest_order>
+template <class S, class Team, int Order = 0, int Capacity = largest_order,
+          class Item = item<real_for<S>>>
 class team_context : public Team {
  public:
   using stored = S;
@@ -33,7 +38,7 @@ class team_context : public Team {
   static constexpr bool can_measure = Capacity == largest_order && !is_lean;
 
   PIVLET_HOST_DEVICE PIVLET_INLINE team_context(Team members, scratch_memory memory,
-                                                const item<real>& work, findings& found)
+                                                const Item& work, findings& found)
       : Team(members), memory_(memory), work_(&work), found_(&found), order_(work.shape.n) {}
 
   PIVLET_HOST_DEVICE PIVLET_INLINE const Team& members() const { return *this; }
@@ -81,10 +86,11 @@ class team_context : public Team {
   /// An uninitialised array with contiguous rows. For k columns, it has only `rhs_at_once`.
   template <class V, class Shape>
   PIVLET_HOST_DEVICE array_view<V> array() {
-    const int width =
-        Shape::column_extent == dim::k ? rhs_at_once() : value_of(Shape::column_extent);
-    return take<V>(is_wide<Shape> ? memory_.wide : memory_.narrow, value_of(Shape::row_extent),
-                   pitch_for(width));
+    const auto held = [&](int extent) {
+      return extent == dim::k ? rhs_at_once() : value_of(extent);
+    };
+    return take<V>(is_wide<Shape> ? memory_.wide : memory_.narrow, held(Shape::row_extent),
+                   pitch_of<V, Shape>(held(Shape::column_extent)));
   }
   // The usual arrays of square problems. On the CPU, large ones are aligned for SIMD.
   template <class V>
@@ -169,6 +175,12 @@ class team_context : public Team {
   PIVLET_HOST_DEVICE PIVLET_INLINE void for_each_of(const Matrix& stored_matrix, int rows,
                                                     int columns, Visit visit) const {
     const bool by_columns = !is_lean && stored_matrix.runs_down_columns();
+    if constexpr (walks_by_steps<Team>) {
+      if ((by_columns || columns == 1) && rows >= Team::size())
+        return Team::for_each_step(columns, rows,
+                                   [&](int j, int i) PIVLET_INLINE_LAMBDA { visit(i, j); });
+      if (columns >= Team::size()) return Team::for_each_step(rows, columns, visit);
+    }
     Team::for_each_entry(by_columns ? columns : rows, by_columns ? rows : columns,
                          [&](int outer, int inner) PIVLET_INLINE_LAMBDA {
                            visit(by_columns ? inner : outer, by_columns ? outer : inner);
@@ -237,9 +249,13 @@ class team_context : public Team {
   }
 
   scratch_memory memory_;
-  const item<real>* work_;
+  const Item* work_;
   findings* found_;
   int order_;
 };
+
+template <class Routine, class Team, int Order = 0, int Capacity = largest_order>
+using context_for =
+    team_context<typename Routine::stored, Team, Order, Capacity, item_for<Routine>>;
 
 PIVLET_NAMESPACE_END

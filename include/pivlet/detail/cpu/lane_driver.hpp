@@ -44,10 +44,10 @@ struct pack_notes {
 
 /// Recovers the lanes that were not accepted, and writes the statuses of all `count` but those that
 /// were postponed.
-template <class Routine, class Team, int Size, class P>
-PIVLET_OUT_OF_LINE void finish_lanes(const job_for<Routine>& batch, std::int64_t first, int count,
-                                     const outcome<P>& tried, const pack_notes<P>& notes = {}) {
-  storage_for<Routine, Team, Size> storage;
+template <class Routine, class Team, class P>
+PIVLET_INLINE void finish_lanes_in(scratch_memory memory, const job_for<Routine>& batch,
+                                   std::int64_t first, int count, const outcome<P>& tried,
+                                   const pack_notes<P>& notes) {
   for (int lane = 0; lane < count; ++lane) {
     const findings found{lane_of(notes.found.condition, lane),
                          lane_of(notes.found.backward_error, lane)};
@@ -57,10 +57,18 @@ PIVLET_OUT_OF_LINE void finish_lanes(const job_for<Routine>& batch, std::int64_t
         verdict = report_in_batch<Routine>(batch, first + lane, found, verdict);
       batch.statuses.write(first + lane, verdict);
     } else if ((notes.postponed >> lane & 1U) == 0) {
-      recover_in_batch<Routine>(Team{}, storage.memory(), batch, first + lane,
+      recover_in_batch<Routine>(Team{}, memory, batch, first + lane,
                                 static_cast<int>(lane_of(tried.finished_rhs, lane)), found);
     }
   }
+}
+
+/// The same, with scratch memory on the stack.
+template <class Routine, class Team, int Size, class P>
+PIVLET_OUT_OF_LINE void finish_lanes(const job_for<Routine>& batch, std::int64_t first, int count,
+                                     const outcome<P>& tried, const pack_notes<P>& notes = {}) {
+  storage_for<Routine, Team, Size> storage;
+  finish_lanes_in<Routine, Team>(storage.memory(), batch, first, count, tried, notes);
 }
 
 /// Short packs run the same instructions as full ones, so a matrix's place changes no bit.

@@ -7,6 +7,7 @@
 #include "pivlet/detail/context/lane_context.hpp"
 #include "pivlet/detail/cpu/lane_driver.hpp"
 #include "pivlet/detail/cpu/lane_mover.hpp"
+#include "pivlet/detail/cpu/pooled_matrix.hpp"
 #include "pivlet/detail/cpu/register_mover.hpp"
 #include "pivlet/detail/cpu/team.hpp"
 
@@ -58,10 +59,10 @@ struct pack_access {
 
   /// Arrays of up to 16 real entries can go straight to registers and back.
   template <class Stored, class Local>
-  static constexpr bool is_small =
-      lane_traits<P>::lanes > 1 &&
-      std::is_same_v<Stored, scalar_of<P>>&& decltype(Local::rows)::is_fixed &&
-      sizeof(Local::elements) <= 16 * sizeof(P);
+  static constexpr bool is_small = lane_traits<P>::lanes > 1 &&
+                                   std::is_same_v<Stored, scalar_of<P>>&& decltype(Local::rows)::
+                                       is_fixed&& decltype(Local::columns)::is_fixed &&
+                                   sizeof(Local::elements) <= 16 * sizeof(P);
   template <class Local>
   using mover = register_mover<
       P, shape::matrix<decltype(Local::rows)::capacity, decltype(Local::columns)::capacity>,
@@ -156,8 +157,12 @@ struct pack_access {
 
   template <class V, class Order>
   PIVLET_INLINE static auto packed_local(const local_matrix<V, Order, Order>& full) {
-    using size = bounded_extent<packed_size(Order::capacity)>;
-    return local_matrix<V, size, fixed_extent<1>>(size{packed_size(full.rows)}, {});
+    if constexpr (std::is_same_v<Order, pooled_extent>) {
+      return local_matrix<V, Order, fixed_extent<1>>(full.rows.with(packed_size(full.rows)), {});
+    } else {
+      using size = bounded_extent<packed_size(Order::capacity)>;
+      return local_matrix<V, size, fixed_extent<1>>(size{packed_size(full.rows)}, {});
+    }
   }
 };
 

@@ -8,20 +8,6 @@ PIVLET_NAMESPACE_BEGIN(detail::geometry)
 template <class V, int Order>
 using square_matrix = matrix<V, Order, Order>;
 
-/// `1 / sqrt(value)` for a normal number, to a few units in the last place.
-template <class V>
-PIVLET_HOST_DEVICE PIVLET_INLINE V rough_reciprocal_root(V value) {
-#if defined(__CUDA_ARCH__)
-  if constexpr (std::is_same_v<V, float>) {
-    return rsqrtf(value);
-  } else {
-    return rsqrt(value);
-  }
-#else
-  return opaque(reciprocal_of_normal(opaque(square_root(value))));
-#endif
-}
-
 /// One Newton step towards unit length: v (1 + (1 - |v|^2) / 2). A nearly unit vector along an axis
 /// becomes exactly 1.
 template <class V, int Size>

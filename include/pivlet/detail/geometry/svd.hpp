@@ -117,6 +117,27 @@ struct svd_formula {
   }
 };
 
+template <int Order>
+struct singular_values_formula : svd_formula<Order, false> {
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const square_matrix<V, Order>& a,
+                                                           vector<V, Order>& s) {
+    singular_system<V, Order> unused;
+    return svd_formula<Order, false>::apply(a, unused.u, s, unused.v);
+  }
+};
+
+template <int Order>
+struct right_vectors_formula : svd_formula<Order, false> {
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(const square_matrix<V, Order>& a,
+                                                           vector<V, Order>& s,
+                                                           square_matrix<V, Order>& v) {
+    square_matrix<V, Order> unused;
+    return svd_formula<Order, false>::apply(a, unused, s, v);
+  }
+};
+
 template <int Order, bool IsSigned>
 struct svd_vjp_formula {
   static constexpr const char* names[] = {"a", "s_gradients", "a_gradients"};

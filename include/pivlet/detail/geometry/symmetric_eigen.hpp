@@ -182,6 +182,18 @@ struct symmetric_eigen_formula : symmetric_input<Order, IsPacked> {
 };
 
 template <int Order, bool IsPacked>
+struct eigenvalues_formula : symmetric_eigen_formula<Order, IsPacked> {
+  using whole = symmetric_eigen_formula<Order, IsPacked>;
+
+  template <class V>
+  PIVLET_HOST_DEVICE PIVLET_INLINE static verdict<V> apply(
+      const typename whole::template stored<V>& a, vector<V, Order>& values) {
+    square_matrix<V, Order> unused;
+    return whole::template apply<V>(a, values, unused);
+  }
+};
+
+template <int Order, bool IsPacked>
 struct symmetric_eigen_vjp_formula : symmetric_input<Order, IsPacked> {
   using input = symmetric_input<Order, IsPacked>;
   static constexpr const char* names[] = {"a", "value_gradients", "a_gradients"};

@@ -6,6 +6,7 @@
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/call/job.hpp"
 #include "pivlet/detail/context/lane_context.hpp"
+#include "pivlet/detail/gpu/run_access.hpp"
 #include "pivlet/detail/gpu/staged_access.hpp"
 #include "pivlet/detail/gpu/team.hpp"
 #include "pivlet/detail/gpu/tuning.hpp"
@@ -17,10 +18,13 @@ PIVLET_NAMESPACE_BEGIN(detail::device)
 /// recovery.
 template <class Routine, int Rows, class Shape>
 class per_thread_program {
-  /// Real squares of order 2 or more are staged.
+  static constexpr bool has_runs = Routine::operation::is_decomposition;
+  using runs = run_buffer<most(Rows, Shape::largest_order) *
+                          Shape::largest_order* int{sizeof(typename Routine::stored)}>;
+  /// The other operations stage real squares of order 2 or more.
   template <int Order>
   static constexpr bool is_staged =
-      Rows == 0 && Order > 1 &&
+      !has_runs && Rows == 0 && Order > 1 &&
       is_real<typename Routine::stored>&& Routine::operands::at(0).is_square();
 
  public:
@@ -28,7 +32,8 @@ class per_thread_program {
     std::conditional_t<is_staged<Shape::largest_order>,
                        staged_squares<Routine, Shape::largest_order>, char>
         largest_squares;
-    storage_for<Routine, team, most(Rows, Shape::largest_order)> recovery;
+    std::conditional_t<has_runs, runs, char> run;
+    storage_for<Routine, team, Shape::largest_order, Rows> recovery;
   };
 
   __device__ PIVLET_INLINE static void run(storage& shared, const job_for<Routine>& batch,
@@ -73,9 +78,14 @@ class per_thread_program {
       });
       if (squares::output != 0 && squares::is_used(batch))
         staged.store(batch, first, is_plain, is_written);
+    } else if constexpr (has_runs) {
+      with([&](const auto& work) PIVLET_INLINE_LAMBDA {
+        return run_access<Routine, runs>{{work}, shared.run, batch, first, is_plain};
+      });
     } else {
-      with([](const auto& work)
-               PIVLET_INLINE_LAMBDA { return item_access<typename Routine::real>{work}; });
+      with([](const auto& work) PIVLET_INLINE_LAMBDA {
+        return item_access<typename Routine::real, Routine::operation::item_operands>{work};
+      });
     }
     return tried;
   }

@@ -66,8 +66,8 @@ PIVLET_KERNEL void __launch_bounds__(resident_team_threads, 1)
 }
 
 /// Keeps as much as it can in shared memory.
-inline team_plan plan_teams(int order, scratch_size needed, std::size_t shared_bytes) {
-  team_plan plan{team_size_for(order), needed, nullptr, 0, {}};
+inline team_plan plan_teams(int team_size, scratch_size needed, std::size_t shared_bytes) {
+  team_plan plan{team_size, needed, nullptr, 0, {}};
   if (meeting_bytes + plan.in_shared.total() > shared_bytes) {
     plan.in_shared.wide = 0;
     plan.in_workspace.wide = needed.wide;
@@ -94,8 +94,10 @@ error run_in_teams(gpu where, const job_for<Routine>& batch, workspace_request g
   if (first != nullptr || meeting_bytes + needed.total() > assured_shared_bytes) {
     if (error e = device.read()) return e;
   }
-  team_plan plan =
-      plan_teams(batch.shape.size(), needed, static_cast<std::size_t>(device.most_shared_bytes));
+  const int useful = Routine::operation::useful_threads(batch.shape);
+  team_plan plan = plan_teams(
+      useful == 0 ? team_size_for(batch.shape.size()) : team_size_for(needed.total(), useful),
+      needed, static_cast<std::size_t>(device.most_shared_bytes));
 
   // Subwarps share a block of up to two warps, as far as their memory allows.
   int teams_per_block = most(warps_per_block * warp_size / plan.team_size, 1);

@@ -135,4 +135,14 @@ constexpr int team_size_for(int order) {
                         : resident_team_threads;
 }
 
+/// The smallest team that leaves an H100 shared memory for 11 warps, unless fewer threads are
+/// `useful`. What a team does once costs less, the more teams a warp has.
+PIVLET_HOST_DEVICE constexpr int team_size_for(std::size_t bytes, int useful, int fewest = 4) {
+  int size = 4;
+  while (size < fewest || (size < least(useful, +resident_team_threads) &&
+                           static_cast<std::size_t>(size) * 640 < bytes))
+    size *= 2;
+  return size;
+}
+
 PIVLET_NAMESPACE_END

@@ -162,6 +162,19 @@ struct formula_operation<Formula, Order, type_list<In...>, type_list<Out...>> : 
   using answer = result_for<geometry::operand_of<Out, T, typename Call::quaternion_order>...>;
 };
 
+/// Gives a real call to a formula's own operation, where the call `Suits` it. Unlike a
+/// `formula_kernel`, it serves an operation whose operands are declared in other forms.
+template <class Call, class Formula, bool Suits>
+struct adopted_formula
+    : formula_kernel<static_call<formula_operation<Formula>, real_for<typename Call::stored>,
+                                 Call::who, 0, 0, 1, 1>,
+                     Formula> {
+  static constexpr size_range sizes =
+      Suits && is_real<typename Call::stored> ? Call::sizes : size_range{};
+  static constexpr unsigned refused_options = option::triangle;
+  static constexpr size_range assured_sizes = sizes;
+};
+
 /// Calls a formula by value. The arguments are its inputs, and then any options.
 template <class Formula, class Order = void, class... Arguments>
 PIVLET_HOST_DEVICE PIVLET_INLINE auto apply_to_values(const Arguments&... arguments) {

@@ -187,7 +187,7 @@ class evaluator<Formula, type_list<In...>, type_list<Out...>> {
 
     finiteness<V> outputs;
     (outputs.template add<Out>(out), ...);
-    const auto has_result = either(found.is(status::ok), found.is(status::ill_conditioned));
+    const auto has_result = found.has_result();
     // An identity stands in for an `ill_conditioned` result, so that one's size does not matter.
     const auto must_be_finite =
         Formula::on_failure == fallback::identity ? found.is(status::ok) : has_result;

@@ -21,16 +21,15 @@ PIVLET_NAMESPACE_BEGIN(detail)
 
 /// Runs a call by value as a team of one, with scratch memory on the stack. If `IsRejected`, it
 /// only recovers.
-template <class Routine, int Size, bool IsRejected, class Answer, class... Inputs>
+template <class Routine, int Order, bool IsRejected, int Rows = 0, class Answer, class... Inputs>
 PIVLET_HOST_DEVICE PIVLET_OUT_OF_LINE void run_on_stack(item_for<Routine>&& work, Answer& answer,
                                                         const Inputs&... inputs) {
   point_at<Routine>(work, answer, inputs...);
-  storage_for<Routine, host::team, Size> storage;
+  storage_for<Routine, host::team, Order, Rows> storage;
   if (work.options.bad_option() != nullptr) {
     findings unused;
-    fill_outputs<false>(
-        team_context<typename Routine::stored, host::team>({}, storage.memory(), work, unused),
-        typename Routine::operands{});
+    fill_outputs<false>(context_for<Routine, host::team>({}, storage.memory(), work, unused),
+                        typename Routine::operands{});
     answer.status = status::invalid_argument;
   } else if constexpr (IsRejected) {
     answer.status = recover_item<Routine>(host::team{}, storage.memory(), work, 0);
@@ -84,6 +83,21 @@ struct subwarp_kernel : kernel_defaults {
 #endif
 };
 
+/// Whether static extents are within the operation's `register_bytes`. A CPU has few registers, and
+/// gains from unrolling only up to 32 numbers.
+template <class Call>
+PIVLET_HOST_DEVICE constexpr bool has_few_entries() {
+  using S = typename Call::stored;
+#if defined(__CUDA_ARCH__)
+  constexpr bool is_on_gpu = Call::who != caller::cpu_batch;
+#else
+  constexpr bool is_on_gpu = Call::who == caller::gpu_batch;
+#endif
+  const int bytes = (Call::m == 0 ? Call::n : Call::m) * Call::n * int{sizeof(S)};
+  return Call::sizes.largest <= 16 &&
+         bytes <= (is_on_gpu ? Call::operation::register_bytes : 32 * int{sizeof(real_for<S>)});
+}
+
 /// A thread or a SIMD lane for each matrix. Small static extents are unrolled into registers, and
 /// so are the smallest run-time orders of squares. Above those the CPU has a version with loops,
 /// which also takes `orders` and the measuring options.
@@ -101,9 +115,10 @@ struct per_thread_kernel : kernel_defaults {
                  Call::who == caller::cpu_batch && is_real<typename Call::stored>
                      ? Call::operation::largest_unrolled_on_cpu
                      : 0);
-  static constexpr bool is_specialised = Call::has_static_size &&
-                                         (Call::options & kernel_defaults::refused_options) == 0 &&
-                                         Call::sizes.largest <= largest_unrolled;
+  static constexpr bool is_specialised =
+      Call::has_static_size && (Call::options & kernel_defaults::refused_options) == 0 &&
+      (Call::operation::is_decomposition ? has_few_entries<Call>()
+                                         : Call::sizes.largest <= largest_unrolled);
   static constexpr int largest_in_loops =
       Call::who == caller::cpu_batch                   ? host::largest_order_in_lanes<routine>
       : Call::who == caller::gpu_batch && Call::m == 0 ? device::largest_order_in_thread
@@ -153,7 +168,8 @@ struct per_thread_kernel : kernel_defaults {
     item_for<routine> work = blank;
     point_at<routine>(work, answer, inputs...);
     using access =
-        value_access<typename routine::real, Call::operation::solves_identity ? Call::n : Call::k>;
+        value_access<typename routine::real, Call::operation::solves_identity ? Call::n : Call::k,
+                     Call::operation::item_operands>;
     const thread_context<typename Call::stored, Call::n, Call::m, access> context({}, {{work}});
     if (PIVLET_UNLIKELY(work.options.bad_option() != nullptr)) {
       fill_outputs<false>(context, typename routine::operands{});
@@ -163,11 +179,14 @@ struct per_thread_kernel : kernel_defaults {
     const auto tried = Call::operation::template attempt<routine::chosen_mode>(context);
     answer.status = status_of_accepted(tried.is_ill_conditioned);
     if (PIVLET_UNLIKELY(!tried.accepted)) {
-      if constexpr (routine::recovers) {
+      if constexpr (Call::operation::decides) {
+        fill_outputs<Call::operation::is_gradient>(context, typename routine::operands{});
+        answer.status = static_cast<status>(static_cast<int>(tried.finished_rhs));
+      } else if constexpr (routine::recovers) {
         // On copies, so that the caller's matrices need no address and can stay in registers.
         Answer recovered{};
-        run_on_stack<routine, most(Call::m, Call::n), true>(item_for<routine>(blank), recovered,
-                                                            Inputs(inputs)...);
+        run_on_stack<routine, Call::n, true, Call::m>(item_for<routine>(blank), recovered,
+                                                      Inputs(inputs)...);
         answer = recovered;
       } else {
         answer.status = give_up<routine>(context);
@@ -200,8 +219,7 @@ struct team_kernel : kernel_defaults {
   PIVLET_HOST_DEVICE PIVLET_INLINE static Answer run_by_value(const item_for<routine>& blank,
                                                               const Inputs&... inputs) {
     Answer answer{};
-    run_on_stack<routine, most(Call::m, Call::n), false>(item_for<routine>(blank), answer,
-                                                         inputs...);
+    run_on_stack<routine, Call::n, false, Call::m>(item_for<routine>(blank), answer, inputs...);
     return answer;
   }
 };

@@ -38,7 +38,10 @@ __device__ PIVLET_INLINE bool take_operands(item_for<Routine>& work, int capacit
   extents found{dynamic_extent, dynamic_extent, dynamic_extent};
   const auto agrees = [&](int extent, std::int64_t value) {
     if (extent > 0) return true;  // A number, checked at compile time.
-    if (extent == dim::k ? value < 1 || value > most_rhs : value < 0 || value > capacity)
+    if (extent == dim::shorter) return value == found.value_of(extent);  // After m and n.
+    if (extent == dim::k
+            ? value < 1 || value > most_rhs
+            : value < (Routine::operation::is_decomposition ? 1 : 0) || value > capacity)
       return false;
     if (found[extent] == dynamic_extent) found[extent] = static_cast<int>(value);
     return found[extent] == value;
@@ -56,7 +59,10 @@ __device__ PIVLET_INLINE bool take_operands(item_for<Routine>& work, int capacit
     work.operands[i] = given[i].place;
   }
   if (!Routine::operands::template has<dim::n>) found.n = 1;
-  work.shape = {most(found.m, 0), found.n, found.k == dynamic_extent ? found.n : found.k};
+  work.shape = {most(found.m, 0), found.n,
+                found.k != dynamic_extent             ? found.k
+                : Routine::operation::solves_identity ? found.n
+                                                      : 1};
   return agree;
 }
 
@@ -138,11 +144,17 @@ __device__ PIVLET_INLINE status call_in_team([[maybe_unused]] device::team membe
     using route = std::conditional_t<Facts::is_sized || routes::type::bytes <= Facts::bytes,
                                      typename routes::type, typename routes::general>;
     item_for<chosen> work = blank_item<call>(arguments...);
-    constexpr mistake shortage =
-        route::bytes <= Facts::bytes ? mistake::none : mistake::storage_use;
+    // A decomposition's storage may be too small for a square of its order.
+    constexpr bool goes_by_extents = Operation::is_decomposition;
+    constexpr std::size_t least_bytes =
+        goes_by_extents
+            ? device::general_bytes<chosen>({most(call::m, 0), most(call::n, 1), most(call::k, 1)})
+            : route::bytes;
+    constexpr mistake shortage = least_bytes <= Facts::bytes ? mistake::none : mistake::storage_use;
     if (accept<shortage>::value &&
         take_operands<chosen>(work, Facts::order, argument_at<Position>(arguments...)...) &&
         work.options.bad_option() == nullptr &&
+        (!goes_by_extents || device::general_bytes<chosen>(work.shape) <= Facts::bytes) &&
         (members.size() == 1 || !writes_private_memory<chosen>(work, memory))) {
       if constexpr (route::lanes != 0) {
         if (__isShared(memory) != 0 && members.size() >= route::lanes)

@@ -114,11 +114,16 @@ struct subwarp_route {
   }
 };
 
+template <class Routine>
+PIVLET_HOST_DEVICE constexpr std::size_t general_bytes(extents shape) {
+  return sizeof(team::storage) + scratch_for<Routine>(shape).total();
+}
+
 /// Any team, at any order and with any options. A block's warps meet at the start of the memory.
 template <class Routine, int Order>
 struct general_route {
   static constexpr int lanes = 0;
-  static constexpr std::size_t bytes = sizeof(team::storage) + scratch_bytes<Routine, Order>;
+  static constexpr std::size_t bytes = general_bytes<Routine>({Order, Order, Order});
 
   __device__ PIVLET_INLINE static status run(team members, void* memory,
                                              const item_for<Routine>& work) {

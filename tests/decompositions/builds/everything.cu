@@ -1,0 +1,1 @@
+#include "decompositions/builds/everything.cpp"  // NOLINT(bugprone-suspicious-include)
