@@ -21,8 +21,10 @@ inline std::vector<benchmark_case> calls_of(family group, element_type type) {
   return calls;
 }
 
-/// The determinant of a Gaussian matrix overflows a float from about order 50.
+/// The determinant of a Gaussian matrix overflows a float from about order 50, and `polar` is for
+/// geometry alone.
 inline bool is_representable(const benchmark_case& job) {
+  if (job.op == operation::polar) return job.n <= 3;
   return job.op != operation::determinant || job.n <= 33;
 }
 

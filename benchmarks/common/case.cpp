@@ -8,7 +8,7 @@ std::vector<operand> lay_out(const benchmark_case& job, const Items& kinds) {
   std::vector<operand> parts;
   for (const item kind : kinds) {
     if (kind == item::none) break;
-    const int rows = kind == item::scalar || kind == item::real_scalar ? 1 : job.n;
+    const int rows = kind == item::scalar || kind == item::real_scalar ? 1 : rows_of(kind, job.n);
     const int columns = kind == item::matrix ? job.n : kind == item::rhs ? job.columns : 1;
     std::size_t bytes = kind == item::pivots ? sizeof(int) : job.element_bytes();
     if (kind == item::real_scalar && !is_real(job.type)) bytes /= 2;

@@ -105,12 +105,14 @@ struct benchmark_case {
   std::size_t bytes_of(std::int64_t elements) const {
     return element_bytes() * static_cast<std::size_t>(elements);
   }
+  int rows() const { return rows_of(item_of_a(op), n); }
+  operand a() const { return {item_of_a(op), rows(), n, bytes_of(rows() * n), 0, a_bytes()}; }
   /// The inputs besides A.
   std::vector<operand> inputs() const;
   std::vector<operand> outputs() const;
 
   // Of the whole batch.
-  std::size_t a_bytes() const { return bytes_of((is_broadcast ? 1 : count) * n * n); }
+  std::size_t a_bytes() const { return bytes_of((is_broadcast ? 1 : count) * rows() * n); }
   std::size_t b_bytes() const;
   std::size_t output_bytes() const;
   /// What any method must read and write, the statuses aside.

@@ -26,8 +26,9 @@ class judge {
   /// `is_vouched_for` says that the result came with no warning.
   bool accepts(std::int64_t index, bool is_vouched_for) const {
     const int n = job_.n;
-    const matrix a(static_cast<const T*>(work_.a()) + (job_.is_broadcast ? 0 : index) * n * n, n, n,
-                   work_.layout());
+    const matrix a(
+        static_cast<const T*>(work_.a()) + (job_.is_broadcast ? 0 : index) * job_.rows() * n,
+        job_.rows(), n, work_.layout());
     const std::vector<matrix> in = load(work_.b(), inputs_, index);
     const std::vector<matrix> out = load(output_, outputs_, index);
     switch (job_.op) {
@@ -58,6 +59,11 @@ class judge {
       case operation::slogdet_vjp:
       case operation::solve_positive_definite_vjp:
         return is_gradient(a, in, out);
+      case operation::qr:
+        return is_orthogonal(out[0]) && is_upper(out[1]) &&
+               agree(out[0] * out[1], a, limit * a.largest());
+      case operation::least_squares:
+        return solves(a.adjoint() * a, out[0], a.adjoint() * in[0]);
       case operation::symmetric_eigen:
         return is_sorted(out[0], 1) && is_svd(a, out[1], out[0], out[1]);
       case operation::svd:
@@ -207,6 +213,11 @@ class judge {
       if (direction * std::real(values(i, 0) - values(i - 1, 0)) < 0) return false;
     }
     return true;
+  }
+
+  static bool is_upper(matrix r) {
+    r.for_each([&](int i, int j) { r(i, j) = i > j ? r(i, j) : 0.0; });
+    return r.largest() == 0;
   }
 
   static bool is_orthogonal(const matrix& q) {

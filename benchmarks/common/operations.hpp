@@ -25,6 +25,8 @@ enum class operation {
   inverse_vjp,
   slogdet_vjp,
   solve_positive_definite_vjp,
+  qr,
+  least_squares,
   symmetric_eigen,
   svd,
   polar,
@@ -36,6 +38,8 @@ enum class item {
   matrix,
   rhs,  ///< n rows, and a column for each right-hand side.
   vector,
+  tall_matrix,  ///< 2n rows.
+  tall_vector,
   pivots,  ///< n ints, as LAPACK gives them.
   scalar,
   real_scalar,
@@ -43,6 +47,7 @@ enum class item {
 
 enum class matrix_kind {
   general,
+  tall,
   lower_triangular,   ///< With zeros above the diagonal.
   positive_definite,  ///< Both triangles are filled.
 };
@@ -88,6 +93,9 @@ inline constexpr operation_row operation_rows[] = {
     {"slogdet_vjp", family::gradients, matrix_kind::general, {item::scalar}, {item::matrix}},
     {"solve_positive_definite_vjp", family::gradients, matrix_kind::positive_definite,
      {item::rhs, item::rhs}, {item::matrix, item::rhs}},
+    {"qr", family::decompositions, matrix_kind::general, {}, {item::matrix, item::matrix}},
+    {"least_squares", family::decompositions, matrix_kind::tall, {item::tall_vector},
+     {item::vector}},
     {"symmetric_eigen", family::decompositions, matrix_kind::positive_definite, {},
      {item::vector, item::matrix}},
     {"svd", family::decompositions, matrix_kind::general, {},
@@ -104,6 +112,13 @@ constexpr const operation_row& row_of(operation op) {
 constexpr const char* to_string(operation op) { return row_of(op).name; }
 constexpr bool is_in(family group, operation op) { return row_of(op).group == group; }
 constexpr bool has_rhs(operation op) { return row_of(op).inputs[0] == item::rhs; }
+constexpr item item_of_a(operation op) {
+  return row_of(op).a == matrix_kind::tall ? item::tall_matrix : item::matrix;
+}
+/// A multiple of the order, which is negative if it is left to run time.
+constexpr int rows_of(item kind, int n) {
+  return n > 0 && (kind == item::tall_matrix || kind == item::tall_vector) ? 2 * n : n;
+}
 constexpr bool is_positive_definite(operation op) {
   return row_of(op).a == matrix_kind::positive_definite;
 }

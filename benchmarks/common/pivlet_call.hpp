@@ -18,7 +18,7 @@ struct call_arguments {
     if (row_of(job.op).factorisation) {
       add(job.factorisation().outputs(), factors);
     } else {
-      add({{item::matrix, job.n, job.n, job.bytes_of(job.n * job.n), 0, job.a_bytes()}}, given.a);
+      add({job.a()}, given.a);
     }
     add(job.inputs(), given.b);
     add(job.outputs(), given.x);
@@ -45,7 +45,9 @@ enum class storage {
   broadcast,  ///< Column-major, with one A.
 };
 
-constexpr bool takes_pointers(item kind) { return kind == item::matrix || kind == item::rhs; }
+constexpr bool takes_pointers(item kind) {
+  return kind == item::matrix || kind == item::tall_matrix || kind == item::rhs;
+}
 
 /// `N` is the order and `K` the number of right-hand sides; either may be `dynamic_extent`.
 template <operation Op, class T, int N, int K>
@@ -74,7 +76,7 @@ class pivlet_call {
     if (row_of(Op).factorisation) {
       add(row_of(*row_of(Op).factorisation).outputs);
     } else {
-      all.kinds[all.count++] = item::matrix;
+      all.kinds[all.count++] = item_of_a(Op);
     }
     add(row_of(Op).inputs);
     all.first_output = all.count;
@@ -109,6 +111,8 @@ class pivlet_call {
     if constexpr (Op == operation::slogdet_vjp) return pivlet::slogdet_vjp(all...);
     if constexpr (Op == operation::solve_positive_definite_vjp)
       return pivlet::solve_positive_definite_vjp(all...);
+    if constexpr (Op == operation::qr) return pivlet::qr(all...);
+    if constexpr (Op == operation::least_squares) return pivlet::least_squares(all...);
     if constexpr (Op == operation::symmetric_eigen) return pivlet::symmetric_eigen(all...);
     if constexpr (Op == operation::svd) return pivlet::svd(all...);
     if constexpr (Op == operation::polar) return pivlet::polar(all...);
@@ -133,16 +137,17 @@ class pivlet_call {
                                       pivlet::layout_column_major>;
     const auto data = static_cast<handle>(const_cast<void*>(given.places[Index]));
     const benchmark_case& job = given.job;
+    constexpr int rows = rows_of(kind, N);
     if constexpr (kind == item::scalar || kind == item::real_scalar) {
       return array(where, data, job.count);
     } else if constexpr (Storage == storage::broadcast && Index == 0) {
-      return matrices<N>(where, data, 1, job.n, job.n, layout{}).broadcast(job.count);
-    } else if constexpr (kind == item::matrix) {
-      return matrices<N>(where, data, job.count, job.n, job.n, layout{});
+      return matrices<N, N>(where, data, 1, job.n, job.n, layout{}).broadcast(job.count);
+    } else if constexpr (kind == item::matrix || kind == item::tall_matrix) {
+      return matrices<rows, N>(where, data, job.count, rows_of(kind, job.n), job.n, layout{});
     } else if constexpr (kind == item::rhs && K != 1) {
-      return matrices<K>(where, data, job.count, job.n, job.columns, layout{});
+      return matrices<N, K>(where, data, job.count, job.n, job.columns, layout{});
     } else {
-      return vectors(where, data, job.count, job.n);
+      return vectors<rows>(where, data, job.count, rows_of(kind, job.n));
     }
   }
 
@@ -155,27 +160,27 @@ class pivlet_call {
     return pivlet::device_array(data, count);
   }
 
-  template <class Where, class Handle>
+  template <int Rows, class Where, class Handle>
   static auto vectors(Where /*where*/, Handle data, std::int64_t count, [[maybe_unused]] int n) {
     constexpr bool on_cpu = std::is_same_v<Where, pivlet::cpu>;
     constexpr bool is_static = N != pivlet::dynamic_extent;
-    if constexpr (on_cpu && is_static) return pivlet::host_vectors<N>(data, count);
+    if constexpr (on_cpu && is_static) return pivlet::host_vectors<Rows>(data, count);
     if constexpr (on_cpu && !is_static) return pivlet::host_vectors(data, count, n);
-    if constexpr (!on_cpu && is_static) return pivlet::device_vectors<N>(data, count);
+    if constexpr (!on_cpu && is_static) return pivlet::device_vectors<Rows>(data, count);
     if constexpr (!on_cpu && !is_static) return pivlet::device_vectors(data, count, n);
   }
 
-  template <int Columns, class Where, class Handle, class Layout>
+  template <int Rows, int Columns, class Where, class Handle, class Layout>
   static auto matrices(Where /*where*/, Handle data, std::int64_t count, [[maybe_unused]] int rows,
                        [[maybe_unused]] int columns, Layout layout) {
     constexpr bool on_cpu = std::is_same_v<Where, pivlet::cpu>;
     constexpr bool is_static = N != pivlet::dynamic_extent && Columns != pivlet::dynamic_extent;
     if constexpr (on_cpu && is_static)
-      return pivlet::host_matrices<N, Columns>(data, count, layout);
+      return pivlet::host_matrices<Rows, Columns>(data, count, layout);
     if constexpr (on_cpu && !is_static)
       return pivlet::host_matrices(data, count, rows, columns, layout);
     if constexpr (!on_cpu && is_static)
-      return pivlet::device_matrices<N, Columns>(data, count, layout);
+      return pivlet::device_matrices<Rows, Columns>(data, count, layout);
     if constexpr (!on_cpu && !is_static)
       return pivlet::device_matrices(data, count, rows, columns, layout);
   }

@@ -38,7 +38,7 @@ class random_matrices {
     } else if (row_of(job.op).a == matrix_kind::lower_triangular) {
       fill_triangle(a, job.n, job.data);
     } else {
-      fill_patterned(a, job.n, job.n, job.data);
+      fill_patterned(a, job.rows(), job.n, job.data);
       spoil(a, job.n, kind);
     }
   }

@@ -48,7 +48,7 @@ void workload::generate() {
   distinct_ = std::min(job_.count, most_distinct(n));
   random_matrices<T> for_a(n);
   for (std::int64_t i = 0; i < (job_.is_broadcast ? 1 : distinct_); ++i)
-    for_a.fill_matrix(static_cast<T*>(a_.data()) + i * n * n, job_, flaw_of(i));
+    for_a.fill_matrix(static_cast<T*>(a_.data()) + i * job_.rows() * n, job_, flaw_of(i));
 
   random_matrices<T> for_b(-n);
   const bool has_unit_b = job_.data == data_kind::unit_b || job_.data == data_kind::sparse_unit_b;
@@ -83,8 +83,7 @@ workload::workload(const benchmark_case& job, matrix_layout layout, const std::s
     } else {
       generate<element>();
     }
-    const operand matrices{item::matrix, job.n, job.n, job.bytes_of(job.n * job.n), 0, a_.bytes()};
-    complete<element>(a_, matrices, distinct_, layout);
+    complete<element>(a_, job.a(), distinct_, layout);
     for (const operand& part : job.inputs()) complete<element>(b_, part, distinct_, layout);
   });
 }

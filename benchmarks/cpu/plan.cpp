@@ -20,7 +20,7 @@ constexpr element_type real_double = element_type::real_double;
 constexpr std::int64_t megabyte = 1 << 20;
 
 std::int64_t matrices_in(std::int64_t bytes, const benchmark_case& job) {
-  return bytes / static_cast<std::int64_t>(job.bytes_of(job.n * job.n));
+  return bytes / static_cast<std::int64_t>(job.a().item_bytes);
 }
 
 /// The matrices take at most 4 MiB. But a float `solve` gets about as many as it takes to meet a
@@ -44,6 +44,8 @@ std::int64_t count_for(section part, const benchmark_case& job) {
   if (part == section::out_of_cache) return matrices_in(bytes_out_of_cache(), job);
   // Milliseconds of work, beside which starting a thread is little.
   if (part == section::threads) return matrices_in(12 * megabyte, job);
+  // Whole packs of SIMD lanes, and few enough for the slowest peer.
+  if (part == section::decompositions) return std::max(16384 / (job.n * job.n) / 16, 2) * 16;
   // Each of the three flaws occurs.
   if (part == section::data) return std::max<std::int64_t>(matrices_in(megabyte / 2, job), 300);
   return count_in_cache(job);
@@ -54,6 +56,8 @@ std::vector<std::string> contenders_for(section part) {
     case section::small:
       return {"checked",     "unchecked",     "row_major", "run_time",    "pointers",
               "eigen_fixed", "eigen_dynamic", "lapack",    "mkl_compact", "mkl_batch"};
+    case section::decompositions:
+      return {"checked", "run_time", "eigen_fixed", "eigen_dynamic", "lapack"};
     case section::tiny:
       return {"checked", "eigen_fixed", "eigen_direct", "lapack", "glm"};
     case section::data:
@@ -132,6 +136,7 @@ std::vector<trial> full_plan() {
     plan.add(section::large, family::factorisations, type, {33, 64, 128, 512});
     plan.add(section::large, {solve, type}, {65, 129, 256});
     plan.add(section::tiny, family::decompositions, type, {2, 3});
+    plan.add(section::decompositions, family::decompositions, type, {4, 8, 16, 32, 33, 64});
     plan.add_real_data(type, {std::begin(pele_orders), std::end(pele_orders)});
   }
   for (const element_type type : {element_type::complex_float, element_type::complex_double}) {
@@ -167,7 +172,7 @@ std::vector<trial> quick_plan() {
   plan.add(section::large, {solve, real_float}, {33});
   plan.add(section::complex, family::factorisations, element_type::complex_double, {4});
   plan.add(section::gradients, family::gradients, real_float, {5});
-  plan.add(section::tiny, family::decompositions, real_float, {2});
+  plan.add(section::decompositions, family::decompositions, real_float, {2});
   plan.add(section::tiny, {inverse, real_float}, {4});
   for (const benchmark_case& job : calls_of(family::factorisations, real_float))
     plan.add_data(job, 4);
@@ -182,9 +187,9 @@ std::vector<trial> quick_plan() {
 }  // namespace
 
 const char* to_string(section part) {
-  constexpr const char* names[] = {"small",        "odd",        "complex",   "large",
-                                   "data",         "one_matrix", "gradients", "tiny",
-                                   "out_of_cache", "threads",    "scaling"};
+  constexpr const char* names[] = {"small", "odd",          "complex",   "large",
+                                   "data",  "one_matrix",   "gradients", "decompositions",
+                                   "tiny",  "out_of_cache", "threads",   "scaling"};
   return names[static_cast<int>(part)];
 }
 

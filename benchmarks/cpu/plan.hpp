@@ -17,7 +17,8 @@ enum class section {
   data,        ///< Other data than Gaussian.
   one_matrix,  ///< With many right-hand sides.
   gradients,
-  tiny,  ///< The decompositions, and the inverses and solves that geometry needs.
+  decompositions,
+  tiny,  ///< What geometry needs.
   out_of_cache,
   threads,
   scaling,

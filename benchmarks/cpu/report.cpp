@@ -198,6 +198,16 @@ class report {
     add("gradients", "Gradients: nanoseconds for each matrix", {section::gradients},
         [](table& out, const timed_case& at) { out.add(at.job, "checked", at.time("checked")); })
         .is_by_order = true;
+    add("decompositions", "Decompositions: speed-up over Eigen's fixed-size forms",
+        {section::decompositions},
+        [](table& out, const timed_case& at) {
+          out.add(at.job, "eigen_fixed", ratio(at.time("eigen_fixed"), at.time("checked")),
+                  target_over_fixed_eigen(at.job));
+        })
+        .is_by_order = true;
+    add_ratios("decompositions_run_time",
+               "Speed-up over the faster of Eigen and LAPACK: decompositions, run-time extents",
+               section::decompositions, {"eigen_dynamic", "lapack"}, "run_time", at_least(parity));
     add("tiny", "Tiny matrices: speed-up over each peer", {section::tiny},
         [](table& out, const timed_case& at) {
           for (const std::string peer : {"eigen_fixed", "eigen_direct", "lapack", "glm"}) {

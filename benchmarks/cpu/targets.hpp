@@ -20,10 +20,11 @@ struct target_row {
 
 /// Over Eigen's fixed-size forms, in float.
 inline constexpr target_row target_rows[] = {
-    {operation::solve, 1, {7, 4.2, 3.6, 3.1}},     {operation::solve, 4, {6, 4, 3, 2.5}},
-    {operation::lu_factor, 1, {4, 3, 2.5, 2.2}},   {operation::lu_solve, 1, {1, 1.5, 2, 2}},
-    {operation::inverse, 1, {1.3, 4.5, 3.5, 2.5}}, {operation::determinant, 1, {1, 3.5, 3, 2.5}},
-    {operation::cholesky, 1, {3, 4, 3, 2.5}},
+    {operation::solve, 1, {7, 4.2, 3.6, 3.1}},       {operation::solve, 4, {6, 4, 3, 2.5}},
+    {operation::lu_factor, 1, {4, 3, 2.5, 2.2}},     {operation::lu_solve, 1, {1, 1.5, 2, 2}},
+    {operation::inverse, 1, {1.3, 4.5, 3.5, 2.5}},   {operation::determinant, 1, {1, 3.5, 3, 2.5}},
+    {operation::cholesky, 1, {3, 4, 3, 2.5}},        {operation::least_squares, 1, {5, 4, 3, 2}},
+    {operation::symmetric_eigen, 1, {6, 5, 3.5, 2}}, {operation::svd, 1, {6, 5, 3.5, 2}},
 };
 
 /// Double's is half of float's, and no less than 1.

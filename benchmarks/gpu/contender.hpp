@@ -20,6 +20,8 @@ class runner {
   virtual void run(std::size_t set) = 0;
   /// A peer that overwrites its inputs puts them back here, off the clock, and returns true.
   virtual bool restore() { return false; }
+  /// One that leaves its results elsewhere moves them to the outputs here, off the clock.
+  virtual void gather() {}
 
  protected:
   void copy(void* to, const void* from, std::size_t bytes) const {

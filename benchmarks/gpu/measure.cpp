@@ -36,6 +36,7 @@ class trial {
     batch.poison_outputs();
     runner_->restore();
     enqueue();
+    runner_->gather();
     require(cudaStreamSynchronize(batch.stream()));
     const std::string fault = who.has_results ? batch.find_fault(who.layout, who.statuses) : "";
     if (!fault.empty()) throw std::runtime_error(fault);

@@ -25,6 +25,8 @@ targets targets_of(const planned_case& planned) {
   if (!planned.is_past_cache || !is_real(job.type) || job.data != data_kind::gaussian) return {};
   if (is_in(family::decompositions, job.op) && job.n == 3 && job.type == element_type::real_float)
     return {at_least(100 / 1.5), std::nullopt, std::nullopt};
+  if (is_in(family::decompositions, job.op) && job.op != operation::qr && job.n > 3 && job.n <= 32)
+    return {std::nullopt, at_least(job.n <= 8 ? 10 : job.n <= 16 ? 5 : 2), at_least(1.3)};
   if (!is_in(family::factorisations, job.op) || job.is_broadcast) return {};
   if (job.n <= 8) return {at_least(floor_percent), at_least(5), at_least(1.2)};
   if (job.n == 16) return {at_least(65), at_least(3), at_least(1.3)};

@@ -30,7 +30,7 @@ class planner {
         add_family(family::gradients, {4, 8, 16, 32});
         add_one_matrix();
       } else if (name == "decompositions") {
-        add_family(family::decompositions, {2, 3});
+        add_family(family::decompositions, {2, 3, 4, 8, 16, 32, 33, 64});
       } else if (name == "data") {
         add_data();
       } else if (name == "orders") {

@@ -10,8 +10,8 @@ It counts every combination of what the options name. With none, that is every o
 
 It needs nvcc. PIVLET_BUILD_DIR names the build folder that holds the simulator. It exits with 1 if
 --check finds a regression, local memory on a usual path or a stack over 1 KiB, or if --geometry
-finds a kernel over its floor or those limits, or if --in-kernel finds an unchecked call with a stack
-or algebra that is slower than Eigen's. It exits with 2 if it cannot count or a result is
+finds a kernel over its floor or those limits, or if --in-kernel finds an unchecked call with a
+stack or algebra that is slower than Eigen's. It exits with 2 if it cannot count or a result is
 wrong. With --self-test as its first argument, it runs its own tests.
 """
 

@@ -36,9 +36,10 @@ def make_batch(case: Case, count: int, data_folder: Path | None) -> Operands:
         orders[group] = order
     batch = {"a": a, "b": b, "orders": orders}
     for name in case.row.inputs:
-        if name.endswith("_gradient"):
+        if name.endswith("_gradient") or name.startswith("tall"):
             shape = place_of(case, name).rows_and_columns
-            batch[name] = gaussian(1, False, count, *shape).astype(element)
+            seed = 2 if name == "tall" else 1
+            batch[name] = gaussian(seed, case.is_complex, count, *shape).astype(element)
     return {name: each.astype(np.result_type(each, np.float64)) for name, each in batch.items()}
 
 
@@ -49,6 +50,8 @@ def write_batch(case: Case, batch: Operands, stem: Path) -> None:
 
 
 def corner(name: str, matrices: Array, order: int) -> Array:
+    if SHAPES[name] in ("tall", "long"):
+        return matrices
     return matrices[:, :order, :order] if SHAPES[name] == "square" else matrices[:, :order]
 
 

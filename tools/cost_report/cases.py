@@ -55,6 +55,10 @@ class Case:
         row, is_definite = self.row, self.row.matrix == "positive definite"
         if row.is_gradient and (self.is_complex or self.mode == "unchecked"):
             return False
+        if row.is_decomposition and (
+            self.mode == "unchecked" or self.extent == "orders" or self.data != "clean"
+        ):
+            return False
         if self.layout == "packed" and (not is_definite or self.extent == "orders"):
             return False
         takes_given_matrices = not self.is_complex and self.extent != "orders"
@@ -116,6 +120,7 @@ def guarded() -> dict[int, list[Case]]:
     on_sm_90 = [
         *combine(OPERATIONS, [16]),
         *combine(["lu_factor", "determinant"], [4]),
+        *combine(["least_squares", "svd"], [4]),
         *combine(["inverse"], [32]),
         *combine(["lu_factor"], [16], layouts=["column", "pointers", "padded"]),
         *combine(["lu_factor"], [16], data=["doubtful"]),

@@ -114,3 +114,34 @@ def solve_vjp(given: Operands, is_symmetric: bool = False) -> Array:
 
 def symmetric_solve_vjp(given: Operands) -> Array:
     return solve_vjp(given, is_symmetric=True)
+
+
+def rebuilt(a: Array, product: Array, *orthonormal: Array) -> Array:
+    errors = difference(product, a, norms(a))
+    for q in orthonormal:
+        errors += norms(q.conj().mT @ q - np.eye(q.shape[2]))
+    return np.asarray(errors / a.shape[1])
+
+
+def qr(given: Operands) -> Array:
+    return rebuilt(given["tall"], given["q"] @ np.triu(given["r"]), given["q"])
+
+
+def least_squares(given: Operands) -> Array:
+    a, expected = given["tall"], np.linalg.pinv(given["tall"]) @ given["tall_b"]
+    return difference(given["x"], expected, np.linalg.cond(a) ** 2 * (1 + norms(expected)))
+
+
+def symmetric_eigen(given: Operands) -> Array:
+    lower, values = np.tril(given["a"]), given["values"]
+    a = (lower + lower.conj().mT) * (1 - np.eye(lower.shape[1]) / 2)
+    if "v" not in given:
+        return rebuilt(np.linalg.eigvalsh(a)[:, :, None], values)
+    return rebuilt(a, given["v"] @ (values * given["v"].conj().mT), given["v"])
+
+
+def svd(given: Operands) -> Array:
+    a, values = given["a"], given["values"]
+    if "v" not in given:
+        return rebuilt(np.linalg.svdvals(a)[:, :, None], values)
+    return rebuilt(a, given["u"] @ (values * given["v"].conj().mT), given["u"], given["v"])

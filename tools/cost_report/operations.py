@@ -10,6 +10,10 @@ SHAPES = {
     **dict.fromkeys(("a", "lu", "factor", "inverse", "inverse_gradient", "a_gradient"), "square"),
     **dict.fromkeys(("b", "x", "x_gradient", "b_gradient"), "rhs"),
     **dict.fromkeys(("determinant", "sign", "logarithm_gradient"), "value"),
+    **dict.fromkeys(("r", "u", "v"), "square"),
+    **dict.fromkeys(("tall", "q"), "tall"),  # 2n by n.
+    "tall_b": "long",
+    "values": "reals",
     "logarithm": "real",
     "pivots": "pivots",
     "orders": "int",
@@ -36,6 +40,11 @@ class Operation:
     @property
     def outputs(self) -> list[str]:
         return self.operands.partition("->")[2].split()
+
+    @property
+    def is_decomposition(self) -> bool:
+        """It is always checked, and takes no `orders`."""
+        return self.header in ("qr", "least_squares", "symmetric_eigen", "svd")
 
     @property
     def is_gradient(self) -> bool:
@@ -115,4 +124,16 @@ OPERATIONS = {
     "solve_positive_definite_vjp": positive_definite(
         "solve_positive_definite_vjp", SOLVE_VJP, checks.symmetric_solve_vjp, "solve_vjp"
     ),
+    "qr": Operation("qr", "qr", "tall -> q r", checks.qr),
+    "least_squares": Operation(
+        "least_squares", "least_squares", "tall tall_b -> x", checks.least_squares
+    ),
+    "symmetric_eigen": Operation(
+        "symmetric_eigen", "symmetric_eigen", "a -> values v", checks.symmetric_eigen
+    ),
+    "symmetric_eigenvalues": Operation(
+        "symmetric_eigenvalues", "symmetric_eigen", "a -> values", checks.symmetric_eigen
+    ),
+    "svd": Operation("svd", "svd", "a -> u values v", checks.svd),
+    "singular_values": Operation("singular_values", "svd", "a -> values", checks.svd),
 }

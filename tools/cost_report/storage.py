@@ -77,19 +77,22 @@ def place_of(case: Case, name: str) -> Place:
     shape, n, element = SHAPES[name], case.order, case.precision
     if shape == "pivots":
         return Place(name, "int", (n,), (n, 1, 1))
-    if shape not in ("square", "rhs"):
+    if shape == "reals":
+        return Place(name, element.removeprefix("complex-"), (n,), (n, 1, 1))
+    if shape not in ("square", "rhs", "tall", "long"):
         elements = {"value": element, "real": element.removeprefix("complex-")}
         return Place(name, elements.get(shape, shape))
     if shape == "square" and case.layout == "packed":
         size = n * (n + 1) // 2
         return Place(name, element, (size,), (size, 1, 1), packed_order=n)
     has_pointers = case.layout == "pointers"
-    if shape == "rhs" and case.row.rhs_count == 1:
-        return Place(name, element, (n,), (n, 1, 1), has_pointers)
-    columns = n if shape == "square" else case.row.rhs_count
-    leading = n + 1 if case.layout == "padded" else n  # The padding that spoils all alignment.
+    rows = 2 * n if shape in ("tall", "long") else n
+    if shape in ("rhs", "long") and case.row.rhs_count == 1:
+        return Place(name, element, (rows,), (rows, 1, 1), has_pointers)
+    columns = case.row.rhs_count if shape == "rhs" else n
+    leading = rows + 1 if case.layout == "padded" else rows  # This padding spoils all alignment.
     strides = (columns, 1) if case.layout == "row" else (1, leading)
-    return Place(name, element, (n, columns), (leading * columns, *strides), has_pointers)
+    return Place(name, element, (rows, columns), (leading * columns, *strides), has_pointers)
 
 
 def places_of(case: Case) -> list[Place]:

@@ -34,6 +34,9 @@ CHECKED_TARGETS = {
     "determinant": at_main_orders(10, 60, 480, 2300),
     "slogdet": at_main_orders(10, 60, 480, 2300),
     "cholesky": at_main_orders(10, 45, 320, 1400),
+    "least_squares": at_main_orders(60, 350, 1800, 9000),
+    "symmetric_eigen": at_main_orders(100, 1500, 10_000, 80_000),
+    "svd": at_main_orders(150, 2000, 14_000, 110_000),
 }
 # The same on data that the first, cheap bound proves, as it does real data. From order 256, they
 # are four times the warps' multiply-adds.

@@ -6,6 +6,7 @@
 #include <Eigen/Core>
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
+#include <Eigen/QR>
 #include <Eigen/SVD>
 #include <array>
 #include <vector>
@@ -28,6 +29,8 @@ struct open_lu : Eigen::PartialPivLU<Matrix> {
 template <operation Op, class T, int N, int K, bool IsDirect = false>
 class eigen_task {
   using matrix = Eigen::Matrix<T, N, N>;
+  static constexpr int rows = rows_of(item_of_a(Op), N);
+  using input = Eigen::Matrix<T, rows, N>;
   using rhs = Eigen::Matrix<T, N, K>;
   using factorisation =
       std::conditional_t<is_positive_definite(Op), Eigen::LLT<matrix>, open_lu<matrix>>;
@@ -45,7 +48,8 @@ class eigen_task {
     // A local copy, or each store would make the compiler read the addresses and extents again.
     const places at{data_, outputs_};
     if constexpr (is_in(family::decompositions, Op)) {
-      for (std::int64_t i = 0; i < at.count; ++i) decompose(at, i);
+      auto solver = make_solver(at.n());
+      for (std::int64_t i = 0; i < at.count; ++i) decompose(at, i, solver);
     } else if constexpr (row_of(Op).factorisation.has_value()) {
       const factorisation* const stored = stored_.data();
       if constexpr (Op == operation::lu_solve) {
@@ -72,13 +76,12 @@ class eigen_task {
           outputs(given_outputs) {}
 
     int n() const { return N == any ? job.n : N; }
+    int m() const { return rows_of(item_of_a(Op), n()); }
     int k() const { return K == any ? job.columns : K; }
 
-    Eigen::Map<const matrix> a(std::int64_t i) const {
-      return {matrices + i * n() * n(), n(), n()};
-    }
-    Eigen::Map<const rhs> b(std::int64_t i) const {
-      return {right_hand_sides + i * n() * k(), n(), k()};
+    Eigen::Map<const input> a(std::int64_t i) const { return {matrices + i * m() * n(), m(), n()}; }
+    Eigen::Map<const Eigen::Matrix<T, rows, K>> b(std::int64_t i) const {
+      return {right_hand_sides + i * m() * k(), m(), k()};
     }
     Eigen::Map<rhs> x(std::int64_t i) const {
       return {static_cast<T*>(outputs[0]) + i * n() * k(), n(), k()};
@@ -142,10 +145,26 @@ class eigen_task {
     }
   }
 
-  static void decompose(const places& at, std::int64_t i) {
-    const matrix a = at.a(i);
-    if constexpr (Op == operation::symmetric_eigen) {
-      Eigen::SelfAdjointEigenSolver<matrix> solver;
+  static auto make_solver(int n) {
+    if constexpr (is_either(Op, operation::qr, operation::least_squares)) {
+      return Eigen::HouseholderQR<input>(rows_of(item_of_a(Op), n), n);
+    } else if constexpr (Op == operation::symmetric_eigen) {
+      return Eigen::SelfAdjointEigenSolver<matrix>(n);
+    } else {
+      return Eigen::JacobiSVD<matrix, Eigen::NoQRPreconditioner>(
+          n, n, Eigen::ComputeFullU | Eigen::ComputeFullV);
+    }
+  }
+
+  template <class Solver>
+  static void decompose(const places& at, std::int64_t i, Solver& solver) {
+    const auto a = at.a(i);
+    if constexpr (Op == operation::qr) {
+      at.square(0, i) = solver.compute(a).householderQ();
+      at.square(1, i) = solver.matrixQR().template triangularView<Eigen::Upper>();
+    } else if constexpr (Op == operation::least_squares) {
+      at.x(i) = solver.compute(a).solve(at.b(i));
+    } else if constexpr (Op == operation::symmetric_eigen) {
       if constexpr (IsDirect) {
         solver.computeDirect(a);
       } else {
@@ -154,7 +173,7 @@ class eigen_task {
       at.column(0, i) = solver.eigenvalues();
       at.square(1, i) = solver.eigenvectors();
     } else {
-      const Eigen::JacobiSVD<matrix> svd(a, Eigen::ComputeFullU | Eigen::ComputeFullV);
+      const Solver& svd = solver.compute(a);
       if constexpr (Op == operation::svd) {
         at.square(0, i) = svd.matrixU();
         at.column(1, i) = svd.singularValues();
@@ -185,7 +204,7 @@ bool add_eigen() {
     constexpr int n = decltype(order)::value;
     constexpr int k = decltype(columns)::value;
     add_eigen_form<Op, T, n, k>(n == any ? "eigen_dynamic" : "eigen_fixed");
-    if constexpr (Op == operation::symmetric_eigen)
+    if constexpr (Op == operation::symmetric_eigen && (n == 2 || n == 3))
       add_eigen_form<Op, T, n, k, true>("eigen_direct");
   });
   return true;

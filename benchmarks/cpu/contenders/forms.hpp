@@ -17,7 +17,8 @@ constexpr bool is_either(operation op, operation first, operation second) {
 constexpr bool has_static_form(operation op, element_type type, int n, int columns) {
   const bool is_float = type == element_type::real_float;
   const bool solves_or_inverts = is_either(op, operation::solve, operation::inverse);
-  if (is_in(family::decompositions, op)) return n == 2 || (n == 3 && !is_quick_build);
+  if (is_in(family::decompositions, op))
+    return n == 2 || (!is_quick_build && n != 6 && (n == 3 || op != operation::polar));
   if (is_quick_build || !is_real(type)) return solves_or_inverts && n == 4 && columns == 1;
   if (is_in(family::gradients, op)) return n == 4;
   if (columns == any) return is_float && n == 3;
@@ -51,7 +52,8 @@ void for_each_static_form(const Add& add) {
 template <operation Op, class T, class Add>
 void for_each_form(const Add& add) {
   for_each_static_form<Op, T, 1, 2, 3, 4, 6, 8, 16, 32>(add);
-  if constexpr (!is_in(family::decompositions, Op)) add(extent<any>{}, extent<1>{});
+  if constexpr (Op != operation::polar && !(is_quick_build && is_in(family::decompositions, Op)))
+    add(extent<any>{}, extent<1>{});
   if constexpr (Op == operation::solve) {
     for_each_static_form<Op, T, 4, 4, 8, 16, 32>(add);
     for_each_static_form<Op, T, any, 3>(add);

@@ -31,6 +31,13 @@ using gesvd_routine = void(letter wanted_u, letter wanted_v, number m, number n,
                            number lda, void* values, void* u, number ldu, void* v_transposed,
                            number ldv, void* work, number work_length, int& info, std::size_t,
                            std::size_t);
+using geqrf_routine = void(number m, number n, void* a, number lda, void* taus, void* work,
+                           number work_length, int& info);
+using orgqr_routine = void(number m, number n, number k, void* a, number lda, const void* taus,
+                           void* work, number work_length, int& info);
+using gels_routine = void(letter transposed, number m, number n, number k, void* a, number lda,
+                          void* b, number ldb, void* work, number work_length, int& info,
+                          std::size_t);
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 gesv_routine sgesv_, dgesv_, cgesv_, zgesv_;
@@ -42,6 +49,9 @@ potrf_routine spotrf_, dpotrf_, cpotrf_, zpotrf_, spotri_, dpotri_, cpotri_, zpo
 potrs_routine spotrs_, dpotrs_, cpotrs_, zpotrs_;
 syev_routine ssyev_, dsyev_;
 gesvd_routine sgesvd_, dgesvd_;
+geqrf_routine sgeqrf_, dgeqrf_;
+orgqr_routine sorgqr_, dorgqr_;
+gels_routine sgels_, dgels_;
 void openblas_set_num_threads(int threads);
 char* openblas_get_config();
 }
@@ -61,12 +71,17 @@ struct routines {
   potrs_routine* potrs;
   syev_routine* syev = nullptr;
   gesvd_routine* gesvd = nullptr;
+  geqrf_routine* geqrf = nullptr;
+  orgqr_routine* orgqr = nullptr;
+  gels_routine* gels = nullptr;
 };
 
 /// In the order of `element_type`.
 constexpr routines routines_by_type[] = {
-    {sgesv_, sgetrf_, sgetrs_, sgetri_, strsv_, spotrf_, spotri_, spotrs_, ssyev_, sgesvd_},
-    {dgesv_, dgetrf_, dgetrs_, dgetri_, dtrsv_, dpotrf_, dpotri_, dpotrs_, dsyev_, dgesvd_},
+    {sgesv_, sgetrf_, sgetrs_, sgetri_, strsv_, spotrf_, spotri_, spotrs_, ssyev_, sgesvd_, sgeqrf_,
+     sorgqr_, sgels_},
+    {dgesv_, dgetrf_, dgetrs_, dgetri_, dtrsv_, dpotrf_, dpotri_, dpotrs_, dsyev_, dgesvd_, dgeqrf_,
+     dorgqr_, dgels_},
     {cgesv_, cgetrf_, cgetrs_, cgetri_, ctrsv_, cpotrf_, cpotri_, cpotrs_},
     {zgesv_, zgetrf_, zgetrs_, zgetri_, ztrsv_, zpotrf_, zpotri_, zpotrs_}};
 
@@ -80,7 +95,7 @@ class lapack_task {
         n_(data.job.n),
         factors_(factors_by("lapack", data)),
         outputs_{data.output<void>(0), data.output<void>(1), data.output<void>(2)},
-        copy_(static_cast<std::size_t>(n_ * n_)),
+        copy_(static_cast<std::size_t>(data.job.rows() * (n_ + 1))),
         work_(static_cast<std::size_t>(work_length())),
         pivots_(static_cast<std::size_t>(n_)) {}
 
@@ -91,8 +106,8 @@ class lapack_task {
  private:
   static constexpr routines lapack = routines_by_type[static_cast<int>(type_of<T>)];
 
-  /// For getri's blocks of 64. That is more than syev and gesvd can use at orders 2 and 3.
-  int work_length() const { return std::max(64 * n_, 512); }
+  /// For blocks of 64 columns.
+  int work_length() const { return std::max(68 * n_, 512); }
 
   template <class Entry = T>
   Entry* output(std::size_t index, std::int64_t first) const {
@@ -101,9 +116,10 @@ class lapack_task {
 
   void run_one(std::int64_t i) {
     const int n = n_;
+    const int m = data_.job.rows();
     const int k = data_.job.columns;
-    const T* const a = static_cast<const T*>(factors_ ? factors_->data() : data_.a) + i * n * n;
-    const auto copy_a = [&](T* to) { return std::copy_n(a, n * n, to) - n * n; };
+    const T* const a = static_cast<const T*>(factors_ ? factors_->data() : data_.a) + i * m * n;
+    const auto copy_a = [&](T* to) { return std::copy_n(a, m * n, to) - m * n; };
     const auto a_in_output = [&](std::size_t index) { return copy_a(output(index, i * n * n)); };
     const auto b_in_x = [&] {
       const T* const b = static_cast<const T*>(data_.b) + i * n * k;
@@ -153,6 +169,17 @@ class lapack_task {
         lapack.potrf("L", n, copy_a(copy), n, info, 1);
         *output<real>(0, i) = 2 * log_of_diagonal();
         return;
+      case operation::qr:
+        lapack.geqrf(n, n, a_in_output(1), n, copy, work_.data(), work_length(), info);
+        std::copy_n(output(1, i * n * n), n * n, output(0, i * n * n));
+        lapack.orgqr(n, n, n, output(0, i * n * n), n, copy, work_.data(), work_length(), info);
+        return across_diagonal(output(1, i * n * n), [](T& lower, T /*upper*/) { lower = 0; });
+      case operation::least_squares:
+        std::copy_n(static_cast<const T*>(data_.b) + i * m, m, copy + m * n);
+        lapack.gels("N", m, n, 1, copy_a(copy), m, copy + m * n, m, work_.data(), work_length(),
+                    info, 1);
+        std::copy_n(copy + m * n, n, output(0, i * n));
+        return;
       case operation::symmetric_eigen:
         return lapack.syev("V", "L", n, a_in_output(1), n, output(0, i * n), work_.data(),
                            work_length(), info, 1, 1);
@@ -201,8 +228,8 @@ class lapack_task {
 [[maybe_unused]] const bool added = [] {
   const auto takes = [](const benchmark_case& job) {
     return is_in(family::factorisations, job.op) ||
-           (is_real(job.type) &&
-            (job.op == operation::symmetric_eigen || job.op == operation::svd));
+           (is_real(job.type) && is_in(family::decompositions, job.op) &&
+            job.op != operation::polar);
   };
   const auto set_up = [](const batch& data) {
     openblas_set_num_threads(1);

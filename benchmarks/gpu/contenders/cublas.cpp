@@ -1,4 +1,4 @@
-// cuBLAS: getrfBatched, getrsBatched, getriBatched, matinvBatched and trsmBatched.
+// cuBLAS: getrfBatched, getrsBatched, getriBatched, matinvBatched, trsmBatched and gelsBatched.
 #include <cublas_v2.h>
 
 #include <cstddef>
@@ -115,6 +115,66 @@ class cublas_runner : public runner {
   device_buffer x_pointers_;
 };
 
+/// gelsBatched leaves each solution at the head of its b.
+template <class T, auto Gels>
+class gels_runner : public runner {
+ public:
+  explicit gels_runner(const device_batch& given)
+      : runner(given),
+        job_(given.job()),
+        a_(job_.a_bytes() * given.sets()),
+        b_(job_.b_bytes() * given.sets()),
+        infos_(sizeof(int) * static_cast<std::size_t>(job_.count)),
+        a_pointers_(pointers_into(a_.at(), job_.a().item_bytes)),
+        b_pointers_(pointers_into(b_.at(), job_.bytes_of(job_.rows()))) {
+    require_cublas(cublasSetStream(shared_handle(), given.stream()));
+  }
+
+  ~gels_runner() override { cublasSetStream(shared_handle(), nullptr); }
+
+  bool restore() override {
+    const operands all = batch.set(0, matrix_layout::by_columns);
+    copy(a_.at(), all.a, a_.bytes());
+    copy(b_.at(), all.b, b_.bytes());
+    return true;
+  }
+
+  void run(std::size_t set) override {
+    const std::size_t first = static_cast<std::size_t>(job_.count) * set;
+    const int m = job_.rows();
+    int bad_argument = 0;
+    require_cublas(Gels(shared_handle(), CUBLAS_OP_N, m, job_.n, 1, a_pointers_.at<T*>(first), m,
+                        b_pointers_.at<T*>(first), m, &bad_argument, infos_.at<int>(),
+                        static_cast<int>(job_.count)));
+  }
+
+  void gather() override {
+    const std::size_t x_bytes = job_.bytes_of(job_.n);
+    require(cudaMemcpy2DAsync(batch.set(0, matrix_layout::by_columns).x, x_bytes, b_.at(),
+                              2 * x_bytes, x_bytes, b_.bytes() / (2 * x_bytes),
+                              cudaMemcpyDeviceToDevice, batch.stream()));
+  }
+
+ private:
+  benchmark_case job_;
+  device_buffer a_;
+  device_buffer b_;
+  device_buffer infos_;
+  device_buffer a_pointers_;
+  device_buffer b_pointers_;
+};
+
+template <class T, auto Gels>
+bool add_gels() {
+  const auto takes = [](const benchmark_case& job) {
+    return job.op == operation::least_squares && job.type == type_of<T> && suits_peers(job);
+  };
+  contender cublas{"cublas", takes, set_up_as<gels_runner<T, Gels>>()};
+  cublas.suits_graphs = false;
+  contenders().push_back(cublas);
+  return true;
+}
+
 template <class T, auto... Routines>
 bool add_cublas(element_type type) {
   for (const bool by_matinv : {false, true}) {
@@ -134,6 +194,7 @@ bool add_cublas(element_type type) {
 }
 
 [[maybe_unused]] const bool added =
+    add_gels<float, cublasSgelsBatched>() && add_gels<double, cublasDgelsBatched>() &&
     add_cublas<float, cublasSgetrfBatched, cublasSgetrsBatched, cublasSgetriBatched,
                cublasSmatinvBatched, cublasStrsmBatched>(element_type::real_float) &&
     add_cublas<double, cublasDgetrfBatched, cublasDgetrsBatched, cublasDgetriBatched,

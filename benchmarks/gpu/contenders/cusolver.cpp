@@ -16,6 +16,7 @@ constexpr cusolverEigMode_t with_vectors = CUSOLVER_EIG_MODE_VECTOR;
 /// elements of workspace for each, and to fail at two million, where an int cannot count them
 /// (https://github.com/cupy/cupy/issues/7261). This many take 1 GB in double, and fill any card.
 constexpr int jacobi_chunk = 1 << 17;
+constexpr int largest_jacobi_order = 32;
 
 void require_cusolver(cusolverStatus_t status) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
@@ -173,7 +174,8 @@ class svd_runner : public cusolver_runner {
 template <class Runner>
 void add(operation op, element_type type) {
   const auto takes = [=](const benchmark_case& job) {
-    return job.op == op && job.type == type && suits_peers(job);
+    return job.op == op && job.type == type && suits_peers(job) &&
+           (is_in(family::factorisations, op) || job.n <= largest_jacobi_order);
   };
   contender cusolver{"cusolver", takes, set_up_as<Runner>()};
   cusolver.suits_graphs = false;

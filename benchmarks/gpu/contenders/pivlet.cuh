@@ -35,7 +35,7 @@ class pivlet_runner : public runner {
   template <class Workspace>
   void call(std::size_t set, [[maybe_unused]] Workspace workspace) const {
     const pivlet::gpu where{batch.stream()};
-    if constexpr (!is_in(family::decompositions, Op)) {
+    if constexpr (Op != operation::polar) {
       pivlet_call<Op, T, N, K>::template run<Storage>(where, sets_[set], workspace, Options{}...);
     } else if constexpr (std::is_same_v<Workspace, pivlet::device_workspace>) {
       pivlet_call<Op, T, N, K>::template run<Storage>(where, sets_[set]);

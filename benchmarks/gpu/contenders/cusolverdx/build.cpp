@@ -16,7 +16,22 @@
 namespace pivlet_benchmarks::cusolverdx {
 namespace {
 
-constexpr const char* solver_name = "cusolverdx_gesv";
+constexpr const char* solver_name = "cusolverdx_routine";
+
+struct routine {
+  cusolverdxFunction function;
+  const char* parameters;
+  const char* block_caller;  ///< In kernels.cuh.
+};
+
+routine routine_for(operation op) {
+  if (op == operation::least_squares) return {CUSOLVERDX_FUNCTION_GELS, "T*, T*, T*", "fit"};
+  if (op == operation::symmetric_eigen)
+    return {CUSOLVERDX_FUNCTION_HEEV, "T*, T*, T*, int*", "find_eigenvectors"};
+  if (op == operation::svd)
+    return {CUSOLVERDX_FUNCTION_GESVD, "T*, T*, T*, T*, T*, int*", "find_svd"};
+  return {CUSOLVERDX_FUNCTION_GESV_PARTIAL_PIVOT, "T*, int*, T*, int*", "solve_together"};
+}
 
 /// The three libraries all hand out their text and code by a size, and then the bytes.
 template <class Handle, class GetSize, class Get>
@@ -49,11 +64,22 @@ class solver {
     const bool is_single =
         job.type == element_type::real_float || job.type == element_type::complex_float;
     const bool is_block = wanted.caller == execution::block;
-    const long long size[] = {job.n, job.n, job.outputs().front().columns};
+    const long long size[] = {job.rows(), job.n, job.op == operation::inverse ? job.n : 1};
     require(cusolverdxCreateDescriptor(&handle_));
     require(cusolverdxSetOperatorInt64s(handle_, CUSOLVERDX_OPERATOR_SIZE, 3, size));
     require(cusolverdxSetOptionStr(handle_, COMMONDX_OPTION_SYMBOL_NAME, solver_name));
-    set(CUSOLVERDX_OPERATOR_FUNCTION, CUSOLVERDX_FUNCTION_GESV_PARTIAL_PIVOT);
+    set(CUSOLVERDX_OPERATOR_FUNCTION, routine_for(job.op).function);
+    if (job.op == operation::symmetric_eigen) {
+      set(CUSOLVERDX_OPERATOR_FILL_MODE, CUSOLVERDX_FILL_MODE_LOWER);
+      set(CUSOLVERDX_OPERATOR_JOB, CUSOLVERDX_JOB_OVERWRITE_VECTORS);
+    } else if (job.op == operation::svd) {
+      // V^T by rows is V by columns.
+      const long long orders[] = {CUSOLVERDX_ARRANGEMENT_COL_MAJOR,
+                                  CUSOLVERDX_ARRANGEMENT_COL_MAJOR,
+                                  CUSOLVERDX_ARRANGEMENT_ROW_MAJOR};
+      require(cusolverdxSetOperatorInt64s(handle_, CUSOLVERDX_OPERATOR_ARRANGEMENT, 3, orders));
+      set(CUSOLVERDX_OPERATOR_JOB, CUSOLVERDX_JOB_ALL_VECTORS);
+    }
     set(CUSOLVERDX_OPERATOR_API, CUSOLVERDX_API_SMEM);
     set(CUSOLVERDX_OPERATOR_TYPE,
         is_complex(job.type) ? CUSOLVERDX_TYPE_COMPLEX : CUSOLVERDX_TYPE_REAL);
@@ -69,10 +95,10 @@ class solver {
   solver& operator=(const solver&) = delete;
   ~solver() { cusolverdxDestroyDescriptor(handle_); }
 
-  int suggested_matrices() const {
-    long long count = 0;
-    require(cusolverdxGetTraitInt64(handle_, CUSOLVERDX_TRAIT_SUGGESTED_BATCHES_PER_BLOCK, &count));
-    return static_cast<int>(count);
+  int trait(cusolverdxTraitType which) const {
+    long long value = 0;
+    require(cusolverdxGetTraitInt64(handle_, which, &value));
+    return static_cast<int>(value);
   }
 
   /// The suggested number, since none was set.
@@ -121,14 +147,17 @@ std::string kernel_source(const request& wanted, const launch_shape& shape) {
   constexpr const char* types[] = {"float", "double", "float2", "double2"};
   std::ostringstream text;
   text << kernels_text << "using T = " << types[static_cast<int>(wanted.job.type)] << ";\n"
-       << "extern \"C\" __device__ void " << solver_name << "(T*, int*, T*, int*);\n"
+       << "extern \"C\" __device__ void " << solver_name << "("
+       << routine_for(wanted.job.op).parameters << ");\n"
        << "extern \"C\" __global__ void __launch_bounds__(" << shape.threads << ") " << kernel_name
        << "(const T* a, const T* b, T* x, unsigned char* failures, long long count) {\n"
        << "  extern __shared__ double2 shared[];\n"
        << "  pivlet_benchmarks::block_of_systems<T, " << wanted.job.n << ", " << std::boolalpha
        << (wanted.job.op == operation::inverse) << ", " << shape.matrices_per_block << ", "
        << shape.threads << ">{a, b, x, failures, count}."
-       << (wanted.caller == execution::block ? "solve_together<" : "solve_apart<") << solver_name;
+       << (wanted.caller == execution::block ? routine_for(wanted.job.op).block_caller
+                                             : "solve_apart")
+       << "<" << solver_name;
   if (wanted.caller != execution::block) text << ", " << (wanted.caller == execution::thread);
   text << ">(shared);\n}\n";
   return text.str();
@@ -181,15 +210,23 @@ launch_shape shape_for(const request& wanted) {
     constexpr int threads = 64;
     return {threads, threads, job.element_bytes() * threads * ((a_size | 1) + (x_size | 1))};
   }
-  const int matrices = solver(wanted, 0).suggested_matrices();
-  const std::size_t each = job.element_bytes() * (a_size + x_size) + sizeof(int) * (n + 1);
-  return {matrices, solver(wanted, matrices).threads(), each * static_cast<std::size_t>(matrices)};
+  const int matrices = solver(wanted, 0).trait(CUSOLVERDX_TRAIT_SUGGESTED_BATCHES_PER_BLOCK);
+  const solver chosen(wanted, matrices);
+  std::size_t each = job.element_bytes() * (a_size + x_size) + sizeof(int) * (n + 1);
+  std::size_t workspace = 0;
+  if (job.op == operation::least_squares) {
+    each = job.element_bytes() * (2 * a_size + 3 * n);
+  } else if (is_in(family::decompositions, job.op)) {
+    each = job.element_bytes() * ((job.op == operation::svd ? 3 : 1) * a_size + n + 1);
+    workspace = job.bytes_of(chosen.trait(CUSOLVERDX_TRAIT_WORKSPACE_SIZE));
+  }
+  return {matrices, chosen.threads(), each * static_cast<std::size_t>(matrices) + workspace};
 }
 
 std::string build_kernel(const request& wanted, const launch_shape& shape) {
   const auto [entry_point, library] = [&] {
-    const solver gesv(wanted, shape.matrices_per_block);
-    return std::pair(gesv.entry_point(), gesv.library());
+    const solver chosen(wanted, shape.matrices_per_block);
+    return std::pair(chosen.entry_point(), chosen.library());
   }();
   return link({compile(kernel_source(wanted, shape), wanted.architecture), entry_point, library},
               wanted);

@@ -1,4 +1,5 @@
-// Builds a kernel around cuSolverDx's gesv with partial pivoting. It needs no GPU.
+// Builds a kernel around cuSolverDx's gesv with partial pivoting, gels, heev or gesvd. It needs no
+// GPU.
 #pragma once
 
 #include <cstddef>
@@ -31,7 +32,7 @@ struct request {
 /// For a block, the batches per block and the block size that cuSolverDx suggests.
 launch_shape shape_for(const request& wanted);
 
-/// It takes (a, b, x, a byte for each matrix that says whether it failed, a 64-bit count).
+/// It takes (a, b, x, a byte for each matrix that says whether gesv failed, a 64-bit count).
 inline constexpr const char* kernel_name = "solve_with_cusolverdx";
 
 /// The code from link-time optimisation of the kernel with the solver. Throws on failure.

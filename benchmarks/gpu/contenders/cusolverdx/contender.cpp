@@ -109,7 +109,10 @@ bool add(const char* name, execution caller) {
   const auto takes = [=](const benchmark_case& job) {
     const bool is_gesv =
         job.is_plain() && (job.op == operation::solve || job.op == operation::inverse);
-    if (!is_gesv || !suits_peers(job) || !fits(job, caller)) return false;
+    const bool is_decomposition = caller == execution::block &&
+                                  is_in(family::decompositions, job.op) &&
+                                  job.op != operation::qr && job.op != operation::polar;
+    if (!(is_gesv || is_decomposition) || !suits_peers(job) || !fits(job, caller)) return false;
     store.plan(request_for(job, caller));
     return true;
   };

@@ -1,10 +1,10 @@
-// What goes around cuSolverDx's gesv: coalesced loads and stores through shared memory. NVRTC
+// What goes around cuSolverDx's routines: coalesced loads and stores through shared memory. NVRTC
 // compiles this text, so it includes nothing. All matrices are column-major.
 #pragma once
 
 namespace pivlet_benchmarks {
 
-/// A block's `Matrices` systems. An inverse is a solve whose right-hand side is the identity.
+/// A block's `Matrices` problems. An inverse is a solve whose right-hand side is the identity.
 template <class T, int N, bool Inverts, int Matrices, int Threads>
 struct block_of_systems {
   static constexpr int a_size = N * N;
@@ -33,7 +33,7 @@ struct block_of_systems {
     __syncthreads();
     Solve(a_copy, pivots, x_copy, infos);
     __syncthreads();
-    store<x_size>(x_copy);
+    store<x_size>(x_copy, x);
     for (int i = threadIdx.x; i < present(); i += Threads) failures[first() + i] = infos[i] != 0;
   }
 
@@ -66,8 +66,50 @@ struct block_of_systems {
     Solve(InOwnArrays ? own_a : staged_a, pivots, solved, &info);
     if constexpr (InOwnArrays) copy<x_size>(own_x, staged_x);
     __syncthreads();
-    store<x_stride>(x_copy);
+    store<x_size, x_stride>(x_copy, x);
     if (item < present()) failures[first() + item] = info != 0;
+  }
+
+  /// A has 2N rows.
+  template <void Gels(T* a, T* taus, T* b)>
+  __device__ void fit(void* shared) const {
+    T* const a_copy = static_cast<T*>(shared);
+    T* const b_copy = a_copy + Matrices * 2 * a_size;
+    load<2 * a_size, 2 * a_size>(a, a_copy);
+    load<2 * N, 2 * N>(b, b_copy);
+    __syncthreads();
+    Gels(a_copy, b_copy + Matrices * 2 * N, b_copy);
+    __syncthreads();
+    store<N, 2 * N>(b_copy, x);
+  }
+
+  template <void Heev(T* a, T* values, T* work, int* info)>
+  __device__ void find_eigenvectors(void* shared) const {
+    T* const a_copy = static_cast<T*>(shared);
+    T* const values = a_copy + Matrices * a_size;
+    T* const infos = values + Matrices * N;
+    load<a_size, a_size>(a, a_copy);
+    __syncthreads();
+    Heev(a_copy, values, infos + Matrices, reinterpret_cast<int*>(infos));
+    __syncthreads();
+    store<N>(values, x);
+    store<a_size>(a_copy, x + count * N);
+  }
+
+  template <void Gesvd(T* a, T* values, T* u, T* v, T* work, int* info)>
+  __device__ void find_svd(void* shared) const {
+    T* const a_copy = static_cast<T*>(shared);
+    T* const u = a_copy + Matrices * a_size;
+    T* const v = u + Matrices * a_size;
+    T* const values = v + Matrices * a_size;
+    T* const infos = values + Matrices * N;
+    load<a_size, a_size>(a, a_copy);
+    __syncthreads();
+    Gesvd(a_copy, values, u, v, infos + Matrices, reinterpret_cast<int*>(infos));
+    __syncthreads();
+    store<a_size>(u, x);
+    store<N>(values, x + count * a_size);
+    store<a_size>(v, x + count * (a_size + N));
   }
 
   template <int Size>
@@ -76,11 +118,11 @@ struct block_of_systems {
     for (int k = 0; k < Size; ++k) to[k] = from[k];
   }
 
+  __device__ static T identity(int k) { return k % (N + 1) == 0 ? T{1} : T{}; }
   __device__ static long long first() { return static_cast<long long>(blockIdx.x) * Matrices; }
   __device__ int present() const {
     return count - first() < Matrices ? static_cast<int>(count - first()) : Matrices;
   }
-  __device__ static T identity(int k) { return k % (N + 1) == 0 ? T{1} : T{}; }
 
   template <int Size, class Step>
   __device__ static void for_each_element(Step step) {
@@ -106,12 +148,12 @@ struct block_of_systems {
     }
   }
 
-  template <int Stride>
-  __device__ void store(const T* from) const {
-    T* const to = x + first() * x_size;
-    const int end = present() * x_size;
-    for_each_element<x_size>([&](int i) {
-      if (i < end) to[i] = from[place<x_size, Stride>(i)];
+  template <int Size, int Stride = Size>
+  __device__ void store(const T* from, T* batch) const {
+    T* const to = batch + first() * Size;
+    const int end = present() * Size;
+    for_each_element<Size>([&](int i) {
+      if (i < end) to[i] = from[place<Size, Stride>(i)];
     });
   }
 
