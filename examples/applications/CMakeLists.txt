@@ -40,7 +40,10 @@ pivlet_add_example(orient_surfels surfels/orient_surfels.cpp surfels/orient_cpu.
 pivlet_add_example(integrate_chemistry chemistry/reference.cpp)
 pivlet_add_example(estimate_normals points/neighbors.cpp)
 target_link_libraries(estimate_normals PRIVATE nanoflann::nanoflann)
-foreach(program invert_cameras solve_systems orient_surfels integrate_chemistry estimate_normals)
+pivlet_add_example(triangulate_points
+  points/triangulate_points.cpp cameras/camera.cpp cameras/trajectory.cpp)
+foreach(program invert_cameras solve_systems orient_surfels integrate_chemistry estimate_normals
+    triangulate_points)
   target_link_libraries(${program} PRIVATE pivlet_example_support)
 endforeach()
 

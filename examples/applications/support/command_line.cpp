@@ -173,6 +173,32 @@ std::optional<normals_options> parse_normals_options(int argc, char** argv) {
   return options;
 }
 
+std::optional<triangulate_options> parse_triangulate_options(int argc, char** argv) {
+  triangulate_options options;
+  CLI::App app(
+      "Places points before a file's cameras, and triangulates them from their images.\n"
+      "One with too little parallax is ill_conditioned.",
+      "triangulate_points");
+  app.add_option("POSES", options.poses, "NeRF transforms.json, TUM or KITTI text, or .npy")
+      ->required()
+      ->type_name("");
+  add_common_options(app, options);
+  for (const char* unused : {"--backend", "--precision"}) app.remove_option(app.get_option(unused));
+  app.add_option("--count", options.count, "Points, 1000 by default")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->type_name("N");
+  app.add_option("--farthest", options.farthest, "Depths go from 1 to this, 1000 by default")
+      ->type_name("D");
+  app.add_option("--parallax", options.parallax, "The least that will do, 1 by default")
+      ->type_name("DEGREES");
+  if (!parse(app, argc, argv)) return std::nullopt;
+  if (!std::isfinite(options.farthest) || options.farthest <= 0)
+    throw std::invalid_argument("--farthest must be a finite number above 0");
+  if (!std::isfinite(options.parallax) || options.parallax <= 0)
+    throw std::invalid_argument("--parallax must be a finite number above 0");
+  return options;
+}
+
 std::optional<chemistry_options> parse_chemistry_options(int argc, char** argv) {
   constexpr std::int64_t most_cells = 100'000'000;
   chemistry_options options;

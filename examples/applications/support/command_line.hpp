@@ -47,6 +47,13 @@ struct normals_options : common_options {
   std::array<double, 3> viewpoint{};
 };
 
+struct triangulate_options : common_options {
+  std::string poses;
+  std::int64_t count = 1000;
+  double farthest = 1000;
+  double parallax = 1;  ///< In degrees.
+};
+
 struct chemistry_options {
   backend_choice backend = backend_choice::automatic;
   std::int64_t count = 256;
@@ -60,6 +67,7 @@ std::optional<mpi_options> parse_mpi_options(int argc, char** argv);
 std::optional<solve_options> parse_solve_options(int argc, char** argv);
 std::optional<orient_options> parse_orient_options(int argc, char** argv);
 std::optional<normals_options> parse_normals_options(int argc, char** argv);
+std::optional<triangulate_options> parse_triangulate_options(int argc, char** argv);
 std::optional<chemistry_options> parse_chemistry_options(int argc, char** argv);
 
 }  // namespace examples
