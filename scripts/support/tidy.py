@@ -100,6 +100,9 @@ class Linter:
             return self.database[file]
         siblings = (flags for path, flags in self.database.items() if path.parent == file.parent)
         flags = [*next(siblings, ["-std=c++17"]), f"-I{ROOT}/include", f"-I{ROOT}/tests"]
+        if "#include <Eigen/" in file.read_text():
+            known = (flag for each in self.database.values() for flag in each)
+            flags += {f"-isystem{flag}" for flag in known if flag.endswith("/eigen3")}
         if needs_torch(file):
             folders = [*self.torch_includes, f"{self.toolkit}/include"]
             flags += ["-std=c++20", "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]

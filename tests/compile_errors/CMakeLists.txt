@@ -35,11 +35,13 @@ endif()
 
 include(${folder}/optional_libraries.cmake)
 set(cuda_headers "pivlet.hpp|team.hpp")
+set(headers "[a-z_]+.hpp|interop/")  # The public ones.
 if(everything IN_LIST PIVLET_TEST_SETS)
   set(cuda_headers "detail/(gpu/|.*/(block|subwarp)_)|[a-z_]+.hpp")
+  set(headers "")
 endif()
 pivlet_add_check(headers_compile_alone SET wide COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
-  "-DCUDA_HEADERS=${cuda_headers}" "-DABSENT=${absent_headers}" "-DLIBRARIES=${library_flags}"
+  "-DONLY=${headers}" "-DCUDA_HEADERS=${cuda_headers}" "-DABSENT=${absent_headers}" "-DLIBRARIES=${library_flags}"
   "-DCOMPILE_CPP=${check_cxx};${PIVLET_WARNINGS}" "-DCOMPILE_CUDA=${check_cuda}"
   -P ${folder}/check_headers.cmake)
 

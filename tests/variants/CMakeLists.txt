@@ -21,9 +21,8 @@ function(pivlet_add_variant_test name options)
 endfunction()
 
 function(pivlet_add_cpu_variant name set)
-  foreach(type float double)
-    pivlet_add_backend(${name} ${type} TYPE ${type} PARTS ${solves} OPTIONS -O2 ${ARGN})
-  endforeach()
+  pivlet_add_backend(${name} float TYPE float PARTS ${solves} OPTIONS -O2 ${ARGN})
+  pivlet_add_backend(${name} double SET everything TYPE double PARTS ${solves} OPTIONS -O2 ${ARGN})
   pivlet_add_variant_test(${name} "${ARGN}" SET ${set} LIBRARIES ${on_solves} ${${name}_backends})
 endfunction()
 
