@@ -1,6 +1,7 @@
 // Each gradient against central differences in complex double.
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -58,6 +59,17 @@ dense overlaps(const dense& weights, const dense& vectors) {
   return tabulate(all.rows, 1, [&](int j, int /*column*/) { return all(j, j); });
 }
 
+dense cholesky_factor(dense a) {
+  for (int j = 0; j < a.rows; ++j) {
+    for (int i = j; i < a.rows; ++i) {
+      for (int k = 0; k < j; ++k) a(i, j) -= a(i, k) * std::conj(a(j, k));
+      a(i, j) = i == j ? std::sqrt(a(j, j).real()) : a(i, j) / a(j, j);
+      if (i > j) a(j, i) = 0;
+    }
+  }
+  return a;
+}
+
 TEST_CASE("the gradient of Q and R") {
   for_each_gradient(call::qr_vjp, [](const compiled_call& compiled, shape size, const inputs& in) {
     check_slope(compiled, gradients(compiled, size, in)[0], in[0] * in[1], [&](const dense& a) {
@@ -91,6 +103,43 @@ TEST_CASE("the gradients of least squares, damped or not, and on the careful pat
                     plain) <= 1e-4L * largest_entry(plain));
         }
       });
+}
+
+TEST_CASE("a gradient is right wherever it is in range, though products of its inputs are not") {
+  // With each input times 2 to its exponent, the first gradient is times 2 to the last one.
+  const auto check_scales = [](call which, const std::vector<std::vector<int>>& cases) {
+    for_each_gradient(which, [&](const compiled_call& compiled, shape size, inputs& in) {
+      if (which == call::cholesky_vjp) in[0] = cholesky_factor(in[0]);
+      if (which == call::qr_vjp) in[2] = number(0) * in[2];
+      const dense plain = gradients(compiled, size, in)[0];
+      for (const std::vector<int>& exponents : cases) {
+        inputs moved = in;
+        for (std::size_t i = 0; i < in.size(); ++i)
+          moved[i] = numerics::scaled(1, exponents[i]) * in[i];
+        CHECK(largest_entry(numerics::scaled(1, -exponents.back()) *
+                                gradients(compiled, size, moved)[0] -
+                            plain) <= 1e-4L * largest_entry(plain));
+      }
+    });
+  };
+  check_scales(call::qr_vjp, {{0, -80, 0, -80, -80}, {0, 80, 0, 80, 80}});
+  check_scales(call::cholesky_vjp, {{-50, -105, -55}, {50, 105, 55}});
+  check_scales(call::least_squares_vjp, {{-50, -90, -90, -80}, {60, 100, 100, 80}});
+}
+
+TEST_CASE("a column that is a small difference of two others does not determine Q") {
+  for_each_gradient(call::qr_vjp, [](const compiled_call& compiled, shape size, inputs& in) {
+    if (size.p() < 3) return;
+    const long double u = compiled.type->roundoff();
+    in[1] = tabulate(size.p(), size.n, [&](int i, int j) -> long double {
+      if (i < 3 && j < 3)
+        return std::array{
+            1e3L, 1e3L, 1.0L, 0.0L, 1.0L, 1.0L, 0.0L, 0.0L, 1e3L * u}[static_cast<std::size_t>(
+            3 * i + j)];
+      return i == j ? 1 : 0;
+    });
+    CHECK(run_one(compiled, size, in).verdict == status::ill_conditioned);
+  });
 }
 
 TEST_CASE("the gradients of values alone") {
@@ -140,6 +189,11 @@ TEST_CASE("at repeated values a gradient is finite, and ok if their vectors have
   for_each_gradient(call::eigenvectors_vjp, [](const compiled_call& compiled, shape size,
                                                inputs& in) {
     if (size.n < 3) return;
+    // As far apart as the solver may leave equal ones.
+    const long double noise = 75 * compiled.type->roundoff();
+    in[1] =
+        tabulate(size.n, 1, [&](int i, int /*j*/) { return 1 + (size.n > 16 ? i * noise : 0); });
+    CHECK(run_one(compiled, size, in).verdict == status::ill_conditioned);
     in[1] = tabulate(size.n, 1, [](int i, int /*j*/) { return i == 0 ? 1 : 3; });
     CHECK(run_one(compiled, size, in).verdict == status::ill_conditioned);
     const dense weights = in[2];
@@ -165,17 +219,6 @@ TEST_CASE("at repeated values a gradient is finite, and ok if their vectors have
           return inner(weights, out[0] * adjoint(out[2]));
         });
       });
-}
-
-dense cholesky_factor(dense a) {
-  for (int j = 0; j < a.rows; ++j) {
-    for (int i = j; i < a.rows; ++i) {
-      for (int k = 0; k < j; ++k) a(i, j) -= a(i, k) * std::conj(a(j, k));
-      a(i, j) = i == j ? std::sqrt(a(j, j).real()) : a(i, j) / a(j, j);
-      if (i > j) a(j, i) = 0;
-    }
-  }
-  return a;
 }
 
 TEST_CASE("the gradient of a Cholesky factor, lower or upper") {

@@ -124,6 +124,38 @@ TEST_CASE("a solution that is out of range is singular") {
   });
 }
 
+TEST_CASE("a vanishing matrix is no failure if it is damped or truncated") {
+  for (const call which : {call::least_squares, call::truncated_least_squares}) {
+    for_each_case(which, few_sizes(), [&](const compiled_call& compiled, shape size) {
+      generator random(7);
+      const inputs given = ordinary_inputs(which, *compiled.type, size, random);
+      choices chosen;
+      chosen.damping = 1;
+      const answer of_zero =
+          run_one(compiled, size, {number(0) * given[0], number(64) * given[1]}, chosen);
+      CHECK((of_zero.verdict == status::ok && largest_entry(of_zero.outputs[0]) == 0));
+      if (which != call::least_squares) return;
+      const dense tiny = numerics::scaled(1, -100) * given[0];
+      const answer found = run_one(compiled, size, {tiny, given[1]}, chosen);
+      CHECK((found.verdict == status::ok &&
+             error_of(found.outputs[0], adjoint(tiny) * given[1]) < 1e-5L));
+    });
+  }
+}
+
+TEST_CASE("one right-hand side that underflows costs the others nothing") {
+  for_each_case(call::least_squares, few_sizes(), [](const compiled_call& compiled, shape size) {
+    if (size.k < 2) return;
+    generator random(8);
+    const inputs given = ordinary_inputs(call::least_squares, *compiled.type, size, random);
+    const dense a = numerics::scaled(1, 60) * given[0];
+    dense b = given[1];
+    for (int i = 0; i < size.m; ++i) b(i, 0) = compiled.type->smallest_normal() * 4096;
+    const answer found = run_one(compiled, size, {a, b});
+    CHECK((found.verdict == status::ok && error_of(found.outputs[0], exact_fit(a, b)) < 1e-4L));
+  });
+}
+
 TEST_CASE("a subnormal a or b is never taken for zero") {
   for (const call which : {call::least_squares, call::truncated_least_squares}) {
     for_each_case(which, few_sizes(), [&](const compiled_call& compiled, shape size) {

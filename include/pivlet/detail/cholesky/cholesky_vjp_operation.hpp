@@ -16,7 +16,7 @@ struct cholesky_vjp_operation : decomposition_gradient_defaults {
 
   template <class S, mode Mode>
   PIVLET_HOST_DEVICE static constexpr scratch_size scratch(scratch_shapes shapes) {
-    return shapes.array<S, shape::square>() * 3 + shapes.column<real_for<S>>();
+    return shapes.array<S, shape::square>() * 3 + shapes.column<real_for<S>>(3);
   }
 
   template <mode Mode, class Context>
@@ -28,10 +28,31 @@ struct cholesky_vjp_operation : decomposition_gradient_defaults {
     auto g = context.template array<V, shape::square>();
     auto x = context.template array<V, shape::square>();
     auto over_diagonal = context.template column<R>();
+    auto unit_exponents = context.template column<R>();
+    auto g_exponents = context.template column<R>();
     orthogonal::load_hermitian(context, factor, l);
     orthogonal::load_hermitian(context, factor_gradient, g);
     const R input = orthogonal::largest_among(context, n, n, orthogonal::entries_of(l.view()),
                                               orthogonal::entries_of(g.view()));
+
+    // L gets unit rows, and G one unit, so that no product leaves the range.
+    context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+      const auto size_in = [&](auto& part) PIVLET_INLINE_LAMBDA {
+        return largest_in_turn(context, i + 1, [&](int j) PIVLET_INLINE_LAMBDA {
+          return orthogonal::exact_size(part(i, j));
+        });
+      };
+      unit_exponents(i) = logarithm_of_power(unit_of(size_in(l)));
+      g_exponents(i) = unit_exponents(i) + orthogonal::exponent_of_unit(size_in(g));
+    });
+    context.sync();
+    R top = g_exponents(0);
+    context.repeat(1, n, [&](int i) PIVLET_INLINE_LAMBDA { top = larger(top, g_exponents(i)); });
+    context.for_each_entry(n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      l(i, j) = orthogonal::shifted(l(i, j), -unit_exponents(most(i, j)));
+      g(i, j) = orthogonal::shifted(g(i, j), unit_exponents(most(i, j)) - top);
+    });
+    context.sync();
 
     typename Context::mask is_positive(true);
     context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
@@ -63,6 +84,10 @@ struct cholesky_vjp_operation : decomposition_gradient_defaults {
     };
     divide(orthogonal::entries_of(x.view()), g);
     divide(orthogonal::adjoint_of(orthogonal::entries_of(g.view())), x);
+    context.for_each_entry(n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
+      x(i, j) = orthogonal::shifted(x(i, j), top - unit_exponents(i) - unit_exponents(j));
+    });
+    context.sync();
 
     verdict<R> found;
     found.require(orthogonal::is_number(input), status::non_finite);

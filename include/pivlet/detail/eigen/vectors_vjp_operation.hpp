@@ -38,7 +38,7 @@ struct eigenvectors_vjp_operation : decomposition_gradient_defaults {
     const auto value = orthogonal::entries_of(given_values.view());
     const auto diagonal = orthogonal::entries_of(given_diagonal.view());
 
-    orthogonal::gap_divisor<R> gaps(orthogonal::largest_among(context, n, 1, value));
+    orthogonal::gap_divisor<R> gaps(orthogonal::largest_among(context, n, 1, value), n);
     orthogonal::measure_columns(context, n, n, g, sizes.view());
     orthogonal::find_product(context, n, n, n, orthogonal::adjoint_of(v), g,
                              orthogonal::into(first.view()));

@@ -33,7 +33,7 @@ struct run_access : item_access<typename Routine::real, Routine::operation::item
   template <class Stored, class Context, class Local>
   __device__ PIVLET_INLINE void load(const Context& context, int position, int first,
                                      bool transposed, Local& values) const {
-    if constexpr (fits<Stored, Local>) {
+    if constexpr (fits<Local>) {
       if (is_run<Local>(position)) {
         in_turns<Local>(position, [&](auto layout, bool is_own_turn, const wide_piece* run,
                                       T* own) PIVLET_INLINE_LAMBDA {
@@ -55,7 +55,7 @@ struct run_access : item_access<typename Routine::real, Routine::operation::item
   template <class Stored, class Context, class Local>
   __device__ PIVLET_INLINE void store(const Context& context, int position, int first, bool wanted,
                                       Local values) const {
-    if constexpr (fits<Stored, Local>) {
+    if constexpr (fits<Local>) {
       if (is_run<Local>(position)) {
         if (is_staged_by_columns(batch.operands[position])) reorder_by_columns<false>(values);
         return in_turns<Local>(position, [&](auto layout, bool is_own_turn, wide_piece* run,
@@ -85,10 +85,9 @@ struct run_access : item_access<typename Routine::real, Routine::operation::item
   template <class Local>
   static constexpr int size_of = int{sizeof(Local::elements)} / int{sizeof(T)};
   /// Single values coalesce as they are.
-  template <class Stored, class Local>
-  static constexpr bool fits =
-      sizeof(Stored) < sizeof(Local::elements) && Buffer::lanes*(sizeof(Local::elements) + 16) <=
-                                                      sizeof(Buffer);
+  template <class Local>
+  static constexpr bool fits = sizeof(typename Local::value_type) < sizeof(Local::elements) &&
+                               Buffer::lanes*(sizeof(Local::elements) + 16) <= sizeof(Buffer);
 
   template <int Size>
   struct turn_layout : share_layout<T, Size> {

@@ -39,6 +39,7 @@ struct full_rank_operation : Defaults {
   PIVLET_HOST_DEVICE PIVLET_COLD static status recover(Context context, int /*finished_rhs*/) {
     orthogonal::normal_equations<Context> solver(context, 0);
     const bool is_stored = Steps::run(context, solver);
+    solver.finish();
     return is_stored || !solver.has_result ? solver.verdict : status::singular;
   }
 
@@ -123,13 +124,26 @@ struct least_squares_vjp_operation
       solver.template fit<true>(context, is_adjoint ? of_x.view() : of_b.view(), width, fitted);
       solver.template spread<true>(context, is_adjoint ? of_b.view() : of_x.view(), width, spread);
       if (!any(context, solver.has_result)) return goes_on(context, solver);
+      // The residual's unit moves to the multipliers, so that only the gradient can leave the
+      // range.
+      context.for_each(0, width, [&](int c) PIVLET_INLINE_LAMBDA {
+        const auto size = largest_in_turn(context, length, [&](int i) PIVLET_INLINE_LAMBDA {
+          return orthogonal::exact_size(fitted.longs(c, i));
+        });
+        orthogonal::rescale(context, &fitted.longs(c), length, reciprocal_of_power(unit_of(size)));
+        context.repeat(0, p, [&](int j) PIVLET_INLINE_LAMBDA {
+          spread.shorts(c, j) =
+              orthogonal::shifted(spread.shorts(c, j), orthogonal::exponent_of_unit(size) +
+                                                           logarithm_of_power(solver.scale(j)));
+        });
+      });
+      context.sync();
       context.for_each_entry(length, p, [&](int i, int j) PIVLET_INLINE_LAMBDA {
         V sum = first == 0 ? constant<V>(0) : total(i, j);
         context.repeat(0, width, [&](int c) PIVLET_INLINE_LAMBDA {
-          sum = multiply_subtract(
-              spread.longs(c, i), conjugate(fitted.shorts(c, j)),
-              sum + opaque(opaque(fitted.longs(c, i) * conjugate(spread.shorts(c, j))) *
-                           solver.scale(j)));
+          sum =
+              multiply_subtract(spread.longs(c, i), conjugate(fitted.shorts(c, j)),
+                                sum + opaque(fitted.longs(c, i) * conjugate(spread.shorts(c, j))));
         });
         total(i, j) = opaque(sum);
       });

@@ -4,8 +4,8 @@
 // With v_j the columns' lengths, each entry of G errs by at most e v_i v_j. With h_j^2 the diagonal
 // of G^-1, and s = sum v_j h_j, the drift e s^2 proves the rank full. The errors are then at most
 //
-//     fit:     e s h_j (|b| + sum v_k |x_k|)   in x_j;
-//     spread:  e (1 + s) sum v_k |y_k|         in length, where G y = c.
+//     fit:     e h_j (t |b| + s sum v_k |x_k|)   in x_j, where t is s with the undamped lengths;
+//     spread:  e (1 + s) sum v_k |y_k|           in length, where G y = c.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
@@ -27,6 +27,7 @@ class normal_equations {
 
   struct column_facts {
     double length;       // v_j.
+    double undamped;     // At least its length in T alone.
     double inverse_row;  // h_j.
     int exponent;        // Of the unit that normalises it.
   };
@@ -79,8 +80,9 @@ class normal_equations {
       });
       substitute(context);
 
-      double terms = std::sqrt(rounded_real(sum(
-          0, length_, [&](int i) { return conjugate(rhs(i)); }, rhs)));
+      double terms =
+          undamped_spread_ * std::sqrt(rounded_real(sum(
+                                 0, length_, [&](int i) { return conjugate(rhs(i)); }, rhs)));
       const int top = largest_exponent(p_, [&](int j) { return -facts_(j).exponent; });
       double largest = 0;
       double largest_row = 0;
@@ -90,13 +92,13 @@ class normal_equations {
         const V value = unscaled(x_(j), unit - facts_(j).exponent);
         if (context.is_leader()) work.shorts(c, j) = value;
         result.add(larger_part(value));
-        terms += facts_(j).length * magnitude(rounded(x_(j)));
+        terms += spread_ * facts_(j).length * magnitude(rounded(x_(j)));
         largest = larger_magnitude(
             largest, times_power_of_two(larger_part(rounded(x_(j))), -facts_(j).exponent - top));
         largest_row = larger_magnitude(
             largest_row, times_power_of_two(facts_(j).inverse_row, -facts_(j).exponent - top));
       }
-      judge(roundings() * spread_ * largest_row * terms, largest, result.value());
+      judge(fitted_, roundings() * largest_row * terms, largest, result.value());
       if constexpr (KeepsResidual)
         context.for_each(0, length_, [&](int i) {
           work.longs(c, i) = unscaled(rhs(i) + -combination(i), unit);
@@ -132,11 +134,23 @@ class normal_equations {
         result.add(larger_part(work.longs(c, i) = unscaled(value, unit)));
       });
       const double size = context.largest_of(largest.value());
-      judge(roundings() * (1 + spread_) * terms, size, context.largest_of(result.value()));
+      judge(spread_out_, roundings() * (1 + spread_) * terms, size,
+            context.largest_of(result.value()));
     }
   }
 
+  /// After the last panel: underflow is judged over all the right-hand sides.
+  PIVLET_HOST_DEVICE void finish() {
+    if (has_result && fitted_.is_nonzero) note(careful::judge_rounding<T>(fitted_.largest));
+    if (has_result && spread_out_.is_nonzero) note(careful::judge_rounding<T>(spread_out_.largest));
+  }
+
  private:
+  struct results_so_far {
+    T largest = 0;
+    bool is_nonzero = false;  // Before rounding.
+  };
+
   PIVLET_HOST_DEVICE void note(status found) {
     verdict = found == status::non_finite || verdict == status::non_finite ? status::non_finite
                                                                            : most(verdict, found);
@@ -150,9 +164,10 @@ class normal_equations {
   }
 
   /// `error` is in the units of `largest`, which became `result` in the caller's.
-  PIVLET_HOST_DEVICE void judge(double error, double largest, T result) {
+  PIVLET_HOST_DEVICE void judge(results_so_far& all, double error, double largest, T result) {
     if (is_zero(error)) return;
-    if (!is_zero(largest)) note(careful::judge_rounding<T>(result));
+    all = {larger_magnitude(all.largest, result), all.is_nonzero || !is_zero(largest)};
+    if (!is_finite(result)) note(status::singular);
     if (!is_smaller(opaque(error), largest * largest_error)) note(status::ill_conditioned);
   }
 
@@ -199,8 +214,15 @@ class normal_equations {
   PIVLET_HOST_DEVICE void form(const Context& context, double damping) {
     const int of_damping = is_zero(damping) ? no_exponent : exponent_of(damping) / 2;
     context.for_each(0, p_, [&](int j) {
-      facts_(j).exponent = largest_exponent(
-          length_, [&](int i) { return most(exponent_of(widen(raw(i, j))), of_damping); });
+      int own = no_exponent;
+      PIVLET_ROLLED
+      for (int i = 0; i < length_; ++i) own = most(own, exponent_of(widen(raw(i, j))));
+      facts_(j).exponent = is_no_exponent(most(own, of_damping)) ? 0 : most(own, of_damping);
+      // The floor covers the products that underflow.
+      facts_(j).undamped = is_no_exponent(own)
+                               ? 0
+                               : times_power_of_two(3 * std::sqrt(1.0 * length_),
+                                                    most(own - facts_(j).exponent, -800));
     });
     context.sync();
     context.for_each_entry(p_, p_, [&](int j, int k) {
@@ -254,7 +276,10 @@ class normal_equations {
     });
     context.sync();
     PIVLET_ROLLED
-    for (int j = 0; j < p_; ++j) spread_ += facts_(j).length * facts_(j).inverse_row;
+    for (int j = 0; j < p_; ++j) {
+      spread_ += facts_(j).length * facts_(j).inverse_row;
+      undamped_spread_ += least(facts_(j).length, facts_(j).undamped) * facts_(j).inverse_row;
+    }
     has_full_rank = is_smaller(opaque(roundings() * spread_ * spread_), double{largest_drift}) &&
                     is_smaller(opaque(spread_ * real_traits<T>::unit_roundoff), 0.25);
     return has_full_rank ? status::ok : status::ill_conditioned;
@@ -286,7 +311,10 @@ class normal_equations {
   bool is_adjoint_;
   int p_;
   int length_;
-  double spread_ = 0;  // s.
+  results_so_far fitted_;
+  results_so_far spread_out_;
+  double undamped_spread_ = 0;  // t.
+  double spread_ = 0;           // s.
 };
 
 PIVLET_NAMESPACE_END

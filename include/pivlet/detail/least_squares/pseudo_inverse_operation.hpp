@@ -63,6 +63,7 @@ struct pseudo_inverse_operation : full_rank_operation<pseudo_inverse_operation> 
     Context own = context;
     orthogonal::normal_equations<Context> solver(own, a);
     if (solver.has_full_rank) run(own, solver);
+    solver.finish();
     if (solver.has_full_rank || solver.verdict == status::non_finite) return solver.verdict;
     context.sync();
     const auto tried = truncated::attempt<mode::checked>(context);

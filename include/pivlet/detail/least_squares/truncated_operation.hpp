@@ -116,7 +116,7 @@ struct truncated_least_squares_operation : truncated_defaults {
     auto residuals = context.template array<V, residuals_shape>();
     auto heads = context.template array<V, heads_shape>();
     auto solutions = context.template array<V, x_shape>();
-    auto units = context.template per_rhs<R>();
+    auto units = context.template per_rhs<R>();  // Of b, and then the exponents of x's.
     const auto line = orthogonal::lines_of(residuals);
     R input = constant<R>(0);
     R output = constant<R>(0);
@@ -147,8 +147,9 @@ struct truncated_least_squares_operation : truncated_defaults {
         is_accurate =
             both(is_accurate,
                  either(is_zero(error), is_smaller(error, size * R(+of_a.largest_estimate))));
-        units(c) = opaque(units(c) * reciprocal_of_power(of_a.system.unit));
-        is_in_range = both(is_in_range, of_a.keeps_digits(size, opaque(size * units(c))));
+        units(c) = logarithm_of_power(units(c)) - logarithm_of_power(of_a.system.unit);
+        is_in_range =
+            both(is_in_range, of_a.keeps_digits(size, orthogonal::shifted(size, units(c))));
       });
       context.sync();
       orthogonal::find_product(
@@ -156,7 +157,7 @@ struct truncated_least_squares_operation : truncated_defaults {
           [&](int i, int j) PIVLET_INLINE_LAMBDA { return of_a.system.right_line(j)[i]; },
           [&](int j, int c) PIVLET_INLINE_LAMBDA { return heads(c, j); },
           [&](int i, int c, V sum) PIVLET_INLINE_LAMBDA {
-            solutions(i, c) = orthogonal::without_signed_zero(sum * units(c));
+            solutions(i, c) = orthogonal::without_signed_zero(orthogonal::shifted(sum, units(c)));
           });
       const auto entry = orthogonal::entries_of(solutions.view());
       output = larger_magnitude(output, orthogonal::largest_among(context, n, width, entry));

@@ -8,6 +8,7 @@
 #include "pivlet/detail/context/products.hpp"
 #include "pivlet/detail/kernel/decomposition.hpp"
 #include "pivlet/detail/orthogonal/projection.hpp"
+#include "pivlet/detail/orthogonal/scaling.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 

@@ -16,9 +16,11 @@ class gap_divisor {
   /// For this member's quotients.
   mask_of<R> is_determined{true};
 
-  PIVLET_HOST_DEVICE PIVLET_INLINE explicit gap_divisor(R largest_value)
-      : smallest_(multiply_add(largest_value, R(32 * real_traits<T>::unit_roundoff),
-                               R(+real_traits<T>::smallest_normal))) {}
+  PIVLET_HOST_DEVICE PIVLET_INLINE gap_divisor(R largest_value, int size)
+      : smallest_(
+            multiply_add(largest_value,
+                         R(32 * square_root(static_cast<T>(size)) * real_traits<T>::unit_roundoff),
+                         R(+real_traits<T>::smallest_normal))) {}
 
   /// `1 / gap`, or 0. It `matters` if either vector has a gradient.
   PIVLET_HOST_DEVICE PIVLET_INLINE R over(R gap, mask_of<R> matters) {

@@ -60,7 +60,7 @@ struct singular_vectors_vjp_operation : decomposition_gradient_defaults {
     const auto diagonal = orthogonal::entries_of(given_diagonal.view());
     const auto h = orthogonal::entries_of(given_h.view());
 
-    orthogonal::gap_divisor<R> gaps(orthogonal::largest_among(context, p, 1, value));
+    orthogonal::gap_divisor<R> gaps(orthogonal::largest_among(context, p, 1, value), most(m, n));
     orthogonal::measure_columns(context, m, p, g, g_sizes.view());
     orthogonal::measure_columns(context, n, p, h, h_sizes.view());
     context.for_each(0, p, [&](int j) PIVLET_INLINE_LAMBDA {
