@@ -56,6 +56,8 @@ endif()
 math(EXPR chosen "${chosen} + 1")
 list(SUBLIST PIVLET_TEST_SETS 0 ${chosen} PIVLET_TEST_SETS)
 
+set(PIVLET_TESTS_LEFT_OUT "" CACHE STRING "Test programs that only the set `everything` is to have")
+
 # A test that this build cannot run stays in the list, as skipped.
 function(pivlet_skip_test name reason)
   if(NOT ARGN STREQUAL QUIETLY)
@@ -86,6 +88,9 @@ function(pivlet_add_test name)
   if(arg_GPU AND NOT PIVLET_HAS_CUDA)
     pivlet_skip_test(${name} "there is no nvcc, or PIVLET_USE_CUDA is off" QUIETLY)
     return()
+  endif()
+  if(name IN_LIST PIVLET_TESTS_LEFT_OUT)
+    set(arg_SET everything)
   endif()
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE pivlet::pivlet pivlet_test_main ${arg_LIBRARIES})

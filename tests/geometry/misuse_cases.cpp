@@ -40,7 +40,7 @@ void misuse([[maybe_unused]] float* p) {
 #endif
 #ifdef LARGE_PRODUCT_BY_VALUE
   // error: by value takes matrices up to 64x64
-  (void)pivlet::multiply(pivlet::matrix<float, 65, 2>{}, a);
+  (void)pivlet::multiply(pivlet::matrix<float, 65, 64>{}, pivlet::matrix<float, 64, 2>{});
 #endif
 #ifdef GRADIENT_OF_A_LARGE_PRODUCT
   // error: with extents of up to 6

@@ -200,17 +200,19 @@ pivlet_add_backend(gpu float_others GPU TYPE float
   PARTS "batches(${others}, every_form)" "batches(solve_vjp, vectors, 4)")
 pivlet_add_backend(gpu double SET wide GPU TYPE double INCLUDES ${shared_solves}
   COPIES inverse
-  PARTS "batches(solve | inverse, ${fused_forms})" "batches(inverse_vjp, strided)" ${static_parts})
+  PARTS "batches(solve | inverse, ${fused_forms})" "batches(inverse_vjp, strided)"
+    "batches(inverse, row_major | static_views | unchecked, 2, 3, 4)")
 pivlet_add_backend(gpu complex_double SET wide GPU TYPE complex_double
   COPIES solve solve_positive_definite
-  PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | fill)"
-    "batches(solve, strided | unchecked | accuracy | storage)")
+  PARTS "batches(solve | solve_positive_definite, strided)")
 
 pivlet_add_backend(gpu more_complex_double SET everything GPU TYPE complex_double
-  PARTS "batches(${lu} & ~solve, accuracy | storage)" "batches(${accepted}, strided | unchecked, 4, 5)")
+  PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | fill | accuracy | storage)"
+    "batches(${accepted}, strided | unchecked, 4, 5)")
 pivlet_add_backend(gpu more_double SET everything GPU TYPE double INCLUDES ${shared_solves}
   PARTS "batches(~0ULL, strided | unchecked | accuracy | damping | fill | storage)"
-    "batches(${accepted}, strided | unchecked, 6, 7)" "batches(${cholesky}, strided | damping, 6)")
+    "batches(${accepted}, strided | unchecked, 6, 7)" "batches(${cholesky}, strided | damping, 6)"
+    ${static_parts})
 pivlet_add_backend(gpu complex_float SET everything GPU TYPE complex_float
   PARTS "batches(${lu}, strided | unchecked | accuracy)"
     "batches(${accepted}, strided | unchecked, 6, 7)")

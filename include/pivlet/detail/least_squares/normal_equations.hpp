@@ -4,8 +4,8 @@
 // With v_j the columns' lengths, each entry of G errs by at most e v_i v_j. With h_j^2 the diagonal
 // of G^-1, and s = sum v_j h_j, the drift e s^2 proves the rank full. The errors are then at most
 //
-//     fit:     e h_j (t |b| + s sum v_k |x_k|)   in x_j, where t is s with the undamped lengths;
-//     spread:  e (1 + s) sum v_k |y_k|           in length, where G y = c.
+//     fit:     e h_j (t |b| + s sum v_k |x_k|)    in x_j, where t is s with undamped lengths;
+//     spread:  e min(t, 1) (1 + s) sum v_k |y_k|  in length, where G y = c.
 #pragma once
 
 #include "pivlet/detail/base/config.hpp"
@@ -134,7 +134,7 @@ class normal_equations {
         result.add(larger_part(work.longs(c, i) = unscaled(value, unit)));
       });
       const double size = context.largest_of(largest.value());
-      judge(spread_out_, roundings() * (1 + spread_) * terms, size,
+      judge(spread_out_, roundings() * least(undamped_spread_, 1.0) * (1 + spread_) * terms, size,
             context.largest_of(result.value()));
     }
   }
