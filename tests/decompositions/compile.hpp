@@ -222,7 +222,8 @@ class typed_call {
                       options...);
     };
     if constexpr (Which == call::least_squares || Which == call::least_squares_vjp) {
-      return with(pivlet::absolute_damping{static_cast<real>(staged.chosen.damping)});
+      const volatile long double damping = staged.chosen.damping;  // So that it is not flushed.
+      return with(pivlet::absolute_damping{static_cast<real>(damping)});
     } else if constexpr (Which == call::truncated_least_squares ||
                          Which == call::truncated_pseudo_inverse) {
       return with(pivlet::rank_tolerance{staged.chosen.tolerance});

@@ -156,6 +156,17 @@ TEST_CASE("one right-hand side that underflows costs the others nothing") {
   });
 }
 
+TEST_CASE("a solution that straddles the smallest normal number is right if it is ok") {
+  for_each_case(call::least_squares, few_sizes(), [](const compiled_call& compiled, shape size) {
+    const dense a = tabulate(size.m, size.n, [](int i, int j) { return i == j ? 1024 : 0; });
+    const long double unit = 1024 * compiled.type->smallest_normal();
+    const dense b =
+        tabulate(size.m, size.k, [&](int i, int /*j*/) { return i == 0 ? unit : unit / 2; });
+    const answer found = run_one(compiled, size, {a, b});
+    CHECK((found.verdict != status::ok || error_of(found.outputs[0], exact_fit(a, b)) < 0.1L));
+  });
+}
+
 TEST_CASE("a subnormal a or b is never taken for zero") {
   for (const call which : {call::least_squares, call::truncated_least_squares}) {
     for_each_case(which, few_sizes(), [&](const compiled_call& compiled, shape size) {

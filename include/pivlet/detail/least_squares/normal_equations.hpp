@@ -141,8 +141,8 @@ class normal_equations {
 
   /// After the last panel: underflow is judged over all the right-hand sides.
   PIVLET_HOST_DEVICE void finish() {
-    if (has_result && fitted_.is_nonzero) note(careful::judge_rounding<T>(fitted_.largest));
-    if (has_result && spread_out_.is_nonzero) note(careful::judge_rounding<T>(spread_out_.largest));
+    judge_range(fitted_);
+    judge_range(spread_out_);
   }
 
  private:
@@ -150,6 +150,14 @@ class normal_equations {
     T largest = 0;
     bool is_nonzero = false;  // Before rounding.
   };
+
+  PIVLET_HOST_DEVICE void judge_range(results_so_far all) {
+    if (!has_result || !all.is_nonzero) return;
+    note(careful::judge_rounding<T>(all.largest));
+    // Entries that fast math flushes must be small beside the largest.
+    if (is_smaller(all.largest, 256 * real_traits<T>::smallest_normal) && !reads_subnormals<T>())
+      note(status::ill_conditioned);
+  }
 
   PIVLET_HOST_DEVICE void note(status found) {
     verdict = found == status::non_finite || verdict == status::non_finite ? status::non_finite
