@@ -97,7 +97,12 @@ class lane_context {
 
   template <class V, class Shape>
   PIVLET_HOST_DEVICE PIVLET_INLINE local_array<V, Shape> array() const {
-    return {local<Shape::row_extent>(), local<Shape::column_extent>()};
+    auto columns = local<Shape::column_extent>();
+    if constexpr (Shape::is_in_pieces && Shape::column_extent == dim::longer && !Order::is_fixed) {
+      // Or neighbouring lines would compete for the same sets of the cache. A team's have room too.
+      if (Order::capacity == largest_order && columns % 16 == 0) columns = order_.with(columns + 1);
+    }
+    return {local<Shape::row_extent>(), columns};
   }
   template <class V>
   PIVLET_HOST_DEVICE PIVLET_INLINE local_matrix<V, Order, Order> square() const {
