@@ -8,6 +8,7 @@
 #include "pivlet/detail/call/job.hpp"
 #include "pivlet/detail/call/operands.hpp"
 #include "pivlet/detail/context/context.hpp"
+#include "pivlet/layout.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
 
