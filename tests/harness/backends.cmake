@@ -204,7 +204,7 @@ pivlet_add_backend(gpu double SET wide GPU TYPE double INCLUDES ${shared_solves}
     "batches(inverse, row_major | static_views | unchecked, 2, 3, 4)")
 pivlet_add_backend(gpu complex_double SET wide GPU TYPE complex_double
   COPIES solve solve_positive_definite
-  PARTS "batches(${lu}, strided | fill)" "batches(solve, strided | unchecked | accuracy)"
+  PARTS "batches(${lu}, strided | unchecked | fill)" "batches(solve, strided | unchecked | accuracy)"
     "batches(solve_positive_definite, strided)")
 
 pivlet_add_backend(gpu more_complex_double SET everything GPU TYPE complex_double

@@ -6,6 +6,7 @@
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/orthogonal/lines.hpp"
+#include "pivlet/layout.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail::orthogonal)
 
