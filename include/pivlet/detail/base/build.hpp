@@ -205,5 +205,5 @@
 namespace pivlet::type_detail {}
 
 PIVLET_NAMESPACE_BEGIN(detail)
-using namespace type_detail;  // NOLINT(google-build-using-namespace): both are private.
+using namespace type_detail;  // NOLINT(google-build-using-namespace)
 PIVLET_NAMESPACE_END

@@ -23,7 +23,7 @@
 
 namespace pivlet::std {
 
-using namespace ::cuda::std;
+using namespace ::cuda::std;  // NOLINT(google-build-using-namespace)
 
 using ::copysign;
 using ::fabs;

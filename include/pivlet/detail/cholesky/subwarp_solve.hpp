@@ -77,8 +77,7 @@ class ldl_solver {
         padding_(capacity - order) {}
 
   /// A branch that is never taken, as `gridDim.y` is 1, or in a user's kernel under 2^16. It
-  /// depends
-  /// on `k`, so that no two are merged.
+  /// depends on `k`, so that no two are merged.
   __device__ PIVLET_INLINE static void end_basic_block(int k) {
     const unsigned rows = Kernel::is_alone ? ptx::computed_once(gridDim.y) : gridDim.y;
     if (static_cast<int>(rows) == k + (Kernel::is_alone ? 1 << 16 : 2)) __trap();

@@ -160,8 +160,7 @@ class workspace : public team_traits<Team> {
   }
 
   // The sensitivity |R| |A| |x|, and the f, e and G e of recovery/error_bound.hpp. The first two
-  // come
-  // after the last refinement, and the sensitivity lasts only until the proof.
+  // come after the last refinement, and the sensitivity lasts only until the proof.
   PIVLET_HOST_DEVICE double* sensitivity() const {
     return reinterpret_cast<double*>(residual().data);
   }
