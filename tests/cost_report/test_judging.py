@@ -60,6 +60,14 @@ class Baseline(unittest.TestCase):
             [message] = regressions({CASE: replace(COST, **{name: value})})
             self.assertIn(f"sm_90 {CASE}: {name} went from", message)
 
+    def test_an_update_ignores_only_a_small_gain_in_conflicts(self):
+        def with_conflicts(count):
+            return baseline.from_costs("1.0", {90: {CASE: replace(COST, conflicts=count)}})
+
+        for counted, kept in ((19, 20), (17, 17), (0, 0), (21, 21)):
+            updated = baseline.with_known_noise(with_conflicts(20), with_conflicts(counted))
+            self.assertEqual(updated, with_conflicts(kept))
+
     def test_a_changed_list_of_cases_fails(self):
         added, dropped = regressions({replace(CASE, order=8): COST})
         self.assertIn("not in the baseline", added)

@@ -194,7 +194,9 @@ def main() -> int:
         return check(options)
     results = count(choose_cases(options), options)
     if options.update:
-        baseline.PATH.write_text(baseline.to_text(baseline.from_costs(nvcc_version(), results)))
+        recorded = baseline.from_text(baseline.PATH.read_text())
+        counted = baseline.from_costs(nvcc_version(), results)
+        baseline.PATH.write_text(baseline.to_text(baseline.with_known_noise(recorded, counted)))
         in_kernel = baseline.from_in_kernel(nvcc_version(), in_kernels.measure(options.jobs, False))
         baseline.IN_KERNEL_PATH.write_text(baseline.to_text(in_kernel))
     if options.listing:

@@ -9,6 +9,8 @@ from .tables import aligned
 
 PATH = Path(__file__).with_name("baseline.txt")
 TOLERANCE = 0.03
+# From one source, nvcc does not always join the same loads into vectors. That has moved 4.3%.
+CONFLICT_NOISE = 0.1
 FIELDS = (
     "instructions",
     "doubles",
@@ -66,6 +68,16 @@ def from_text(text: str) -> Baseline:
         case, _, numbers = line.rpartition(":")
         rows[case.strip()] = dict(zip(names, map(float, numbers.split()), strict=True))
     return Baseline(heading.split()[-1], rows)
+
+
+def with_known_noise(old: Baseline, new: Baseline) -> Baseline:
+    """The new counts, less any small gain in bank conflicts, which the next build may undo."""
+    rows = {case: dict(row) for case, row in new.rows.items()}
+    for case in rows.keys() & old.rows.keys():
+        recorded = old.rows[case]["conflicts"]
+        if rows[case]["conflicts"] < recorded <= rows[case]["conflicts"] * (1 + CONFLICT_NOISE):
+            rows[case]["conflicts"] = recorded
+    return Baseline(new.compiler, rows)
 
 
 def is_worse(name: str, old: float, new: float) -> bool:
