@@ -73,6 +73,17 @@
 #define PIVLET_BUILD_SIMD
 #endif
 
+// Which of the CPU's kernels a batch with a run-time order compiles: see
+// docs/reference/installing.md.
+#if !defined(PIVLET_CPU_KERNELS)
+#define PIVLET_CPU_KERNELS 2
+#endif
+#if PIVLET_CPU_KERNELS < 2
+#define PIVLET_BUILD_KERNELS _kernels, PIVLET_CPU_KERNELS
+#else
+#define PIVLET_BUILD_KERNELS
+#endif
+
 // With -O0, -Os or -fno-inline.
 #if defined(__NO_INLINE__) || defined(__OPTIMIZE_SIZE__)
 #define PIVLET_HOST_AVOIDS_INLINING
@@ -177,11 +188,12 @@
 #define PIVLET_RELEASE v, PIVLET_VERSION_MAJOR, _, PIVLET_VERSION_MINOR, _, PIVLET_VERSION_PATCH
 
 // Joined apart, to leave room for a long list of cards.
-#define PIVLET_BUILD_FLAGS                                                                     \
-  PIVLET_JOIN(PIVLET_RELEASE, PIVLET_BUILD_COMPILER, PIVLET_BUILD_PROCESSOR, PIVLET_BUILD_FMA, \
-              PIVLET_BUILD_PRECISION, PIVLET_BUILD_SIMD, PIVLET_BUILD_MATH,                    \
-              PIVLET_BUILD_EXCEPTIONS, PIVLET_BUILD_VARIANT, PIVLET_BUILD_INLINING,            \
-              PIVLET_BUILD_STREAM, PIVLET_BUILD_TOOLKIT, PIVLET_BUILD_DEBUG, PIVLET_BUILD_CUDA)
+#define PIVLET_BUILD_FLAGS                                                                         \
+  PIVLET_JOIN(PIVLET_RELEASE, PIVLET_BUILD_COMPILER, PIVLET_BUILD_PROCESSOR, PIVLET_BUILD_FMA,     \
+              PIVLET_BUILD_PRECISION, PIVLET_BUILD_SIMD, PIVLET_BUILD_MATH,                        \
+              PIVLET_BUILD_EXCEPTIONS, PIVLET_BUILD_VARIANT, PIVLET_BUILD_INLINING,                \
+              PIVLET_BUILD_STREAM, PIVLET_BUILD_TOOLKIT, PIVLET_BUILD_DEBUG, PIVLET_BUILD_KERNELS, \
+              PIVLET_BUILD_CUDA)
 
 /// Such as v0_1_0_gcc12_avx2_fma_fast_nvcc13_0_cuda800900.
 #define PIVLET_BUILD PIVLET_JOIN(PIVLET_BUILD_FLAGS, PIVLET_BUILD_CARDS)

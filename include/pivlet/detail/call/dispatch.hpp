@@ -56,6 +56,12 @@ struct static_call {
   static constexpr bool has_static_size = M != dynamic_extent && N != dynamic_extent;
   static constexpr size_range sizes{most(most(M, N), 1),
                                     has_static_size ? most(M, N) : largest_order};
+
+  /// What `PIVLET_CPU_KERNELS` leaves a CPU batch with a run-time size, to save compile time.
+  static constexpr int kernel_level =
+      Who == caller::cpu_batch && !has_static_size ? PIVLET_CPU_KERNELS : 2;
+  static constexpr bool has_fast_kernels = kernel_level >= 1;
+  static constexpr bool unrolls_run_time_orders = kernel_level >= 2;
 };
 
 /// The base of every kernel. A kernel adds `sizes`, the range that it may take in this call;

@@ -42,7 +42,7 @@ inline constexpr int fused_rhs_count = [] {
 template <class Call, class Algorithm>
 struct fused_kernel : kernel_defaults {
   using routine = typename Call::routine;
-  static constexpr bool may_suit = is_real<typename Call::stored> &&
+  static constexpr bool may_suit = Call::has_fast_kernels && is_real<typename Call::stored> &&
                                    (Call::k == Algorithm::rhs_count || Call::k == dynamic_extent);
   static constexpr size_range sizes =
       may_suit ? Algorithm::orders.within(Call::sizes) : size_range{};

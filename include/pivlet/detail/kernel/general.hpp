@@ -124,7 +124,7 @@ struct per_thread_kernel : kernel_defaults {
       : Call::who == caller::gpu_batch && Call::m == 0 ? device::largest_order_in_thread
                                                        : 0;
   static constexpr size_range sizes =
-      is_specialised ? Call::sizes : size_range{1, largest_in_loops};
+      is_specialised ? Call::sizes : size_range{1, Call::has_fast_kernels ? largest_in_loops : 0};
   static constexpr size_range assured_sizes = sizes;
 
   static error run(cpu where, const job_for<routine>& batch, workspace_request /*given*/) {
@@ -139,8 +139,8 @@ struct per_thread_kernel : kernel_defaults {
 
   template <int Order>
   static error run_from(cpu where, const job_for<routine>& batch) {
-    constexpr bool may_unroll = Call::m == 0 && !Call::has_static_size &&
-                                is_real<typename Call::stored> &&
+    constexpr bool may_unroll = Call::unrolls_run_time_orders && Call::m == 0 &&
+                                !Call::has_static_size && is_real<typename Call::stored> &&
                                 (Call::options & kernel_defaults::refused_options) == 0;
     if constexpr (may_unroll && Order <= Call::operation::largest_unrolled_on_cpu) {
       if (batch.shape.n != Order || batch.options.has(kernel_defaults::refused_options))

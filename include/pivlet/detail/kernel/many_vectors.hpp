@@ -21,6 +21,7 @@ struct many_vectors_kernel : kernel_defaults {
       Call::may_broadcast && (Call::who == caller::cpu_batch || !routine::is_checked ||
                               !Call::has_static_size || Call::k == dynamic_extent);
   static constexpr bool may_suit =
+      Call::has_fast_kernels &&
       (Call::who == caller::cpu_batch || Call::who == caller::gpu_batch) &&
       !is_narrow<typename Call::stored> &&
       (takes_broadcasts || Call::k == dynamic_extent || Call::k >= many_columns);

@@ -1,3 +1,0 @@
-#include "kernel_definitions.hpp"
-
-template struct pivlet_torch::kernels<pivlet::gpu, double>;

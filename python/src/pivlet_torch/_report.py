@@ -1,0 +1,66 @@
+"""Turns statuses into an exception or a warning, under vmap and torch.compile too."""
+
+import warnings
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ._library import LIBRARY, is_plain, worst_of
+from ._status import LinAlgWarning, Status
+
+MOST_NAMED = 8
+PROBLEMS = {
+    Status.ILL_CONDITIONED: "ill-conditioned, so the result may be inaccurate",
+    Status.SINGULAR: "singular, or the result is out of range",
+    Status.NON_FINITE: "not finite",
+    Status.INVALID_ARGUMENT: "given pivots that are out of range",
+    Status.NOT_POSITIVE_DEFINITE: "not positive-definite",
+    Status.NOT_CONVERGED: "one on which the iteration did not converge",
+}
+
+
+def _describe(status: Tensor, problem: Status) -> str:
+    if status.dim() == 0:
+        return f"the input is {PROBLEMS[problem]}"
+    items = (status == problem.value).nonzero()
+    named = ", ".join(
+        str(each[0] if len(each) == 1 else tuple(each)) for each in items[:MOST_NAMED].tolist()
+    )
+    if len(items) == 1:
+        return f"batch element {named} is {PROBLEMS[problem]}"
+    more = f" and {len(items) - MOST_NAMED} more" if len(items) > MOST_NAMED else ""
+    return f"each of batch elements {named}{more} is {PROBLEMS[problem]}"
+
+
+def _report(status: Tensor, function: str, warns: bool) -> None:
+    worst = worst_of(status)
+    if worst > Status.ILL_CONDITIONED.value:
+        found = [Status(each) for each in status.unique().tolist() if each > Status.ILL_CONDITIONED]
+        reasons = "; ".join(_describe(status, each) for each in found)
+        raise torch.linalg.LinAlgError(f"linalg.{function}: {reasons}")
+    if worst and warns:
+        message = f"linalg.{function}: {_describe(status, Status.ILL_CONDITIONED)}"
+        warnings.warn(message, LinAlgWarning, stacklevel=4)
+
+
+def _report_mapped(
+    _info: Any, axes: tuple[int, ...], status: Tensor, *rest: Any
+) -> tuple[None, None]:
+    _OPERATOR(status.movedim(axes[0], 0), *rest)
+    return None, None
+
+
+LIBRARY.define(
+    "_report(Tensor status, str function, bool warns) -> ()", tags=[torch.Tag.cudagraph_unsafe]
+)
+LIBRARY.impl("_report", _report, "CompositeExplicitAutograd")
+LIBRARY.impl("_report", lambda *_: None, "Meta")
+_OPERATOR = torch.fx.node.has_side_effect(torch.ops.pivlet._report.default)
+torch.library.register_vmap(_OPERATOR, _report_mapped, lib=LIBRARY)
+
+
+def report(status: Tensor, function: str, warns: bool = True) -> None:
+    """Raises if an item has no result, and otherwise warns if one is ill-conditioned. It waits."""
+    is_direct = not torch.compiler.is_compiling() and is_plain(status)
+    (_report if is_direct else _OPERATOR)(status, function, warns)
