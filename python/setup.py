@@ -20,10 +20,23 @@ HERE = Path(__file__).resolve().parent
 INCLUDE = Path(os.environ.get("PIVLET_INCLUDE_DIR", HERE / "include")).resolve()
 REAL = ["float", "double"]
 EVERY_TYPE = [*REAL, "std::complex<float>", "std::complex<double>"]
-FAMILIES = {"solvers": EVERY_TYPE, "geometry": REAL, "decompositions": EVERY_TYPE}  # Slowest first.
+FAMILIES = {"solvers": EVERY_TYPE, "geometry": REAL, "decompositions": EVERY_TYPE}
 
-FAST = ["-O2", "-DPIVLET_CPU_KERNELS=1"]
-QUICK_TO_BUILD = ["-Os", "-DPIVLET_CPU_KERNELS=0"]
+Flags = dict[str, list[str]]  # For each family.
+
+# Optimising the solvers and geometry further takes half as long again, and gains little.
+LIGHT = [
+    "-O1",
+    "-fstrict-aliasing",
+    "-fexpensive-optimizations",
+    "-ftree-vectorize",
+    "-falign-loops",
+]
+FAST = {"solvers": [*LIGHT, "-DPIVLET_CPU_KERNELS=1"], "geometry": LIGHT, "decompositions": ["-O2"]}
+QUICK_TO_BUILD = ["-Os", "-DPIVLET_CPU_KERNELS=0", "-DPIVLET_NO_SIMD"]
+# Hidden, so that another extension's copy of pivlet stays apart. The parameter saves GCC time.
+COMMON = ["-g0", "-fvisibility=hidden", "--param=ggc-min-heapsize=1000000"]
+NVCC_FLAGS = ["-O1", "-Xcompiler=-fvisibility=hidden"]
 
 
 def version() -> str:
@@ -48,52 +61,60 @@ def wants_cuda() -> bool:
     return True
 
 
-def cpu_flags() -> dict[str, list[str]]:
-    """For each library. The package loads `_avx2` if the processor has that, and else `_cpu`."""
+def libraries() -> dict[str, Flags]:
+    """The package loads `_avx2` if the processor has that, and otherwise `_cpu`."""
+    wanted = {"_cpu": FAST}
     if "PIVLET_TORCH_FLAGS" in os.environ:
-        return {"_cpu": shlex.split(os.environ["PIVLET_TORCH_FLAGS"])}
-    if platform.machine() == "x86_64":
-        return {"_avx2": [*FAST, "-mavx2", "-mfma"], "_cpu": QUICK_TO_BUILD}
-    return {"_cpu": FAST}
+        wanted = {"_cpu": dict.fromkeys(FAMILIES, shlex.split(os.environ["PIVLET_TORCH_FLAGS"]))}
+    elif platform.machine() == "x86_64":
+        with_avx2 = {family: [*flags, "-mavx2", "-mfma"] for family, flags in FAST.items()}
+        wanted = {"_avx2": with_avx2, "_cpu": dict.fromkeys(FAMILIES, QUICK_TO_BUILD)}
+    return {**wanted, "_cuda": {family: [] for family in FAMILIES}} if wants_cuda() else wanted
 
 
-def library(name: str, flags: list[str], is_cuda: bool = False) -> Any:
-    return (cpp_extension.CUDAExtension if is_cuda else cpp_extension.CppExtension)(
-        f"pivlet_torch.{name}",
-        [],
-        include_dirs=[str(INCLUDE), str(HERE / "csrc")],
-        # Hidden, so that another extension's copy of pivlet stays apart.
-        extra_compile_args={
-            "cxx": ["-g0", "-fvisibility=hidden", *flags],
-            "nvcc": ["-O1", "-Xcompiler=-fvisibility=hidden"],
-        },
-        py_limited_api=True,  # The operator is reached through PyTorch, not through Python.
-    )
+def write_source(path: Path, text: str) -> str:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+    return str(path)
 
 
-def write_sources(folder: Path, suffix: str) -> list[str]:
-    """One for each family and type, so that the cores share the work."""
-    texts = [
-        '#include "kernels.hpp"\nnamespace pivlet_torch {\n'
-        f"template outcome run_in<family::{family}, {element}>(const request&);\n}}\n"
-        for family, elements in FAMILIES.items()
-        for element in elements
+def kernel_sources(folder: Path, family: str, suffix: str) -> list[str]:
+    """One for each type, so that the cores share the work."""
+    return [
+        write_source(
+            folder / f"{family}_{index}{suffix}",
+            f'#include "{family}.hpp"\nnamespace pivlet_torch {{\n'
+            f"template outcome run_in<{family}, {element}>(const request&);\n}}\n",
+        )
+        for index, element in enumerate(FAMILIES[family])
     ]
-    sources = {folder / f"kernels_{index}{suffix}": text for index, text in enumerate(texts)}
-    sources[folder / "operator.cpp"] = '#include "launch.cpp"\n'
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, text in sources.items():
-        if not path.exists() or path.read_text() != text:
-            path.write_text(text)
-    return [str(path) for path in sources]
 
 
 class BuildLibraries(cpp_extension.BuildExtension):  # type: ignore[misc]
-    def build_extensions(self) -> None:
-        for each in self.extensions:
-            suffix = ".cu" if each.name.endswith("_cuda") else ".cpp"
-            each.sources = write_sources(Path(self.build_temp, each.name), suffix)
-        super().build_extensions()
+    def build_extension(self, library: Any) -> None:
+        """Compiles each family's kernels with its own flags, and then as usual."""
+        name = library.name.rpartition(".")[2]
+        folder = Path(self.build_temp, name)
+        for family, flags in libraries()[name].items():
+            library.extra_objects += self.compiler.compile(
+                kernel_sources(folder, family, ".cu" if name == "_cuda" else ".cpp"),
+                output_dir=str(folder / family),
+                include_dirs=library.include_dirs,
+                extra_postargs={"cxx": [*COMMON, *flags], "nvcc": NVCC_FLAGS},
+            )
+        library.sources = [write_source(folder / "operator.cpp", '#include "launch.cpp"\n')]
+        super().build_extension(library)
+
+
+def extension(name: str) -> Any:
+    return (cpp_extension.CUDAExtension if name == "_cuda" else cpp_extension.CppExtension)(
+        f"pivlet_torch.{name}",
+        [],
+        include_dirs=[str(INCLUDE), str(HERE / "csrc")],
+        extra_compile_args={"cxx": [*COMMON, *["-DUSE_CUDA"] * (name == "_cuda")], "nvcc": []},
+        py_limited_api=True,  # The operator is reached through PyTorch, not through Python.
+    )
 
 
 class BuildWithHeaders(build_py):  # type: ignore[misc]
@@ -103,12 +124,9 @@ class BuildWithHeaders(build_py):  # type: ignore[misc]
 
 
 if __name__ == "__main__":
-    libraries = [library(name, flags) for name, flags in cpu_flags().items()]
-    if wants_cuda():
-        libraries.append(library("_cuda", ["-DUSE_CUDA"], is_cuda=True))
     setup(
         version=version(),
-        ext_modules=libraries,
+        ext_modules=[extension(name) for name in libraries()],
         cmdclass={"build_ext": BuildLibraries, "build_py": BuildWithHeaders},
         options={
             # setuptools knows nothing of headers or flags, so let Ninja decide what is out of date.

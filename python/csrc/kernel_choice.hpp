@@ -1,6 +1,8 @@
 // Finds the kernel that a request names, and runs it on views that have passed pivlet's checks.
+// nvcc compiles this for the GPU, and any other compiler for the CPU.
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <pivlet/backend.hpp>
 #include <pivlet/interop/dlpack.hpp>
@@ -13,14 +15,22 @@
 
 #include "request.hpp"
 
+// A name, as Python's operators have it, and pivlet's function of that name.
+#define PIVLET_CALL(name) #name, [](auto... arguments) { return pivlet::name(arguments...); }
+
 namespace pivlet_torch {
+
+inline constexpr int any = pivlet::dynamic_extent;
+
+template <class T>
+using real_of = decltype(std::real(T{}));
 
 /// A tensor of `Element`s, whose shape ends in `Extents`.
 template <class Element, int... Extents>
 struct operand {
   using as_input = operand<const Element, Extents...>;
   using as_output = operand<std::remove_const_t<Element>, Extents...>;
-  static constexpr bool is_static = ((Extents != pivlet::dynamic_extent) && ...);
+  static constexpr bool is_static = ((Extents != any) && ...);
 
   [[gnu::noinline]] static auto view(const DLTensor& tensor, pivlet::batch_shape& batch) {
 #if defined(__CUDACC__)
@@ -90,5 +100,12 @@ class kernel_choice {
   outcome result_;
   bool has_run_ = false;
 };
+
+template <template <class> class Family, class T>
+outcome run_in(const request& wanted) {
+  kernel_choice choice(wanted);
+  Family<T>{choice}.offer();
+  return choice.result();
+}
 
 }  // namespace pivlet_torch

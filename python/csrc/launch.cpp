@@ -8,10 +8,14 @@
 #include <torch/csrc/stable/ops.h>
 #include <torch/csrc/stable/tensor.h>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <complex>
 #include <cstdint>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -65,9 +69,9 @@ DLTensor describe(const Tensor& tensor, void* data) {
 
 template <class T>
 outcome run_on_type(const request& wanted) {
-  if (outcome found = run_in<family::solvers, T>(wanted)) return found;
-  if (outcome found = run_in<family::decompositions, T>(wanted)) return found;
-  if constexpr (std::is_floating_point_v<T>) return run_in<family::geometry, T>(wanted);
+  if (outcome found = run_in<solvers, T>(wanted)) return found;
+  if (outcome found = run_in<decompositions, T>(wanted)) return found;
+  if constexpr (std::is_floating_point_v<T>) return run_in<geometry, T>(wanted);
   return {};
 }
 
@@ -122,6 +126,18 @@ outcome run_beside(const Tensor& first, request& wanted) {
   return worst;
 }
 
+/// Faulting in a large new tensor, 4 kB at a time, can take as long as the algebra that fills it.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the stable ABI hands its arguments over.
+void prefer_huge_pages([[maybe_unused]] Tensor tensor) {
+#if defined(MADV_HUGEPAGE)
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  void* start = tensor.mutable_data_ptr();
+  std::size_t bytes = static_cast<std::size_t>(tensor.numel()) * tensor.element_size();
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+}
+
 #endif
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the stable ABI hands its arguments over.
@@ -148,7 +164,10 @@ void launch(std::string kernel, std::vector<Tensor> inputs, std::vector<Tensor> 
 #if defined(USE_CUDA)
 STABLE_TORCH_LIBRARY_IMPL(pivlet, CUDA, library) { library.impl("_launch", TORCH_BOX(&launch)); }
 #else
-STABLE_TORCH_LIBRARY_IMPL(pivlet, CPU, library) { library.impl("_launch", TORCH_BOX(&launch)); }
+STABLE_TORCH_LIBRARY_IMPL(pivlet, CPU, library) {
+  library.impl("_launch", TORCH_BOX(&launch));
+  library.impl("_prefer_huge_pages", TORCH_BOX(&prefer_huge_pages));
+}
 #endif
 
 }  // namespace pivlet_torch

@@ -33,10 +33,15 @@ struct request {
 /// Empty if there is no kernel of that name.
 using outcome = std::optional<pivlet::error>;
 
-enum class family : std::uint8_t { solvers, decompositions, geometry };
+template <class T>
+struct solvers;
+template <class T>
+struct decompositions;
+template <class T>
+struct geometry;
 
-/// setup.py compiles kernels.hpp once for each family and element type, so that cores share them.
-template <family Family, class T>
+/// setup.py compiles this apart for each family and element type.
+template <template <class> class Family, class T>
 outcome run_in(const request& wanted);
 
 }  // namespace pivlet_torch

@@ -7,6 +7,7 @@ from torch import Tensor, return_types
 from torch.nn.functional import pad
 
 from . import _cholesky, _determinant, _least_squares, _lu, _spectra
+from ._library import are_plain
 from ._operator import Operator
 from ._signature import broadcast
 from ._status import ArgumentError, Result
@@ -92,7 +93,7 @@ def lu_solve(
     _check_matrices(lu, "lu", is_square=True)
     columns = _as_columns(lu, b, left)
     x, status = _lu.lu_solve(lu, pivots, columns if left else columns.conj(), adjoint == left)
-    return Result(x if left else x.mH.resolve_conj(), status)
+    return Result(x if left else x.conj_physical().mT, status)
 
 
 def solve_triangular(
@@ -168,7 +169,7 @@ def svd(a: Tensor, full_matrices: bool = True) -> Result:
     u, s, v, status = _spectra.svd(a)
     if full_matrices:
         u, v = _completed(u), _completed(v)
-    return Result(return_types.linalg_svd((u, s, v.mH.resolve_conj())), status)
+    return Result(return_types.linalg_svd((u, s, v.conj_physical().mT)), status)
 
 
 def svdvals(a: Tensor) -> Result:
@@ -223,7 +224,10 @@ def lstsq(
     m, n = a.shape[-2:]
     if driver in ("gelsd", "gelss"):
         s = svdvals(a.expand(*status.shape, m, n)).value
-    if m > n and (driver == "gels" or (driver != "gelsy" and (rank == n).all())):
+    # A traced or mapped shape cannot depend on the ranks.
+    if m > n and (
+        driver == "gels" or (driver != "gelsy" and (not are_plain(rank) or (rank == n).all()))
+    ):
         residuals = _least_squares.squared_residuals(a, columns, x, status)
     solution = x.squeeze(-1) if has_vectors else x
     return Result(return_types.linalg_lstsq((solution, residuals, rank.long(), s)), status)
@@ -236,5 +240,5 @@ def pinv(a: Tensor, *, rtol: float | None = None, hermitian: bool = False) -> Re
         lower = a.tril(-1)
         mirrored = lower + lower.mH + a.diagonal(0, -2, -1).real.diag_embed()
         # As for eigh, the gradient is that of the whole matrix.
-        a = mirrored.detach() + (a - a.detach()).nan_to_num(0)
+        a = mirrored.detach() + torch.where(a.isfinite(), a - a.detach(), 0)
     return Result(*_least_squares.pseudo_inverse(a, _tolerance(a, "rtol", rtol)))

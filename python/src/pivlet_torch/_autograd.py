@@ -20,7 +20,7 @@ from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import forward_ad
 from torch.autograd.function import _SingleLevelFunction
 
-from ._library import LIBRARY, is_known_within
+from ._library import LIBRARY, is_inexact, is_known_within
 from ._operator import Operator, Tensors
 from ._signature import Form, Operand
 from ._status import Status
@@ -117,7 +117,7 @@ class Pivlet(_SingleLevelFunction):  # type: ignore[misc]
         ranks += [each.dim() - status.dim() for each in values]
         ctx.operator, ctx.ranks = operator, dict(zip(names, ranks, strict=True))
         ctx.options = dict(zip(operator.option_names, options, strict=True))
-        ctx.mark_non_differentiable(*(each for each in outputs if not _is_inexact(each)))
+        ctx.mark_non_differentiable(*(each for each in outputs if not is_inexact(each)))
 
         status = status.clone()  # The caller may change its own.
         ctx.save_for_backward(
@@ -152,10 +152,6 @@ class Pivlet(_SingleLevelFunction):  # type: ignore[misc]
                 ctx, operator.forward_rule, saved, operator.inputs, tangents[3:], operator.outputs
             )
         return (*found, None)
-
-
-def _is_inexact(tensor: Tensor) -> bool:
-    return bool(tensor.is_floating_point() or tensor.is_complex())
 
 
 def _saved(ctx: Any, rule: Rule) -> list[str]:
@@ -233,7 +229,9 @@ class Gradient(Differentiable):
             self.inputs, inputs, self.item_ranks([each.shape for each in inputs]), strict=True
         ):
             if operand.name.startswith("d_"):
-                is_used = is_used | (tensor != 0).unsqueeze(-1).flatten(-rank - 1).any(-1)
+                is_used = is_used | (
+                    (tensor != 0).unsqueeze(-1).sum(tuple(range(-rank - 1, 0))) > 0
+                )
         is_spoilt = (status > Status.ILL_CONDITIONED.value) & is_used
         return tuple(fill_items(each, is_spoilt, math.nan) for each in found)
 

@@ -47,14 +47,14 @@ def _tangents(vjp: Gradient, *arguments: Tensor) -> Tensors:
 
 
 def operator(
-    name: str, *forms: str, worst: Status = Status.OK, **keywords: Any
+    name: str, *forms: str, worst: Status = Status.OK, vjp_kernel: str = "", **keywords: Any
 ) -> Callable[[Function], Differentiable]:
     """Decorates the backward rule, which takes the inputs and then the outputs' gradients."""
 
     def define(rule: Function) -> Differentiable:
         made = Differentiable(name, *forms, worst_with_derivative=worst, **keywords)
         inputs, outputs = ([each.name for each in side] for side in made.forms[0])
-        vjp = Gradient(made, rule, worst_with_derivative=worst)
+        vjp = Gradient(made, rule, vjp_kernel, worst_with_derivative=worst)
         made.forward_rule = Rule(
             partial(_tangents, vjp), [*inputs, *(f"d_{each}" for each in inputs), *outputs]
         )
@@ -102,10 +102,12 @@ def _across(unit: Tensor, gradient: Tensor) -> Tensor:
     return gradient - unit * _dot(unit, gradient)
 
 
-def _camera_inverse(name: str, free: str, *extents: str) -> Differentiable:
+def _camera_inverse(name: str, free: str, *extents: str, vjp_kernel: str = "") -> Differentiable:
     """`free` marks the entries that the kind does not fix."""
 
-    @operator(name, *(f"a[{each}] -> x[{each}]" for each in extents), worst=Status.ILL_CONDITIONED)
+    forms = (f"a[{each}] -> x[{each}]" for each in extents)
+
+    @operator(name, *forms, worst=Status.ILL_CONDITIONED, vjp_kernel=vjp_kernel)
     def invert(a: Tensor, d_x: Tensor) -> Tensor:
         x, (rows, columns) = invert(a)[0], a.shape[-2:]
         if rows < columns:
@@ -119,9 +121,13 @@ def _camera_inverse(name: str, free: str, *extents: str) -> Differentiable:
     return invert
 
 
-rigid_inverse = _camera_inverse("rigid_inverse", "**** **** **** ....", "4,4", "3,4")
-similarity_inverse = _camera_inverse("similarity_inverse", "**** **** **** ....", "4,4", "3,4")
-affine_inverse = _camera_inverse("affine_inverse", "**** **** **** ....", "4,4", "3,4")
+# A rotation's nine entries count as free, so these three have one gradient.
+rigid_inverse, similarity_inverse, affine_inverse = (
+    _camera_inverse(
+        f"{kind}_inverse", "**** **** **** ....", "4,4", "3,4", vjp_kernel="affine_inverse_vjp"
+    )
+    for kind in ("rigid", "similarity", "affine")
+)
 intrinsics_inverse = _camera_inverse("intrinsics_inverse", "***. .**. .... ....", "3,3", "4,4")
 perspective_inverse = _camera_inverse("perspective_inverse", "***. .**. ..** ....", "4,4")
 orthographic_inverse = _camera_inverse("orthographic_inverse", "*..* .*.* ..** ....", "4,4")

@@ -6,13 +6,16 @@ pseudo-inverses and nonlinear least squares problems whose variables separate" (
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from ._autograd import Differentiable, fill_items, has_kernel
+from ._library import new_tensor
+from ._operator import Tensors
 from ._lu import divided
-from ._products import hermitian_part, multiply, product, solved
+from ._products import hermitian_part, product, solved
 from ._signature import EVERY_TYPE
 from ._status import Status
 
@@ -23,30 +26,61 @@ def _upper_half(a: Tensor) -> Tensor:
     return (a.triu() + a.triu(1)) / 2
 
 
+def _split(columns: Tensor, q: Tensor) -> Tensors:
+    """Those that determine Q, and a wide matrix's others."""
+    return tuple(columns.split([q.shape[-1], columns.shape[-1] - q.shape[-1]], -1))
+
+
 @has_kernel(qr)
 def _(q: Tensor, r: Tensor, d_q: Tensor, d_r: Tensor) -> Tensor:
-    p = q.shape[-1]
     r, d_r = r.triu(), d_r.triu()
     inner = 2 * hermitian_part(_upper_half(product(d_r, r.mH) - product(q.mH, d_q)))
-    # A wide matrix's last columns play no part in Q.
-    rest = product(q, d_r[..., p:])
-    first = product(q, inner) + d_q - product(rest, r[..., p:].mH)
-    return torch.cat([divided(r[..., :p], first.mH, upper=True).mH, rest], -1)
+    square, beyond = _split(r, q)
+    rest = product(q, _split(d_r, q)[1])
+    first = product(q, inner) + d_q - product(rest, beyond.mH)
+    return torch.cat([divided(square, first.mH, upper=True).mH, rest], -1)
 
 
 @qr.forward
 def _(q: Tensor, r: Tensor, d_a: Tensor) -> tuple[Tensor, Tensor]:
-    p = q.shape[-1]
-    scaled = divided(r[..., :p].mH, d_a[..., :p].mH, upper=False).mH
+    (square, beyond), (d_first, d_rest) = _split(r, q), _split(d_a, q)
+    scaled = divided(square.mH, d_first.mH, upper=False).mH
     inner = 2 * _upper_half(hermitian_part(product(q.mH, scaled)))
     d_q = scaled - product(q, inner)
-    rest = product(d_q.mH, q, r[..., p:]) + product(q.mH, d_a[..., p:])
-    return d_q, torch.cat([product(inner, r[..., :p]), rest], -1)
+    rest = product(d_q.mH, q, beyond) + product(q.mH, d_rest)
+    return d_q, torch.cat([product(inner, square), rest], -1)
 
 
 _SYSTEM = "a[m,n], b[m,k] -> x[n,k]"
 least_squares = Differentiable("least_squares", _SYSTEM, types=EVERY_TYPE)
-truncated_least_squares = Differentiable(
+
+
+class TruncatedLeastSquares(Differentiable):
+    """On the CPU, it spares the SVD where the tolerance only stands for rounding.
+
+    An item that is proven to have full rank, in columns of like size, is then solved as it is.
+    """
+
+    SMALLEST_ORDER = 6  # Below, the SVD is as quick as the test.
+    WIDEST_SPREAD = 16
+
+    def run(self, *arguments: Any) -> Tensors:
+        a, b, tolerance = arguments
+        self.plan_for((a.shape, a.dtype), (b.shape, b.dtype))  # Refuses bad arguments.
+        m, n = a.shape[-2:]
+        is_tall = m >= n >= self.SMALLEST_ORDER and a.shape[:-1] == b.shape[:-1]
+        if not (a.is_cpu and is_tall and tolerance <= m * torch.finfo(a.dtype).eps):
+            return super().run(*arguments)
+        x, status = least_squares.run(a, b)
+        rank = torch.full_like(status, n, dtype=torch.int32)
+        sizes = torch.abs(a.detach(), out=new_tensor(a, a.shape, a.dtype.to_real())).amax(-2)
+        rest = (status != Status.OK.value) | (sizes.amax(-1) > self.WIDEST_SPREAD * sizes.amin(-1))
+        if rest.any():
+            x[rest], rank[rest], status[rest] = super().run(a[rest], b[rest], tolerance)
+        return x, rank, status
+
+
+truncated_least_squares = TruncatedLeastSquares(
     "truncated_least_squares",
     f"{_SYSTEM}, rank[]:int",
     options=["float tolerance"],
@@ -129,5 +163,6 @@ def squared_residuals(a: Tensor, b: Tensor, x: Tensor, status: Tensor) -> Tensor
     """Of each column, in the precision of x. A failed item has NaN, and no derivative."""
     failed = status > Status.ILL_CONDITIONED.value
     a, b, x = (fill_items(each.to(x.dtype), failed, 0, 2) for each in (a, b, x))
-    residuals = b - multiply(a, x)[0]
+    with torch.autocast("cuda" if a.is_cuda else "cpu", enabled=False):
+        residuals = b - a @ x
     return fill_items((residuals * residuals.conj()).real.sum(-2), failed, math.nan)

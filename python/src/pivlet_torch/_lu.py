@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from ._autograd import Differentiable, fill_items
-from ._library import LIBRARY, is_known_within
+from ._library import LIBRARY, are_plain, is_known_within
 from ._operator import Tensors
-from ._products import identity_like, product, solved, sum_of_products
+from ._products import identity_like, product, solved, sum_of_products, triangle_of
 from ._signature import EVERY_TYPE
 from ._status import Status
 
@@ -51,12 +51,10 @@ solve_triangular = Differentiable(
 )
 
 
-def _triangle(a: Tensor, upper: bool, unit: bool = False) -> Tensor:
-    return a.triu(int(unit)) if upper else a.tril(-int(unit))
-
-
 def divided(a: Tensor, b: Tensor, upper: bool, unit: bool = False) -> Tensor:
     """a⁻¹ b, for a triangle of `a`."""
+    if a.is_cpu and min(b.shape[-2:]) > 4:  # BLAS is then the faster, having nothing to prove.
+        return torch.linalg.solve_triangular(a, b, upper=upper, unitriangular=unit)
     return solved(solve_triangular, a, b, options=(upper, unit))
 
 
@@ -65,15 +63,18 @@ def _(
     a: Tensor, x: Tensor, d_x: Tensor, upper: bool, unit: bool, needs_a: bool
 ) -> tuple[Any, Tensor]:
     d_b = divided(a.mH, d_x, not upper, unit)
-    return _triangle(product(-d_b, x.mH), upper, unit) if needs_a else None, d_b
+    return triangle_of(product(-d_b, x.mH), upper, unit) if needs_a else None, d_b
 
 
 @solve_triangular.forward
 def _(a: Tensor, x: Tensor, d_a: Tensor, d_b: Tensor, upper: bool, unit: bool) -> Tensor:
-    return divided(a, d_b - product(_triangle(d_a, upper, unit), x), upper, unit)
+    return divided(a, d_b - product(triangle_of(d_a, upper, unit), x), upper, unit)
 
 
-lu_factor = Differentiable("lu_factor", "a[n,n] -> lu[n,n], pivots[n]:int", types=EVERY_TYPE)
+lu_factor, unchecked_lu_factor = (
+    Differentiable(name, "a[n,n] -> lu[n,n], pivots[n]:int", types=EVERY_TYPE)
+    for name in ("lu_factor", "unchecked_lu_factor")
+)
 lu_solve = Differentiable(
     "lu_solve",
     "lu[n,n], pivots[n]:int, b[n,k] -> x[n,k]",
@@ -82,8 +83,21 @@ lu_solve = Differentiable(
 )
 
 
+def _below(a: Tensor) -> Tensor:
+    return triangle_of(a, upper=False, is_strict=True)
+
+
+def _above(a: Tensor) -> Tensor:
+    return triangle_of(a, upper=True)
+
+
 def _triangles(lu: Tensor) -> tuple[Tensor, Tensor]:
-    return lu.tril(-1) + identity_like(lu), lu.triu()
+    return _below(lu).add_(identity_like(lu)), _above(lu)
+
+
+def _joined(lower: Tensor, upper: Tensor) -> Tensor:
+    """As the factors are stored."""
+    return torch.where(_above(torch.ones(lower.shape[-2:], device=lower.device)) > 0, upper, lower)
 
 
 def _permutation(lu: Tensor, pivots: Tensor) -> Tensor:
@@ -95,19 +109,21 @@ def _permutation(lu: Tensor, pivots: Tensor) -> Tensor:
 
 
 @lu_factor.backward
+@unchecked_lu_factor.backward
 def _(lu: Tensor, pivots: Tensor, d_lu: Tensor) -> Tensor:
     lower, upper = _triangles(lu)
-    inner = product(lower.mH, d_lu.tril(-1)).tril(-1) + product(d_lu.triu(), upper.mH).triu()
+    inner = _joined(product(lower.mH, _below(d_lu)), product(_above(d_lu), upper.mH))
     inner = divided(lu.mH, divided(lu, inner.mH, upper=True).mH, upper=True, unit=True)
     return product(_permutation(lu, pivots), inner)
 
 
 @lu_factor.forward
+@unchecked_lu_factor.forward
 def _(lu: Tensor, pivots: Tensor, d_a: Tensor) -> Tensor:
     lower, upper = _triangles(lu)
     inner = divided(lu, product(_permutation(lu, pivots).mT, d_a), upper=False, unit=True)
     inner = divided(lu.mH, inner.mH, upper=False).mH
-    return product(lower, inner.tril(-1)) + product(inner.triu(), upper)
+    return product(lower, _below(inner)) + product(_above(inner), upper)
 
 
 @lu_solve.backward
@@ -121,14 +137,14 @@ def _(
     left = product(_permutation(lu, pivots).mT, -left)
     lower, upper = _triangles(lu)
     d_lower, d_upper = product(left, product(upper, right).mH), product(lower.mH, left, right.mH)
-    return d_lower.tril(-1) + d_upper.triu(), d_b
+    return _joined(d_lower, d_upper), d_b
 
 
 @lu_solve.forward
 def _(lu: Tensor, pivots: Tensor, x: Tensor, d_lu: Tensor, d_b: Tensor, adjoint: bool) -> Tensor:
     lower, upper = _triangles(lu)
     d_a = product(
-        _permutation(lu, pivots), product(d_lu.tril(-1), upper) + product(lower, d_lu.triu())
+        _permutation(lu, pivots), product(_below(d_lu), upper) + product(lower, _above(d_lu))
     )
     return solved(
         lu_solve, lu, pivots, d_b - product(d_a.mH if adjoint else d_a, x), options=(adjoint,)
@@ -152,7 +168,8 @@ def _inverse_or_zero(a: Tensor) -> Tensor:
 def _(a: Tensor, sign: Tensor, d_sign: Tensor, d_logarithm: Tensor) -> Tensor:
     if a.is_complex():
         d_logarithm = torch.complex(d_logarithm, (d_sign * sign.conj()).imag)
-    return d_logarithm[..., None, None] * _inverse_or_zero(a.mH)
+    x, scale = _inverse_or_zero(a.mH), d_logarithm[..., None, None]
+    return x.mul_(scale) if are_plain(x, scale) else x * scale
 
 
 @slogdet.forward

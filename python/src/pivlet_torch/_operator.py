@@ -1,17 +1,20 @@
 """Makes a kernel a PyTorch operator, which broadcasts, traces, maps and takes part in autocast."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import zip_longest
+from operator import attrgetter
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ._library import DEVICES, LIBRARY, is_plain, launch, may_be_differentiated
-from ._signature import REAL_TYPES, Form, Plan, Shape, choose_form, make_plan, parse
+from ._library import DEVICES, LIBRARY, are_plain, launch, new_tensor
+from ._signature import REAL_TYPES, Form, Layout, Plan, Shape, choose_form, make_plan, parse
 from ._status import ArgumentError
 
 Tensors = tuple[Tensor, ...]
+_layout_of = attrgetter("shape", "dtype")
 
 
 def _with_one_batch_stride(tensor: Tensor, shape: Shape, batch_rank: int) -> Tensor:
@@ -44,64 +47,72 @@ class Operator:
         self.forms = [parse(each) if isinstance(each, str) else each for each in forms]
         self.inputs, self.outputs = self.forms[0]
         self.input_count = len(self.inputs)
-        self.plan_for = lru_cache(maxsize=256)(partial(make_plan, self.forms, types))
+        self.plan_for = lru_cache(maxsize=256)(self.plan_run)
 
         parameters = ", ".join([*(f"Tensor {each.name}" for each in self.inputs), *options])
         results = ", ".join(["Tensor"] * (len(self.outputs) + 1))
         LIBRARY.define(f"{name}({parameters}) -> ({results})", tags=[torch.Tag.pt2_compliant_tag])
         self.op = getattr(torch.ops.pivlet, name).default
         LIBRARY.impl(name, self.run_on_meta, "Meta")
-        LIBRARY.impl(name, self.run, "CompositeExplicitAutograd")
+        for key in ("CPU", "CUDA"):
+            LIBRARY.impl(name, self.run, key)
         torch.library.register_vmap(self.op, self.run_mapped, lib=LIBRARY)
         for device in ("cpu", "cuda"):
             torch.library.register_autocast(self.op, device, torch.float32, lib=LIBRARY)
 
     def __call__(self, *arguments: Any) -> Tensors:
-        # The dispatcher takes longer than a small batch, so a call that needs nothing of it skips it.
-        if not torch.compiler.is_compiling():
-            for each in arguments[: self.input_count]:
-                if not is_plain(each) or may_be_differentiated(each) or each.itemsize < 4:
-                    break
-            else:
-                return self.run(*arguments)
+        # The dispatcher takes longer than a small batch, so it is skipped if it has nothing to do.
+        inputs = arguments[: self.input_count]
+        if are_plain(*inputs) and not torch._C._is_any_autocast_enabled():
+            return self.run(*arguments)
         return tuple(self.op(*arguments))
 
-    def new_outputs(self, inputs: Tensors, plan: Plan) -> Tensors:
-        first = inputs[0]
-        for index in range(1, self.input_count):
-            if inputs[index].device != first.device:
-                name, got = self.inputs[index].name, inputs[index].device
+    def check_devices(self, inputs: Tensors) -> None:
+        first = inputs[0].device
+        for operand, each in zip(self.inputs, inputs, strict=True):
+            if each.device != first or first.type not in DEVICES:
+                expected = first if first.type in DEVICES else " or ".join(DEVICES)
                 raise ArgumentError(
-                    f"{name}: expected a tensor on {first.device}, got one on {got}"
+                    f"{operand.name}: expected a tensor on {expected}, got one on {each.device}"
                 )
-        return tuple([first.new_empty(shape, dtype=dtype) for shape, dtype in plan.outputs])
 
     def plan_of(self, inputs: Tensors) -> Plan:
         """Without the cache, since a traced tensor's extents may be symbols."""
-        return make_plan(self.forms, self.types, *((each.shape, each.dtype) for each in inputs))
+        return make_plan(self.forms, self.types, *map(_layout_of, inputs))
 
     def run_on_meta(self, *arguments: Any) -> Tensors:
         inputs = arguments[: self.input_count]
-        return self.new_outputs(inputs, self.plan_of(inputs))
+        self.check_devices(inputs)
+        return tuple(
+            inputs[0].new_empty(shape, dtype=dtype) for shape, dtype in self.plan_of(inputs).outputs
+        )
+
+    def plan_run(self, *layouts: Layout) -> tuple[Plan, bool, bool]:
+        """Also whether there is nothing to do, and whether the inputs can be passed as they are."""
+        plan = make_plan(self.forms, self.types, *layouts)
+        is_empty = any(0 in shape for shape in plan.inputs)
+        return (
+            plan,
+            is_empty,
+            len(plan.batch) <= 1 and plan.inputs == [shape for shape, _ in layouts],
+        )
 
     def run(self, *arguments: Any) -> Tensors:
-        inputs, options = arguments[: self.input_count], arguments[self.input_count :]
-        first = inputs[0]
-        if first.layout is not torch.strided or not (first.is_cpu or first.device.type in DEVICES):
-            raise ArgumentError(
-                f"{self.inputs[0].name}: expected a dense tensor on {' or '.join(DEVICES)}, "
-                f"as pivlet_torch was built for, got {first.layout} on {first.device}"
+        inputs, first = arguments[: self.input_count], arguments[0]
+        if self.input_count > 1 or not first.is_cpu:
+            self.check_devices(inputs)
+        plan, is_empty, are_ready = self.plan_for(*map(_layout_of, inputs))
+        outputs = tuple([new_tensor(first, shape, dtype) for shape, dtype in plan.outputs])
+        if is_empty:
+            for output, value in zip_longest(outputs, self.if_empty, fillvalue=0):
+                output.fill_(value)
+            return outputs
+        if not are_ready:
+            inputs = tuple(
+                _with_one_batch_stride(each, shape, len(plan.batch))
+                for each, shape in zip(inputs, plan.inputs, strict=True)
             )
-        plan = self.plan_for(*[(each.shape, each.dtype) for each in inputs])
-        outputs = self.new_outputs(inputs, plan)
-        views = []
-        for tensor, shape in zip(inputs, plan.inputs, strict=True):
-            if 0 in shape:
-                for index, output in enumerate(outputs):
-                    output.fill_(self.if_empty[index] if index < len(self.if_empty) else 0)
-                return outputs
-            views.append(_with_one_batch_stride(tensor, shape, len(plan.batch)))
-        launch(self.kernel, views, outputs, options)
+        launch(self.kernel, inputs, outputs, arguments[self.input_count :])
         return outputs
 
     def item_ranks(self, shapes: Sequence[Shape]) -> list[int]:

@@ -1,20 +1,22 @@
 """Products and solves as the rules of derivatives need them."""
 
+from functools import reduce
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from ._autograd import Differentiable, fill_items
-from ._library import is_known_within, is_plain
-from ._signature import EVERY_TYPE
+from ._library import are_plain, is_known_within, new_tensor
 from ._status import Status
 
-# Above this, torch.matmul is faster.
-LARGEST_OWN_PRODUCT = 8
+# torch.matmul is slow for the smallest orders.
+OWN_ORDERS = (2, 3, 4)
 
 multiply = Differentiable(
-    "multiply", "a[m,n], b[n,k] -> c[m,k]", types=EVERY_TYPE, worst_with_derivative=max(Status)
+    "multiply",
+    *(f"a[{n},{inner}], b[{inner},{n}] -> c[{n},{n}]" for n in OWN_ORDERS for inner in (n, 1)),
+    worst_with_derivative=max(Status),
 )
 
 
@@ -28,13 +30,18 @@ def _(a: Tensor, b: Tensor, d_a: Tensor, d_b: Tensor) -> Tensor:
     return product(d_a, b) + product(a, d_b)
 
 
-def product(first: Tensor, *others: Tensor) -> Tensor:
-    for other in others:
-        if first.is_cpu and max(*first.shape[-2:], other.shape[-1]) <= LARGEST_OWN_PRODUCT:
-            first = multiply(first, other)[0]
-        else:
-            first = first @ other
-    return first
+def _product_of_two(a: Tensor, b: Tensor) -> Tensor:
+    (m, inner), k = a.shape[-2:], b.shape[-1]
+    if m == k and m in OWN_ORDERS and inner in (m, 1) and not a.is_complex():
+        return multiply(a, b)[0]
+    times = torch.mul if inner == 1 else torch.matmul
+    if are_plain(a, b) and a.shape[:-2] == b.shape[:-2]:
+        return times(a, b, out=new_tensor(a, (*a.shape[:-1], k), a.dtype))
+    return times(a, b)
+
+
+def product(*factors: Tensor) -> Tensor:
+    return reduce(_product_of_two, factors)
 
 
 def solved(solver: Differentiable, *operands: Tensor, options: tuple[Any, ...] = ()) -> Tensor:
@@ -44,20 +51,26 @@ def solved(solver: Differentiable, *operands: Tensor, options: tuple[Any, ...] =
     unless all is well, this solves for a derivative of size 1.
     """
     *matrices, b = operands
-    if b.is_cpu and is_plain(b):
+    if b.is_cpu and are_plain(b):
         x, status = solver(*matrices, b, *options)
         if is_known_within(status, Status.ILL_CONDITIONED):
             return x
     if b.shape[-2] == 0 or b.shape[-1] == 0:
         return solver(*matrices, b, *options)[0]
-    size = b.detach().abs().amax((-2, -1), keepdim=True)
-    size = torch.where(size == 0, 1, size.clamp(min=torch.finfo(b.dtype).tiny))
+    size = b.abs().amax((-2, -1), keepdim=True)
+    size = (size + (size == 0)).clamp(min=torch.finfo(b.dtype).tiny).log2().floor().exp2()
     x, status = solver(*matrices, b / size, *options)
     return fill_items(x, status == Status.SINGULAR.value, 0) * size
 
 
 def hermitian_part(a: Tensor) -> Tensor:
     return (a + a.mH) / 2
+
+
+def triangle_of(a: Tensor, upper: bool, is_strict: bool = False) -> Tensor:
+    """For small matrices, a mask is several times as fast as triu and tril."""
+    ones = torch.ones(a.shape[-2:], dtype=torch.bool, device=a.device)
+    return torch.where(ones.triu(int(is_strict)) if upper else ones.tril(-int(is_strict)), a, 0)
 
 
 def diagonal_of(a: Tensor) -> Tensor:

@@ -6,15 +6,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._library import LIBRARY, is_plain, worst_of
+from ._library import LIBRARY, are_plain, worst_of
 from ._status import LinAlgWarning, Status
 
 MOST_NAMED = 8
+NEVER = 256  # Above every status.
 PROBLEMS = {
     Status.ILL_CONDITIONED: "ill-conditioned, so the result may be inaccurate",
     Status.SINGULAR: "singular, or the result is out of range",
     Status.NON_FINITE: "not finite",
-    Status.INVALID_ARGUMENT: "given pivots that are out of range",
+    Status.INVALID_ARGUMENT: "given with pivots that are out of range",
     Status.NOT_POSITIVE_DEFINITE: "not positive-definite",
     Status.NOT_CONVERGED: "one on which the iteration did not converge",
 }
@@ -33,15 +34,16 @@ def _describe(status: Tensor, problem: Status) -> str:
     return f"each of batch elements {named}{more} is {PROBLEMS[problem]}"
 
 
-def _report(status: Tensor, function: str, warns: bool) -> None:
+def _report(status: Tensor, function: str, first_warning: int, first_error: int) -> None:
     worst = worst_of(status)
-    if worst > Status.ILL_CONDITIONED.value:
-        found = [Status(each) for each in status.unique().tolist() if each > Status.ILL_CONDITIONED]
-        reasons = "; ".join(_describe(status, each) for each in found)
-        raise torch.linalg.LinAlgError(f"linalg.{function}: {reasons}")
-    if worst and warns:
-        message = f"linalg.{function}: {_describe(status, Status.ILL_CONDITIONED)}"
-        warnings.warn(message, LinAlgWarning, stacklevel=4)
+    if worst < min(first_warning, first_error):
+        return
+    first = first_error if worst >= first_error else first_warning
+    found = [Status(each) for each in status.unique().tolist() if each >= first]
+    message = f"linalg.{function}: {'; '.join(_describe(status, each) for each in found)}"
+    if worst >= first_error:
+        raise torch.linalg.LinAlgError(message)
+    warnings.warn(message, LinAlgWarning, stacklevel=5)  # The caller of linalg.
 
 
 def _report_mapped(
@@ -52,7 +54,8 @@ def _report_mapped(
 
 
 LIBRARY.define(
-    "_report(Tensor status, str function, bool warns) -> ()", tags=[torch.Tag.cudagraph_unsafe]
+    "_report(Tensor status, str function, int first_warning, int first_error) -> ()",
+    tags=[torch.Tag.cudagraph_unsafe],
 )
 LIBRARY.impl("_report", _report, "CompositeExplicitAutograd")
 LIBRARY.impl("_report", lambda *_: None, "Meta")
@@ -60,7 +63,7 @@ _OPERATOR = torch.fx.node.has_side_effect(torch.ops.pivlet._report.default)
 torch.library.register_vmap(_OPERATOR, _report_mapped, lib=LIBRARY)
 
 
-def report(status: Tensor, function: str, warns: bool = True) -> None:
-    """Raises if an item has no result, and otherwise warns if one is ill-conditioned. It waits."""
-    is_direct = not torch.compiler.is_compiling() and is_plain(status)
-    (_report if is_direct else _OPERATOR)(status, function, warns)
+def report(status: Tensor, function: str, warns: bool = True, raises: bool = True) -> None:
+    """Raises if an item has no result, and otherwise warns of any that is not OK. It waits."""
+    limits = (1 if warns else NEVER), (2 if raises else NEVER)
+    (_report if are_plain(status) else _OPERATOR)(status, function, *limits)

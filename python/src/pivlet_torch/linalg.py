@@ -1,8 +1,8 @@
 """torch.linalg, by pivlet where that covers the call: `from pivlet_torch import linalg`.
 
 The plain forms raise LinAlgError if an item has no result, and give a LinAlgWarning if one is
-ill-conditioned. The `_ex` forms do neither, and never wait for a GPU: their `info` is the Status.
-Every other call, and every other name, is torch.linalg's own.
+ill-conditioned. The `_ex` forms never wait for a GPU. Every call that pivlet does not cover, and
+every other name, is torch.linalg's own.
 """
 
 import math
@@ -14,7 +14,8 @@ from torch import Tensor, return_types
 from . import _algebra_calls as calls
 from ._algebra_calls import Driver, Mode, Triangle
 from ._determinant import any_determinant
-from ._library import DEVICES
+from ._library import DEVICES, is_known_within
+from ._lu import unchecked_lu_factor
 from ._report import report
 from ._signature import EVERY_TYPE, LARGEST
 from ._status import LinAlgWarning, Result, Status
@@ -60,8 +61,8 @@ def _covers_system(a: Tensor, b: Tensor, out: object, is_square: bool = True) ->
     )
 
 
-def _value(result: Result, function: str) -> Any:
-    report(result.status, function)
+def _value(result: Result, function: str, raises: bool = True) -> Any:
+    report(result.status, function, raises=raises)
     return result.value
 
 
@@ -79,7 +80,7 @@ def inv(A: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 
 def inv_ex(A: Tensor, *, check_errors: bool = False, out: Any = None) -> return_types.linalg_inv_ex:
-    """See torch.linalg.inv_ex."""
+    """See torch.linalg.inv_ex. `info` is the Status, so it is 1 for an ill-conditioned matrix."""
     if not _covers(A, out):
         return torch.linalg.inv_ex(A, check_errors=check_errors, out=out)
     result = calls.inverse(A)
@@ -96,7 +97,7 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True, out: Tensor | None = None)
 def solve_ex(
     A: Tensor, B: Tensor, *, left: bool = True, check_errors: bool = False, out: Any = None
 ) -> return_types.linalg_solve_ex:
-    """See torch.linalg.solve_ex. `info` has an entry for each system, once they are broadcast."""
+    """See torch.linalg.solve_ex. `info` is the Status of each system, once they are broadcast."""
     if not _covers_system(A, B, out):
         return torch.linalg.solve_ex(A, B, left=left, check_errors=check_errors, out=out)
     result = calls.solve(A, B, left=left)
@@ -115,6 +116,8 @@ def slogdet(A: Tensor, *, out: Any = None) -> return_types.linalg_slogdet:
     if not _covers(A, out):
         return torch.linalg.slogdet(A, out=out)
     (sign, logarithm), status = calls.slogdet(A)
+    if is_known_within(status, Status.ILL_CONDITIONED):
+        return _value(Result(return_types.linalg_slogdet((sign, logarithm)), status), "slogdet")
     is_zero = status == Status.SINGULAR.value
     value = sign.masked_fill(is_zero, 0), logarithm.masked_fill(is_zero, -math.inf)
     return _value(
@@ -132,13 +135,15 @@ def lu_factor(A: Tensor, *, pivot: bool = True, out: Any = None) -> return_types
 def lu_factor_ex(
     A: Tensor, *, pivot: bool = True, check_errors: bool = False, out: Any = None
 ) -> return_types.linalg_lu_factor_ex:
-    """See torch.linalg.lu_factor_ex."""
+    """See torch.linalg.lu_factor_ex. As in LAPACK, `info` tells only of a pivot that is zero."""
     if not (pivot and _covers(A, out)):
         return torch.linalg.lu_factor_ex(A, pivot=pivot, check_errors=check_errors, out=out)
-    result = calls.lu_factor(A)
-    return return_types.linalg_lu_factor_ex(
-        (*result.value, _info(result, "lu_factor_ex", check_errors))
-    )
+    lu, pivots, status = unchecked_lu_factor(A)
+    info = _info(Result(lu, status), "lu_factor_ex", check_errors)
+    if not is_known_within(status, Status.OK):
+        first_zero = (lu.diagonal(0, -2, -1) == 0).int().argmax(-1).int() + 1
+        info = torch.where(info == 0, 0, first_zero)
+    return return_types.linalg_lu_factor_ex((lu, pivots, info))
 
 
 def lu_solve(
@@ -150,10 +155,12 @@ def lu_solve(
     adjoint: bool = False,
     out: Tensor | None = None,
 ) -> Tensor:
-    """See torch.linalg.lu_solve."""
+    """See torch.linalg.lu_solve. It has no `_ex` form, so an item with no result only warns."""
     if not _covers_system(LU, B, out):
         return torch.linalg.lu_solve(LU, pivots, B, left=left, adjoint=adjoint, out=out)
-    return _value(calls.lu_solve(LU, pivots, B, left=left, adjoint=adjoint), "lu_solve")
+    return _value(
+        calls.lu_solve(LU, pivots, B, left=left, adjoint=adjoint), "lu_solve", raises=False
+    )
 
 
 def solve_triangular(
@@ -185,13 +192,13 @@ def cholesky(input: Tensor, *, upper: bool = False, out: Tensor | None = None) -
 def cholesky_ex(
     input: Tensor, *, upper: bool = False, check_errors: bool = False, out: Any = None
 ) -> return_types.linalg_cholesky_ex:
-    """See torch.linalg.cholesky_ex."""
+    """See torch.linalg.cholesky_ex. `info` is 0 if there is a factor, and otherwise the Status."""
     if not _covers(input, out):
         return torch.linalg.cholesky_ex(input, upper=upper, check_errors=check_errors, out=out)
     result = calls.cholesky(input, upper=upper)
-    return return_types.linalg_cholesky_ex(
-        (result.value, _info(result, "cholesky_ex", check_errors))
-    )
+    info = _info(result, "cholesky_ex", check_errors)
+    has_factor = info == Status.ILL_CONDITIONED.value
+    return return_types.linalg_cholesky_ex((result.value, info.masked_fill(has_factor, 0)))
 
 
 def eigh(input: Tensor, UPLO: Triangle = "L", *, out: Any = None) -> return_types.linalg_eigh:

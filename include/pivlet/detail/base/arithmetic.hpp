@@ -192,6 +192,16 @@ PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> logarithm_of_power(T power) {
                         real_traits<T>::exponent_bias);
 }
 
+/// 2 to the whole number nearest `exponent`, which must give a normal number. Added to
+/// 2^mantissa_bits, that number is the sum's last bits.
+template <class T>
+PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> power_of_two(T exponent) {
+  using traits = real_traits<T>;
+  constexpr auto whole = static_cast<T>(typename traits::bits{1} << traits::mantissa_bits);
+  return bit_cast<T>(bits_of(opaque(opaque(exponent) + (whole + traits::exponent_bias)))
+                     << traits::mantissa_bits);
+}
+
 /// A function of scalars, applied in each lane.
 template <class T, class Function>
 PIVLET_HOST_DEVICE PIVLET_INLINE if_real<T> in_each_lane(T value, Function function) {

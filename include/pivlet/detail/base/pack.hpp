@@ -220,6 +220,11 @@ struct pack {
     const pack sum = from_bits((power.to_bits() >> traits::mantissa_bits) | pack(whole).to_bits());
     return opaque(sum - pack(whole + traits::exponent_bias));
   }
+  friend PIVLET_INLINE pack power_of_two(pack exponent) {
+    constexpr auto whole = static_cast<T>(typename traits::bits{1} << traits::mantissa_bits);
+    const pack sum = opaque(opaque(exponent) + pack(whole + traits::exponent_bias));
+    return pack(native(words(sum.lanes) << traits::mantissa_bits));
+  }
   template <class Function>
   friend PIVLET_INLINE pack in_each_lane(pack value, Function function) {
     for (int lane = 0; lane < Bytes / int{sizeof(T)}; ++lane) {

@@ -61,7 +61,7 @@ struct static_call {
   static constexpr int kernel_level =
       Who == caller::cpu_batch && !has_static_size ? PIVLET_CPU_KERNELS : 2;
   static constexpr bool has_fast_kernels = kernel_level >= 1;
-  static constexpr bool unrolls_run_time_orders = kernel_level >= 2;
+  static constexpr int most_unrolled_orders = kernel_level >= 2 ? largest_order : 4;
 };
 
 /// The base of every kernel. A kernel adds `sizes`, the range that it may take in this call;

@@ -139,8 +139,9 @@ struct per_thread_kernel : kernel_defaults {
 
   template <int Order>
   static error run_from(cpu where, const job_for<routine>& batch) {
-    constexpr bool may_unroll = Call::unrolls_run_time_orders && Call::m == 0 &&
-                                !Call::has_static_size && is_real<typename Call::stored> &&
+    constexpr bool may_unroll = Call::m == 0 && !Call::has_static_size &&
+                                is_real<typename Call::stored> &&
+                                Order <= Call::most_unrolled_orders &&
                                 (Call::options & kernel_defaults::refused_options) == 0;
     if constexpr (may_unroll && Order <= Call::operation::largest_unrolled_on_cpu) {
       if (batch.shape.n != Order || batch.options.has(kernel_defaults::refused_options))

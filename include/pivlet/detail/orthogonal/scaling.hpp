@@ -18,23 +18,11 @@ PIVLET_HOST_DEVICE PIVLET_INLINE R exponent_of_unit(R size) {
 /// range.
 template <class V, class R>
 PIVLET_HOST_DEVICE PIVLET_INLINE V shifted(V value, R exponent) {
-  using T = scalar_of<R>;
-  using traits = real_traits<T>;
-  const R most_steps = constant<R>(2 * (traits::exponent_bias - 1));
-  R left = select(is_smaller(exponent, most_steps), magnitude(exponent), most_steps);
-  R first = constant<R>(1);
-  PIVLET_ROLLED
-  for (int step = (traits::exponent_bias + 1) / 2; step > 0; step /= 2) {
-    const auto takes = left > R(static_cast<T>(2 * step - 1));
-    const R power(bit_cast<T>(static_cast<typename traits::bits>(traits::exponent_bias + step)
-                              << traits::mantissa_bits));
-    first = select(takes, first * power, first);
-    left = select(takes, left - R(static_cast<T>(2 * step)), left);
-  }
-  const R second = select(left > constant<R>(0), first + first, first);
-  const auto shrinks = exponent < constant<R>(0);
-  return opaque(opaque(value * select(shrinks, reciprocal_of_power(first), first)) *
-                select(shrinks, reciprocal_of_power(second), second));
+  const R most_steps = constant<R>(2 * (real_traits<scalar_of<R>>::exponent_bias - 1));
+  const R steps = select(is_smaller(exponent, most_steps), exponent,
+                         select(exponent < constant<R>(0), -most_steps, most_steps));
+  const R first = power_of_two(steps * constant<R>(0.5));
+  return opaque(opaque(value * first) * power_of_two(steps - logarithm_of_power(first)));
 }
 
 PIVLET_NAMESPACE_END

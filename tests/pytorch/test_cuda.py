@@ -3,6 +3,7 @@
 import pivlet_torch
 import pytest
 import torch
+from pivlet_torch import linalg
 from torch.testing import assert_close
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -39,12 +40,28 @@ def test_a_call_runs_on_its_tensors_device():
     a = regular(4, "cuda:1")
     assert_close(pivlet_torch.inverse(a).value, torch.linalg.inv(a))
     assert torch.cuda.current_device() == 0
-    with pytest.raises(ValueError, match=r"b: expected float32 on cuda:1 .* on cuda:0"):
+    with pytest.raises(ValueError, match="b: expected a tensor on cuda:1, got one on cuda:0"):
         pivlet_torch.solve(a, regular(4))
 
 
 def test_a_cpu_tensor_among_cuda_tensors_is_refused():
-    with pytest.raises(ValueError, match=r"^a: .* got a tensor on cpu"):
+    with pytest.raises(ValueError, match="b: expected a tensor on cpu"):
         pivlet_torch.solve(regular(4, "cpu"), regular(4))
-    with pytest.raises(ValueError, match=r"^b: .* got a tensor on cpu"):
+    with pytest.raises(ValueError, match="^b: .* got one on cpu"):
         pivlet_torch.solve(regular(4), regular(4, "cpu"))
+
+
+def test_the_ex_forms_never_wait():
+    a = regular(4).requires_grad_()
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        results = [
+            linalg.inv_ex(a),
+            linalg.solve_ex(a, a),
+            linalg.lu_factor_ex(a),
+            linalg.cholesky_ex(a),
+        ]
+        sum(each[0].sum() for each in results).backward()
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert not any(each.info.any() for each in results) and a.grad.isfinite().all()

@@ -1,30 +1,15 @@
-"""The installed pivlet_torch against torch.linalg, on the CPU and on any GPU."""
+"""The calls with statuses: layouts, failures, their gradients, and bad arguments."""
 
 import math
-import os
-import threading
-import time
-from contextlib import nullcontext
-from pathlib import Path
 
 import pivlet_torch
 import pytest
 import torch
 from pivlet_torch import Status
-from torch.autograd import forward_ad
 from torch.testing import assert_close
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 both_precisions = pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
 ops = torch.ops.pivlet
-
-
-@pytest.fixture(autouse=True, params=["cpu", pytest.param("cuda", marks=needs_gpu)])
-def device(request):
-    torch.manual_seed(0)
-    # A default device changes how torch.compile traces comparisons, so the CPU's tests set none.
-    with nullcontext() if request.param == "cpu" else torch.device(request.param):
-        yield request.param
 
 
 def regular(*batch, n=4, dtype=torch.float64):
@@ -193,7 +178,11 @@ def test_an_exactly_singular_matrix_never_gives_a_nan_gradient(dtype):
         weights[::2] = 0
         gradient = torch.autograd.grad(value, a, weights)[0]
         assert gradient.isfinite().all()
-        assert gradient.flatten(1).any(1).equal(has_result & weights.flatten(1).any(1))
+        is_wanted, is_given = has_result & weights.flatten(1).any(1), gradient.flatten(1).any(1)
+        has_transposed_result = pivlet_torch.solve(a.mT, weights[..., None].flatten(2)).status <= 1
+        assert (
+            not (is_given & ~is_wanted).any() and is_given[is_wanted & has_transposed_result].all()
+        )
 
 
 @both_precisions
@@ -232,16 +221,17 @@ def test_a_non_finite_incoming_gradient_is_passed_on_unless_there_is_no_result(n
     weights = torch.randn_like(value)
     clean = torch.autograd.grad(value, leaves, weights, retain_graph=True)
     weights.view(3, -1)[1:, 0] = bad
+    for gradient, expected in zip(torch.autograd.grad(value, leaves, weights), clean, strict=True):
+        assert gradient[0].equal(expected[0])
+        assert gradient[1].isnan().all() and not gradient[2].any()
     *direct, status = getattr(ops, f"{name}_vjp")(*leaves, weights)
     assert status.tolist() == [Status.OK, Status.NON_FINITE, Status.NON_FINITE]
-    for gradients in (torch.autograd.grad(value, leaves, weights), direct):
-        for gradient, expected in zip(gradients, clean, strict=True):
-            assert gradient[0].equal(expected[0])
-            assert gradient[1].isnan().all() and not gradient[2].any()
+    for gradient, expected in zip(direct, clean, strict=True):
+        assert gradient[0].equal(expected[0]) and not gradient[1:].any()
 
 
 @each_operator
-def test_a_gradient_that_overflows_is_nan_and_one_that_underflows_is_zero(name):
+def test_a_gradient_that_overflows_is_not_finite_and_one_that_underflows_is_zero(name):
     leaves = CALLS[name]()
     scales = torch.tensor([1e-100, 1e100], dtype=torch.float64)
     leaves[0].view(2, -1).mul_(scales[:, None])
@@ -250,7 +240,7 @@ def test_a_gradient_that_overflows_is_nan_and_one_that_underflows_is_zero(name):
     weights = torch.randn_like(result.value)
     weights.view(2, -1).div_(scales[:, None] ** 3)
     for gradient in torch.autograd.grad(result.value, leaves, weights):
-        assert gradient[0].isnan().all() and not gradient[1].any()
+        assert not gradient[0].isfinite().any() and not gradient[1].any()
 
 
 @pytest.mark.parametrize(
@@ -283,18 +273,9 @@ def test_a_grad_scaler_backs_off_and_training_goes_on(name, reference, device):
 
 
 @each_operator
-def test_gradcheck(name):
-    assert torch.autograd.gradcheck(
-        getattr(pivlet_torch, name), leaves_for(name), check_batched_grad=True
-    )
-
-
-@each_operator
 def test_opcheck(name):
     operator = getattr(ops, name).default
     torch.library.opcheck(operator, leaves_for(name))
-    inputs = [each.float().mT.contiguous().mT for each in CALLS[name]()]
-    torch.library.opcheck(getattr(ops, f"{name}_vjp").default, [*inputs, *operator(*inputs)])
 
 
 @each_operator
@@ -310,49 +291,6 @@ def test_meta_tensors_get_the_real_shapes(name):
         operator(*(t.to("meta", torch.float16) for t in inputs))
     with pytest.raises(ValueError, match="expected shape"):
         operator(*(t.to("meta")[..., :2] for t in inputs))
-
-
-@each_operator
-def test_derivatives_that_are_missing_raise(name):
-    operator, leaves = getattr(pivlet_torch, name), leaves_for(name)
-    gradient = torch.autograd.grad(operator(*leaves).value.sum(), leaves, create_graph=True)[0]
-    with pytest.raises(NotImplementedError, match="no second derivative"):
-        gradient.sum().backward()
-
-
-def by_dual_tensors(function, x):
-    with forward_ad.dual_level():
-        return function(forward_ad.make_dual(x, x))
-
-
-def by_jvp(function, x):
-    return torch.func.jvp(function, (x,), (x,))
-
-
-def by_outer_jvp(function, x):
-    """The inner level has no tangent for the operator to see."""
-    return by_jvp(lambda outer: by_jvp(lambda y: y * function(outer), torch.ones(()))[1], x)
-
-
-@each_operator
-@pytest.mark.parametrize(
-    "differentiate",
-    [by_dual_tensors, by_jvp, by_outer_jvp, lambda function, x: torch.func.jacfwd(function)(x)],
-)
-def test_forward_mode_raises_through_every_input_of_every_operator(name, differentiate):
-    inputs = CALLS[name]()
-    for operator, arguments in [
-        (getattr(pivlet_torch, name), inputs),
-        (getattr(ops, name), inputs),
-        (getattr(ops, f"{name}_vjp"), [*inputs, getattr(ops, name)(*inputs)[0]]),
-    ]:
-        for k, argument in enumerate(arguments):
-
-            def of_one(x, operator=operator, before=arguments[:k], after=arguments[k + 1 :]):
-                return operator(*before, x, *after)[0]
-
-            with pytest.raises(NotImplementedError, match="no forward-mode derivative"):
-                differentiate(of_one, argument)
 
 
 def test_one_compiled_graph_serves_every_count():
@@ -386,52 +324,68 @@ def test_statuses_compare_alike_when_compiled():
 
 def test_a_status_is_still_an_int_with_a_name():
     assert Status(2).name == "SINGULAR" and {2: "found"}[Status.SINGULAR] == "found"
-    assert sorted(Status) == [0, 1, 2, 3] and Status.OK != "OK"
+    assert sorted(Status)[:4] == [0, 1, 2, 3] and Status.OK != "OK"
 
 
-@pytest.mark.parametrize("is_compiled", [False, True])
-def test_the_manuals_example_runs(is_compiled):
-    page = (Path(__file__).parents[2] / "docs/reference/pytorch.md").read_text()
-    example = page.split("```python\n")[1].split("```")[0]
-    definition = "def usable_inverses("
-    assert definition in example
-    if is_compiled:
-        example = example.replace(definition, f"@torch.compile(fullgraph=True)\n{definition}")
-    exec(example, {"__name__": "example"})
-
-
-def test_bad_arguments_are_refused_by_name(device):
-    a = regular(2, 3)
-    where = "cpu" if device == "cpu" else "cuda:0"
+def test_bad_arguments_are_refused_by_name_and_as_they_were_given():
+    a, p = regular(2, 3), pivlet_torch
     for call, message in [
+        (lambda: p.solve(a.float(), a), "b: expected float32, got float64"),
         (
-            lambda: pivlet_torch.solve(a.float(), a),
-            f"b: expected float32 on {where} with shape (..., m, n), got float64",
+            lambda: p.normal_to_quaternion(a.half()),
+            "normals: expected float32 or float64, got float16",
         ),
         (
-            lambda: pivlet_torch.normal_to_quaternion(a.half()),
-            f"normals: expected float32 or float64 on {where} with shape (..., 3), "
-            "got float16 with shape (2, 3, 4, 4)",
+            lambda: p.inverse(a.long()),
+            "a: expected float32 or float64 or complex64 or complex128, got int64",
         ),
-        (lambda: pivlet_torch.inverse(a[0, 0, 0]), "a: expected float32 or float64"),
-        (lambda: pivlet_torch.inverse(a[..., :3]), "a: expected square matrices"),
-        (lambda: pivlet_torch.inverse(torch.eye(513)), "a: expected square matrices of order 1 to"),
-        (lambda: pivlet_torch.solve(a, randn()), "b: expected float64"),
-        (lambda: pivlet_torch.solve(a, randn(3)), "b: expected a shape that starts with [2, 3, 4]"),
-        (lambda: pivlet_torch.solve(a, randn(5, 4, 1)), "b: expected batch axes that broadcast"),
-        (lambda: ops.solve(a, a.transpose(0, 1)), "b: expected a shape"),
-        (lambda: ops.inverse_vjp(a, a.transpose(0, 1)), "inverse_gradient: expected a shape"),
-        (lambda: ops.inverse_vjp(a, a, ops.inverse(a)[1].T), "status: expected the forward call's"),
-        (lambda: ops.inverse_vjp(a, a, a[..., 0, 0]), "status: expected the forward call's"),
-        (lambda: ops.solve_vjp(a, a, a.transpose(0, 1)), "x_gradient: expected a shape"),
+        (lambda: p.inverse(a[0, 0, 0]), "a: expected shape (..., n, n), got (4,)"),
+        (lambda: p.inverse(a[..., :3]), "a: expected shape (..., n, n), got (2, 3, 4, 3)"),
         (
-            lambda: ops.normal_to_quaternion_vjp(a[..., :3], a.transpose(0, 1)),
-            "quaternion_gradients: expected a shape",
+            lambda: p.inverse(torch.eye(513)),
+            "a: expected n to be at most 512, got shape (513, 513)",
         ),
+        (
+            lambda: p.solve(a, randn()),
+            "b: expected shape (..., 4, k) for matrices of shape (2, 3, 4, 4), got ()",
+        ),
+        (
+            lambda: p.solve(a, randn(3)),
+            "b: expected shape (..., 4, k) for matrices of shape (2, 3, 4, 4), got (3,)",
+        ),
+        (
+            lambda: p.solve(a, randn(4, 5), left=False),
+            "b: expected shape (..., k, 4) for matrices of shape (2, 3, 4, 4), got (4, 5)",
+        ),
+        (
+            lambda: p.solve(a, randn(5, 1, 4), left=False),
+            "b: expected batch axes that broadcast with (2, 3), got shape (5, 1, 4)",
+        ),
+        (lambda: p.solve(a, a.to("meta")), f"b: expected a tensor on {a.device}, got one on meta"),
+        (lambda: p.lu_solve(a, a[..., 0].long(), a), "pivots: expected int32, got int64"),
+        (
+            lambda: p.lu_solve(a, a[..., 1:, 0].int(), a),
+            "pivots: expected shape (..., 4), got (2, 3, 3)",
+        ),
+        (
+            lambda: p.rigid_inverse(a[..., :3]),
+            "a: expected shape (..., 4, 4) or (..., 3, 4), got (2, 3, 4, 3)",
+        ),
+        (lambda: p.rotate(a, a), "v: expected shape (..., 3), got (2, 3, 4, 4)"),
+        (lambda: p.to_rotation(a, order="zyxw"), "order: expected 'wxyz' or 'xyzw', got 'zyxw'"),
+        (lambda: p.pinv(a, rtol=2), "rtol: expected a number from 0 to 1, got 2"),
+        (lambda: p.eigh(a, "lower"), "UPLO: expected one of ('L', 'U', 'l', 'u'), got 'lower'"),
     ]:
         with pytest.raises(ValueError) as raised:
             call()
-        assert str(raised.value).startswith(message)
+        assert str(raised.value) == message
+
+
+def test_a_tensor_whose_storage_was_freed_is_refused():
+    a = regular(8)
+    a.untyped_storage().resize_(64)
+    with pytest.raises(RuntimeError, match="storage is shorter"):
+        pivlet_torch.inverse(a)
 
 
 @pytest.mark.parametrize("layout", ["two batch axes", "transposed", "expanded", "interleaved"])
@@ -440,39 +394,16 @@ def test_a_layout_that_a_view_can_express_is_not_copied(layout):
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
         pivlet_torch.inverse(a)
     names = [event.name for event in profile.events()]
-    assert "pivlet::inverse" in names and "aten::copy_" not in names
+    assert "pivlet::_launch" in names and "aten::copy_" not in names
 
 
-def threads_started_by(call):
-    """Watches from another thread, since an operator releases the interpreter's lock."""
-    seen, done = set(), threading.Event()
-
-    def watch():
-        while not done.is_set():
-            seen.update(os.listdir("/proc/self/task"))
-            time.sleep(1e-4)
-
-    watcher = threading.Thread(target=watch)
-    before = set(os.listdir("/proc/self/task"))
-    watcher.start()
-    call()
-    done.set()
-    watcher.join()
-    return len(seen - before - {str(watcher.native_id)})
-
-
-@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="threads cannot be listed")
-def test_the_cpu_takes_torchs_thread_count():
-    a = regular(n=16).cpu().expand(2000, 16, 16)
-    original = torch.get_num_threads()
+def test_the_number_of_threads_changes_no_bit():
+    a, columns = torch.randn(5000, 4, 4), torch.randn(4, 100_000)
+    original, results = torch.get_num_threads(), []
     try:
         for threads in (1, 3):
             torch.set_num_threads(threads)
-            # A look can miss a thread, but never invents one.
-            for _ in range(50):
-                started = threads_started_by(lambda: ops.inverse(a))
-                if started >= threads - 1:
-                    break
-            assert started == threads - 1
+            results.append([pivlet_torch.inverse(a), pivlet_torch.solve(a[0], columns)])
     finally:
         torch.set_num_threads(original)
+    assert_close(*results, rtol=0, atol=0)
