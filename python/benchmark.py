@@ -33,15 +33,23 @@ def inputs_for(name: str, count: int, n: int, **kind: Any) -> list[Tensor]:
 
 def job_for(library: Any, name: str, inputs: list[Tensor], has_backward: bool) -> Job:
     if name == "lu_solve":
-        inputs = [*library.lu_factor_ex(inputs[0])[:2], inputs[1]]
-    inputs = [each.detach().requires_grad_(has_backward and each.dtype != torch.int32) for each in inputs]
-    call = partial(getattr(library, name), *inputs, **({"upper": True} if name == "solve_triangular" else {}))
+        inputs = [*library.lu_factor(inputs[0]), inputs[1]]
+    inputs = [
+        each.detach().requires_grad_(has_backward and each.dtype != torch.int32) for each in inputs
+    ]
+    call = partial(
+        getattr(library, name), *inputs, **({"upper": True} if name == "solve_triangular" else {})
+    )
     if not has_backward:
         return call
 
     def outputs() -> list[Tensor]:
         found = call()
-        return [each for each in (found if isinstance(found, tuple) else [found]) if each.requires_grad and each.numel()]
+        return [
+            each
+            for each in (found if isinstance(found, tuple) else [found])
+            if each.requires_grad and each.numel()
+        ]
 
     leaves = [each for each in inputs if each.requires_grad]
     # Complex vectors' phases are arbitrary, so they get a gradient that ignores those.
@@ -61,7 +69,10 @@ def seconds_for(job: Job, repeats: int, device: torch.device) -> float:
 def best_times(jobs: list[Job], rounds: int, device: torch.device) -> list[float]:
     """In turn, so that a busy spell slows both."""
     repeats = [math.ceil(SHORTEST_TIMING / seconds_for(job, 1, device)) for job in jobs]
-    times = [[seconds_for(*each, device) for each in zip(jobs, repeats, strict=True)] for _ in range(rounds)]
+    times = [
+        [seconds_for(*each, device) for each in zip(jobs, repeats, strict=True)]
+        for _ in range(rounds)
+    ]
     return [min(each) for each in zip(*times, strict=True)]
 
 
@@ -73,10 +84,16 @@ def positive(text: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--functions", nargs="+", choices=FUNCTIONS.split(), default=FUNCTIONS.split())
+    parser.add_argument(
+        "--functions", nargs="+", choices=FUNCTIONS.split(), default=FUNCTIONS.split()
+    )
     parser.add_argument("--orders", nargs="+", type=positive, default=[2, 3, 4, 8, 16, 32])
-    parser.add_argument("--count", type=positive, default=10_000, help="1 is a matrix with no batch axis")
-    parser.add_argument("--type", choices=["float32", "float64", "complex64", "complex128"], default="float32")
+    parser.add_argument(
+        "--count", type=positive, default=10_000, help="1 is a matrix with no batch axis"
+    )
+    parser.add_argument(
+        "--type", choices=["float32", "float64", "complex64", "complex128"], default="float32"
+    )
     parser.add_argument("--threads", type=positive, default=torch.get_num_threads())
     parser.add_argument("--rounds", type=positive, default=5)
     parser.add_argument("--device", type=torch.device, default="cpu")
@@ -90,14 +107,20 @@ def main() -> None:
         f"Speed-up over PyTorch {torch.__version__} on {given.device}, forward / with the backward pass.\n"
         f"{given.count} of {given.type}, threads: {given.threads}, best of {given.rounds}, allocation included.\n"
     )
-    print("| function |", " | ".join(map(str, given.orders)), "|\n|---|" + "---:|" * len(given.orders))
+    print(
+        "| function |", " | ".join(map(str, given.orders)), "|\n|---|" + "---:|" * len(given.orders)
+    )
     for name in given.functions:
         cells = []
         for n in given.orders:
-            inputs = inputs_for(name, given.count, n, dtype=getattr(torch, given.type), device=given.device)
+            inputs = inputs_for(
+                name, given.count, n, dtype=getattr(torch, given.type), device=given.device
+            )
             ratios = []
             for has_backward in (False, True):
-                jobs = [job_for(each, name, inputs, has_backward) for each in (linalg, torch.linalg)]
+                jobs = [
+                    job_for(each, name, inputs, has_backward) for each in (linalg, torch.linalg)
+                ]
                 ours, theirs = best_times(jobs, given.rounds, given.device)
                 times = f" ({ours * 1e6:.0f}, {theirs * 1e6:.0f})" if given.times else ""
                 ratios.append(f"{theirs / ours:.1f}{times}")

@@ -24,15 +24,12 @@ FAMILIES = {"solvers": EVERY_TYPE, "geometry": REAL, "decompositions": EVERY_TYP
 
 Flags = dict[str, list[str]]  # For each family.
 
-# Optimising the solvers and geometry further takes half as long again, and gains little.
-LIGHT = [
-    "-O1",
-    "-fstrict-aliasing",
-    "-fexpensive-optimizations",
-    "-ftree-vectorize",
-    "-falign-loops",
-]
-FAST = {"solvers": [*LIGHT, "-DPIVLET_CPU_KERNELS=1"], "geometry": LIGHT, "decompositions": ["-O2"]}
+# These keep the build within six minutes on two cores. Geometry has no loops to optimise.
+FAST = {
+    "solvers": ["-O2", "-fno-tree-vrp", "-fno-schedule-insns2", "-DPIVLET_CPU_KERNELS=1"],
+    "geometry": ["-O1", "-fstrict-aliasing", "-fexpensive-optimizations"],
+    "decompositions": ["-O2"],
+}
 QUICK_TO_BUILD = ["-Os", "-DPIVLET_CPU_KERNELS=0", "-DPIVLET_NO_SIMD"]
 # Hidden, so that another extension's copy of pivlet stays apart. The parameter saves GCC time.
 COMMON = ["-g0", "-fvisibility=hidden", "--param=ggc-min-heapsize=1000000"]

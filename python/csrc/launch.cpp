@@ -148,6 +148,7 @@ void launch(std::string kernel, std::vector<Tensor> inputs, std::vector<Tensor> 
   request wanted;
   wanted.kernel = kernel;
   wanted.options = std::move(options);
+  wanted.operands.reserve(inputs.size() + outputs.size());
   wanted.count = outputs.back().numel();
   for (const Tensor& each : inputs)
     wanted.operands.push_back(describe(each, const_cast<void*>(each.const_data_ptr())));

@@ -3,7 +3,6 @@
 
 #include <pivlet/cholesky.hpp>
 #include <pivlet/determinant.hpp>
-#include <pivlet/gradients.hpp>
 #include <pivlet/inverse.hpp>
 #include <pivlet/lu.hpp>
 #include <pivlet/solve.hpp>
@@ -41,7 +40,6 @@ struct solvers {
                                                    choice.option<pivlet::diagonal>(1));
     choice.offer<matrix_in, matrix_out>(PIVLET_CALL(cholesky), triangle);
     if constexpr (std::is_floating_point_v<T>) {
-      choice.offer<matrix_in, in<>, matrix_out>(PIVLET_CALL(determinant_vjp));
       choice.offer<matrix_in, matrix_in, in<>, in<>, matrix_out>(
           "solve_positive_definite",
           [](auto where, auto a, auto b, auto relative, auto absolute, auto... rest) {

@@ -7,7 +7,7 @@ from torch import Tensor, return_types
 from torch.nn.functional import pad
 
 from . import _cholesky, _determinant, _least_squares, _lu, _spectra
-from ._library import are_plain
+from ._library import are_in_memory
 from ._operator import Operator
 from ._signature import broadcast
 from ._status import ArgumentError, Result
@@ -226,7 +226,7 @@ def lstsq(
         s = svdvals(a.expand(*status.shape, m, n)).value
     # A traced or mapped shape cannot depend on the ranks.
     if m > n and (
-        driver == "gels" or (driver != "gelsy" and (not are_plain(rank) or (rank == n).all()))
+        driver == "gels" or (driver != "gelsy" and (not are_in_memory(rank) or (rank == n).all()))
     ):
         residuals = _least_squares.squared_residuals(a, columns, x, status)
     solution = x.squeeze(-1) if has_vectors else x

@@ -20,7 +20,7 @@ from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import forward_ad
 from torch.autograd.function import _SingleLevelFunction
 
-from ._library import LIBRARY, is_inexact, is_known_within
+from ._library import LIBRARY, are_in_memory, is_inexact, is_known_within, want_gradients
 from ._operator import Operator, Tensors
 from ._signature import Form, Operand
 from ._status import Status
@@ -74,6 +74,15 @@ class Differentiable(Operator):
         self.forward_rule = Rule(rule)
         return rule
 
+    def __call__(self, *arguments: Any) -> Tensors:
+        # The dispatcher takes longer than a small batch, so it is skipped if it has nothing to do.
+        inputs = arguments[: self.input_count]
+        if not are_in_memory(*inputs) or torch._C._is_any_autocast_enabled():
+            return tuple(self.op(*arguments))
+        if want_gradients(*inputs):
+            return tuple(Pivlet.apply(self, partial(self.run, *arguments), False, *arguments))
+        return self.run(*arguments)
+
     def run_with_autograd(self, keys: Any, *arguments: Any) -> Tensors:
         inputs = arguments[: self.input_count]
         modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
@@ -90,7 +99,7 @@ class Differentiable(Operator):
         has_tangents = any(torch._unpack_dual(each, 0).tangent is not None for each in inputs)
         if has_tangents:
             return self.run_with_tangents(run_below, arguments)
-        if modes[0] and any(each.requires_grad for each in inputs):
+        if want_gradients(*inputs):
             return self.record(run_below, arguments, has_tangents=False)
         return tuple(run_below())
 
@@ -113,8 +122,10 @@ class Pivlet(_SingleLevelFunction):  # type: ignore[misc]
         inputs, options = arguments[: operator.input_count], arguments[operator.input_count :]
         names = [each.name for each in (*operator.inputs, *operator.outputs)]
         tensors = dict(zip(names, (*inputs, *values), strict=True))
-        ranks = operator.item_ranks([each.shape for each in inputs])
-        ranks += [each.dim() - status.dim() for each in values]
+        ranks = [
+            *operator.item_ranks(each.shape for each in inputs),
+            *(each.dim() - status.dim() for each in values),
+        ]
         ctx.operator, ctx.ranks = operator, dict(zip(names, ranks, strict=True))
         ctx.options = dict(zip(operator.option_names, options, strict=True))
         ctx.mark_non_differentiable(*(each for each in outputs if not is_inexact(each)))
@@ -192,9 +203,7 @@ def _apply(
 class Gradient(Differentiable):
     """A backward rule that has a kernel. The rule, in PyTorch's operations, gives its derivatives."""
 
-    def __init__(
-        self, of: Differentiable, rule: Function, kernel: str = "", **keywords: Any
-    ) -> None:
+    def __init__(self, of: Differentiable, rule: Function, kernel: str = "") -> None:
         parameters = list(signature(rule).parameters)
         tensors = parameters[: len(parameters) - len(of.options)]
 
@@ -209,7 +218,8 @@ class Gradient(Differentiable):
             *map(gradient_form, of.forms),
             options=of.options,
             kernel=kernel or f"{of.kernel}_vjp",
-            **{"types": of.types, **keywords},
+            types=of.types,
+            worst_with_derivative=Status(of.worst_with_derivative),
         )
         self.rule = rule
         incoming = [f"d_{each.name}" for each in self.outputs]
@@ -218,8 +228,6 @@ class Gradient(Differentiable):
 
     def gradients(self, *arguments: Any) -> Tensors:
         """A kernel gives zeros if it fails, which would hide an overflow from a GradScaler."""
-        if arguments[0].dtype not in self.types:
-            return as_tuple(self.rule(*arguments))
         *found, status = self(*arguments)
         if is_known_within(status, Status.ILL_CONDITIONED):
             return tuple(found)
@@ -258,8 +266,6 @@ class Gradient(Differentiable):
         )
 
 
-def has_kernel(
-    of: Differentiable, kernel: str = "", **keywords: Any
-) -> Callable[[Function], Gradient]:
+def has_kernel(of: Differentiable, kernel: str = "") -> Callable[[Function], Gradient]:
     """Decorates a backward rule whose parameters are the inputs of a kernel, and then the options."""
-    return partial(Gradient, of, kernel=kernel, **keywords)
+    return partial(Gradient, of, kernel=kernel)

@@ -54,7 +54,7 @@ def operator(
     def define(rule: Function) -> Differentiable:
         made = Differentiable(name, *forms, worst_with_derivative=worst, **keywords)
         inputs, outputs = ([each.name for each in side] for side in made.forms[0])
-        vjp = Gradient(made, rule, vjp_kernel, worst_with_derivative=worst)
+        vjp = Gradient(made, rule, vjp_kernel)
         made.forward_rule = Rule(
             partial(_tangents, vjp), [*inputs, *(f"d_{each}" for each in inputs), *outputs]
         )

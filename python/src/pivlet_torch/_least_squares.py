@@ -66,7 +66,7 @@ class TruncatedLeastSquares(Differentiable):
 
     def run(self, *arguments: Any) -> Tensors:
         a, b, tolerance = arguments
-        self.plan_for((a.shape, a.dtype), (b.shape, b.dtype))  # Refuses bad arguments.
+        self.prepared((a.shape, a.dtype), (b.shape, b.dtype))  # Refuses bad arguments.
         m, n = a.shape[-2:]
         is_tall = m >= n >= self.SMALLEST_ORDER and a.shape[:-1] == b.shape[:-1]
         if not (a.is_cpu and is_tall and tolerance <= m * torch.finfo(a.dtype).eps):

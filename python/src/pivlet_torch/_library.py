@@ -1,10 +1,11 @@
-"""Loads the compiled kernels. Only this file asks PyTorch's dispatcher about a tensor's state."""
+"""Loads the compiled kernels. It also tells which tensors can go straight to them."""
 
 from importlib.util import find_spec
 
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
+from torch.compiler import is_compiling
 
 # Registrations last as long as this object.
 LIBRARY = torch.library.Library("pivlet", "DEF")
@@ -12,7 +13,7 @@ LIBRARY.define("_launch(str kernel, Tensor[] inputs, Tensor(a!)[] outputs, float
 LIBRARY.define("_prefer_huge_pages(Tensor tensor) -> ()")
 for _key in ("Autograd", "ADInplaceOrView"):
     LIBRARY.impl("_launch", torch.library.fallthrough_kernel, _key)
-launch = torch.ops.pivlet._launch.default
+launch = torch.ops.pivlet._launch.default._op
 LARGE_TENSOR = 2**20  # Entries, from which it spans a huge page.
 
 
@@ -39,6 +40,7 @@ def _all_keys_but(*names: str) -> int:
 
 
 _tensor_keys, _thread_keys = torch._C._dispatch_keys, torch._C._dispatch_tls_local_include_set
+_PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 _SPECIAL_TENSOR = _all_keys_but(
     "CPU", "CUDA", "ADInplaceOrView", "AutogradCPU", "AutogradCUDA", "AutocastCPU", "AutocastCUDA"
 )
@@ -56,25 +58,30 @@ def is_inexact(tensor: Tensor) -> bool:
     return bool(tensor.is_floating_point() or tensor.is_complex())
 
 
-def are_plain(*tensors: Tensor) -> bool:
-    """Whether they are just numbers in memory, which nothing traces, maps, wraps or differentiates."""
-    if torch.compiler.is_compiling() or _thread_keys().raw_repr() & _SPECIAL_THREAD:
+def are_in_memory(*tensors: Tensor) -> bool:
+    """Whether they are just numbers, which nothing traces, maps, wraps or gives a tangent."""
+    if is_compiling() or _thread_keys().raw_repr() & _SPECIAL_THREAD:
         return False
     for each in tensors:
-        if type(each) is not Tensor or _tensor_keys(each).raw_repr() & _SPECIAL_TENSOR:
+        if type(each) not in _PLAIN_TYPES or _tensor_keys(each).raw_repr() & _SPECIAL_TENSOR:
             return False
-        if (each.requires_grad and torch.is_grad_enabled()) or (
-            forward_ad._current_level >= 0 and is_inexact(each)
-        ):
-            return False
-    return True
+    return forward_ad._current_level < 0 or not any(map(is_inexact, tensors))
+
+
+def want_gradients(*tensors: Tensor) -> bool:
+    return bool(torch._C._any_requires_grad(*tensors) and torch.is_grad_enabled())
+
+
+def are_plain(*tensors: Tensor) -> bool:
+    return are_in_memory(*tensors) and not want_gradients(*tensors)
 
 
 def is_known_within(status: Tensor, worst: int) -> bool:
     """Whether no status is above `worst`. False where looking would wait for a GPU, or cannot be."""
-    return are_plain(status) and bool(status.is_cpu) and worst_of(status) <= worst
+    return are_in_memory(status) and bool(status.is_cpu) and worst_of(status) <= worst
 
 
 def worst_of(status: Tensor) -> int:
-    count = status.numel()
-    return int(count and (status if count == 1 else status.max()).item())
+    if status.dim() > 0:
+        status = status.max() if status.numel() > 0 else status.sum()
+    return int(status.item())

@@ -156,25 +156,25 @@ slogdet = Differentiable(
 )
 
 
-def _inverse_or_zero(a: Tensor) -> Tensor:
-    """Rounding may leave no pivot here, though it left one for the determinant."""
+def scaled_inverse(a: Tensor, scale: Tensor) -> Tensor:
+    """Zero where rounding leaves no pivot, though it left one for the determinant."""
     x, status = inverse(a)
-    if is_known_within(status, Status.ILL_CONDITIONED):
-        return x
-    return fill_items(x, status == Status.SINGULAR.value, 0)
+    if not is_known_within(status, Status.ILL_CONDITIONED):
+        x = fill_items(x, status == Status.SINGULAR.value, 0)
+    scale = scale[..., None, None]
+    return x.mul_(scale) if are_plain(x, scale) else x * scale
 
 
 @slogdet.backward
 def _(a: Tensor, sign: Tensor, d_sign: Tensor, d_logarithm: Tensor) -> Tensor:
     if a.is_complex():
         d_logarithm = torch.complex(d_logarithm, (d_sign * sign.conj()).imag)
-    x, scale = _inverse_or_zero(a.mH), d_logarithm[..., None, None]
-    return x.mul_(scale) if are_plain(x, scale) else x * scale
+    return scaled_inverse(a.mH, d_logarithm)
 
 
 @slogdet.forward
 def _(a: Tensor, sign: Tensor, d_a: Tensor) -> tuple[Tensor, Tensor]:
-    trace = sum_of_products(_inverse_or_zero(a.mT), d_a)
+    trace = sum_of_products(scaled_inverse(a.mT, a.new_ones(())), d_a)
     return (trace - trace.conj()) / 2 * sign, trace.real.clone()
 
 

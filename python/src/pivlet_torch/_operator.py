@@ -1,29 +1,41 @@
 """Makes a kernel a PyTorch operator, which broadcasts, traces, maps and takes part in autocast."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import zip_longest
-from operator import attrgetter
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import chain, repeat
+from operator import attrgetter, methodcaller
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ._library import DEVICES, LIBRARY, are_plain, launch, new_tensor
+from ._library import DEVICES, LIBRARY, LARGE_TENSOR, launch, new_tensor
 from ._signature import REAL_TYPES, Form, Layout, Plan, Shape, choose_form, make_plan, parse
 from ._status import ArgumentError
 
 Tensors = tuple[Tensor, ...]
 _layout_of = attrgetter("shape", "dtype")
+_is_on_cpu = attrgetter("is_cpu")
 
 
-def _with_one_batch_stride(tensor: Tensor, shape: Shape, batch_rank: int) -> Tensor:
+def _with_one_batch_stride(batch_rank: int, tensor: Tensor, shape: Shape) -> Tensor:
     """A view if one stride can step through the batch axes, and otherwise a copy."""
     if tensor.shape != shape:
         tensor = tensor.expand(shape)
     if batch_rank > 1 and not tensor.is_contiguous():
         return tensor.flatten(0, batch_rank - 1).view(shape)
     return tensor
+
+
+def _maker(layout: Layout, of_first: Layout) -> Callable[[Tensor], Tensor]:
+    """The quickest way to make a contiguous output beside the first input."""
+    shape, dtype = layout
+    if math.prod(shape) >= LARGE_TENSOR:
+        return partial(new_tensor, shape=shape, dtype=dtype)
+    if layout == of_first:
+        return partial(torch.empty_like, memory_format=torch.contiguous_format)
+    return methodcaller("new_empty", shape, dtype=dtype)
 
 
 class Operator:
@@ -47,7 +59,8 @@ class Operator:
         self.forms = [parse(each) if isinstance(each, str) else each for each in forms]
         self.inputs, self.outputs = self.forms[0]
         self.input_count = len(self.inputs)
-        self.plan_for = lru_cache(maxsize=256)(self.plan_run)
+        self.ranks = {tuple(len(each.extents) for each in form.inputs) for form in self.forms}
+        self.prepared = lru_cache(maxsize=256)(self.prepare)
 
         parameters = ", ".join([*(f"Tensor {each.name}" for each in self.inputs), *options])
         results = ", ".join(["Tensor"] * (len(self.outputs) + 1))
@@ -59,13 +72,6 @@ class Operator:
         torch.library.register_vmap(self.op, self.run_mapped, lib=LIBRARY)
         for device in ("cpu", "cuda"):
             torch.library.register_autocast(self.op, device, torch.float32, lib=LIBRARY)
-
-    def __call__(self, *arguments: Any) -> Tensors:
-        # The dispatcher takes longer than a small batch, so it is skipped if it has nothing to do.
-        inputs = arguments[: self.input_count]
-        if are_plain(*inputs) and not torch._C._is_any_autocast_enabled():
-            return self.run(*arguments)
-        return tuple(self.op(*arguments))
 
     def check_devices(self, inputs: Tensors) -> None:
         first = inputs[0].device
@@ -87,37 +93,37 @@ class Operator:
             inputs[0].new_empty(shape, dtype=dtype) for shape, dtype in self.plan_of(inputs).outputs
         )
 
-    def plan_run(self, *layouts: Layout) -> tuple[Plan, bool, bool]:
-        """Also whether there is nothing to do, and whether the inputs can be passed as they are."""
-        plan = make_plan(self.forms, self.types, *layouts)
-        is_empty = any(0 in shape for shape in plan.inputs)
-        return (
-            plan,
-            is_empty,
-            len(plan.batch) <= 1 and plan.inputs == [shape for shape, _ in layouts],
-        )
+    def prepare(self, *layouts: Layout) -> Callable[[Tensors, Sequence[Any]], Tensors]:
+        """A call on tensors like these. All that the layouts decide is done here, and only once."""
+        batch, shapes, results = make_plan(self.forms, self.types, *layouts)
+        makers = [_maker(each, layouts[0]) for each in results]
+        are_ready = len(batch) <= 1 and shapes == [shape for shape, _ in layouts]
+
+        def fill(inputs: Tensors, _options: Sequence[Any]) -> Tensors:
+            values = zip(makers, chain(self.if_empty, repeat(0)), strict=False)
+            return tuple(make(inputs[0]).fill_(value) for make, value in values)
+
+        def run(inputs: Tensors, options: Sequence[Any]) -> Tensors:
+            outputs = tuple([make(inputs[0]) for make in makers])
+            if not are_ready:
+                inputs = tuple(map(partial(_with_one_batch_stride, len(batch)), inputs, shapes))
+            launch(self.kernel, inputs, outputs, options)
+            return outputs
+
+        return fill if any(0 in shape for shape in shapes) else run
 
     def run(self, *arguments: Any) -> Tensors:
-        inputs, first = arguments[: self.input_count], arguments[0]
-        if self.input_count > 1 or not first.is_cpu:
+        count = self.input_count
+        inputs = arguments[:count]
+        if not (inputs[0].is_cpu and (count == 1 or all(map(_is_on_cpu, inputs)))):
             self.check_devices(inputs)
-        plan, is_empty, are_ready = self.plan_for(*map(_layout_of, inputs))
-        outputs = tuple([new_tensor(first, shape, dtype) for shape, dtype in plan.outputs])
-        if is_empty:
-            for output, value in zip_longest(outputs, self.if_empty, fillvalue=0):
-                output.fill_(value)
-            return outputs
-        if not are_ready:
-            inputs = tuple(
-                _with_one_batch_stride(each, shape, len(plan.batch))
-                for each, shape in zip(inputs, plan.inputs, strict=True)
-            )
-        launch(self.kernel, inputs, outputs, arguments[self.input_count :])
-        return outputs
+        return self.prepared(*map(_layout_of, inputs))(inputs, arguments[count:])
 
-    def item_ranks(self, shapes: Sequence[Shape]) -> list[int]:
+    def item_ranks(self, shapes: Iterable[Shape]) -> Sequence[int]:
         """How many of each input's axes are not batch axes."""
-        return [len(each.extents) for each in choose_form(self.forms, shapes)[0].inputs]
+        if len(self.ranks) == 1:
+            return next(iter(self.ranks))
+        return [len(each.extents) for each in choose_form(self.forms, list(shapes))[0].inputs]
 
     def run_mapped(
         self, _info: Any, axes: Sequence[int | None], *arguments: Any

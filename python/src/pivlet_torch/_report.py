@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._library import LIBRARY, are_plain, worst_of
+from ._library import LIBRARY, are_in_memory, worst_of
 from ._status import LinAlgWarning, Status
 
 MOST_NAMED = 8
@@ -66,4 +66,4 @@ torch.library.register_vmap(_OPERATOR, _report_mapped, lib=LIBRARY)
 def report(status: Tensor, function: str, warns: bool = True, raises: bool = True) -> None:
     """Raises if an item has no result, and otherwise warns of any that is not OK. It waits."""
     limits = (1 if warns else NEVER), (2 if raises else NEVER)
-    (_report if are_plain(status) else _OPERATOR)(status, function, *limits)
+    (_report if are_in_memory(status) else _OPERATOR)(status, function, *limits)

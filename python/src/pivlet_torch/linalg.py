@@ -14,8 +14,8 @@ from torch import Tensor, return_types
 from . import _algebra_calls as calls
 from ._algebra_calls import Driver, Mode, Triangle
 from ._determinant import any_determinant
-from ._library import DEVICES, is_known_within
-from ._lu import unchecked_lu_factor
+from ._library import DEVICES, are_plain, is_known_within, worst_of
+from ._lu import inverse, unchecked_lu_factor
 from ._report import report
 from ._signature import EVERY_TYPE, LARGEST
 from ._status import LinAlgWarning, Result, Status
@@ -76,7 +76,11 @@ def inv(A: Tensor, *, out: Tensor | None = None) -> Tensor:
     """See torch.linalg.inv."""
     if not _covers(A, out):
         return torch.linalg.inv(A, out=out)
-    return _value(calls.inverse(A), "inv")
+    if not (are_plain(A) and A.dtype in EVERY_TYPE):
+        return _value(calls.inverse(A), "inv")
+    # For one camera, each layer of Python costs more than the inverse.
+    x, status = inverse.run(A)
+    return _value(Result(x, status), "inv") if worst_of(status) else x
 
 
 def inv_ex(A: Tensor, *, check_errors: bool = False, out: Any = None) -> return_types.linalg_inv_ex:
