@@ -221,6 +221,26 @@ TEST_CASE("at repeated values a gradient is finite, and ok if their vectors have
       });
 }
 
+TEST_CASE("values that differ only far below the largest keep their term") {
+  // With unit vectors, a gradient of 1 for entry (1, 0) of V gives A's entry 1 / (2 (v0 - v1)).
+  for (const call which : {call::eigenvectors_vjp, call::singular_vectors_vjp}) {
+    for_each_gradient(which, [&](const compiled_call& compiled, shape size, const inputs& /*in*/) {
+      const int n = size.n;
+      if (size.m != n || n < 3) return;
+      const dense one = diagonal_of(dense(n, 1, 1));
+      const dense values =
+          tabulate(n, 1, [](int i, int /*j*/) { return i < 2 ? 3.0L - 2 * i : 1e20L * i; });
+      const dense turn = tabulate(n, n, [](int i, int j) { return i == 1 && j == 0 ? 1 : 0; });
+      const bool is_svd = which == call::singular_vectors_vjp;
+      const answer found = run_one(compiled, size,
+                                   is_svd ? inputs{one, values, one, turn, dense(n, 1), turn}
+                                          : inputs{one, values, turn, dense(n, 1)});
+      CHECK(found.verdict == status::ill_conditioned);
+      CHECK(std::abs(found.outputs[0](1, 0) - number(is_svd ? 0.5L : 0.25L)) < 1e-6L);
+    });
+  }
+}
+
 TEST_CASE("the gradient of a Cholesky factor, lower or upper") {
   for_each_gradient(call::cholesky_vjp, [](const compiled_call& compiled, shape size,
                                            const inputs& in) {

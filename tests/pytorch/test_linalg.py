@@ -5,6 +5,7 @@ import warnings
 from functools import partial
 
 import derivatives
+import pivlet_torch
 import pytest
 import torch
 from pivlet_torch import LinAlgWarning, Status, linalg
@@ -166,6 +167,84 @@ def test_vectors_of_distinct_values_have_derivatives_beside_repeated_ones():
     a = torch.diag(torch.tensor([1.0, 1, 3], dtype=torch.float64)).requires_grad_()
     for last in (lambda a: linalg.eigh(a + a.mT)[1][:, 2], lambda a: linalg.svd(a)[0][:, 0]):
         assert gradcheck(lambda a, last=last: last(a).outer(last(a)), a, check_forward_ad=True)
+
+
+def error_in_float32(way, function, *inputs):
+    """Of pivlet's derivative, against PyTorch's in float64."""
+    ours, theirs = (
+        lambda *x, library=each: derivatives.as_vector(function(library, *x))
+        for each in (linalg, torch.linalg)
+    )
+    expected = derivatives.as_vector(way(theirs, *(each.double() for each in inputs)))
+    return (derivatives.as_vector(way(ours, *inputs)) - expected).norm() / expected.norm()
+
+
+def linear_backward(function, *inputs):
+    inputs = derivatives.leaves(inputs)
+    vector = function(*inputs)
+    return torch.autograd.grad(vector, inputs, derivatives.pattern(vector))
+
+
+def relative_forward(function, *inputs):
+    return torch.func.jvp(
+        function, inputs, tuple(each * derivatives.pattern(each) for each in inputs)
+    )[1]
+
+
+in_both_modes = pytest.mark.parametrize("way", [linear_backward, relative_forward])
+
+
+@in_both_modes
+def test_a_null_vector_has_its_derivative_in_columns_of_unequal_units(way):
+    a = torch.randn(20, 5) * torch.tensor([1e7, 3e3, 5, 2, 1])
+    assert error_in_float32(way, lambda library, a: library.svd(a, False).Vh[-1].abs(), a) < 1e-3
+    gram = torch.diag(torch.tensor([1e7, 2, 1])) + 0.3
+    assert (
+        error_in_float32(way, lambda library, a: library.eigh(a + a.mT)[1][:, 0].abs(), gram) < 1e-3
+    )
+
+
+@in_both_modes
+@pytest.mark.parametrize("scale", [1e-25, 1e25])
+@pytest.mark.parametrize("shape", [(8, 6), (3, 5)])
+def test_least_squares_has_derivatives_at_any_scale(way, scale, shape):
+    a, b = scale * torch.randn(shape), scale * torch.randn(shape[0], 1)
+    for driver in ("gels", "gelsy"):
+        assert (
+            error_in_float32(
+                way, lambda library, a, b, d=driver: library.lstsq(a, b, driver=d)[0], a, b
+            )
+            < 1e-3
+        )
+    assert error_in_float32(way, lambda library, a: library.pinv(a) * scale, a) < 1e-3
+
+
+def test_least_squares_near_the_tolerance_has_the_gradient_of_its_own_solution():
+    a, b = torch.randn(100, 6), torch.randn(100, 1, requires_grad=True)
+    a[:, 5] = a[:, 4] + 2e-5 * torch.randn(100)
+    x = linalg.lstsq(a, b, driver="gelsy").solution[5, 0]
+    assert_close((torch.autograd.grad(x, b)[0] * b).sum(), x, rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize("scales", [[1, 1, 3e4], [1e-14] * 3, [1e14] * 3, [1e-20, 1, 1e20]])
+@pytest.mark.parametrize("last", [9, 9.00001, 10])
+def test_the_cofactors_are_right_at_any_scale(scales, last):
+    warnings.simplefilter("ignore", LinAlgWarning)
+    a = (torch.tensor([[1, 2, 3], [4, 5, 6], [7, 8, last]]) * torch.tensor(scales)).requires_grad_()
+    expected = torch.autograd.grad(minors(a.double()), a)
+    assert_close(torch.autograd.grad(linalg.det(a), a), expected, rtol=1e-3, atol=0)
+
+
+@pytest.mark.parametrize("n", [2, 6])
+def test_qr_below_full_rank_has_one_jacobian_in_both_modes(n):
+    a = torch.randn(n, n, dtype=torch.float64)
+    a[:, 1] = 0
+    assert_close(torch.func.jacfwd(linalg.qr)(a), torch.func.jacrev(linalg.qr)(a))
+
+
+def test_a_matrix_of_a_vmap_is_not_taken_for_its_batch():
+    with pytest.raises(ValueError, match=r"expected shape \(..., 4\), got \(\)"):
+        torch.vmap(pivlet_torch.normalize)(torch.ones(4))
 
 
 @pytest.mark.parametrize(

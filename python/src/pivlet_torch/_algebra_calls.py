@@ -14,7 +14,6 @@ from ._status import ArgumentError, Result
 
 Triangle = Literal["L", "U"]
 Mode = Literal["reduced", "complete", "r"]
-Driver = Literal["gels", "gelsy", "gelsd", "gelss"]
 
 
 def _check_choice(name: str, given: object, *choices: str) -> None:
@@ -159,7 +158,7 @@ def _completed(columns: Tensor) -> Tensor:
     if rows == count:
         return columns
     if count == 0:
-        return torch.diag_embed(columns.new_ones(columns.shape[:-1]))
+        return torch.cat([columns, columns.new_ones(columns.shape[:-1]).diag_embed()], -1)
     square = _least_squares.qr(pad(columns.detach(), (0, rows - count)))[0]
     return torch.cat([columns, square[..., count:]], -1)
 
@@ -200,15 +199,13 @@ def _tolerance(a: Tensor, name: str, given: float | None) -> float:
     return given
 
 
-def lstsq(
-    a: Tensor, b: Tensor, rcond: float | None = None, *, driver: Driver | None = None
-) -> Result:
+def lstsq(a: Tensor, b: Tensor, rcond: float | None = None, *, driver: str | None = None) -> Result:
     """The shortest x that minimises |a x - b|, with the residuals, rank and values that `driver` has.
 
     "gels", the default on a GPU, needs full rank. The others drop the singular values of up to
     `rcond` times the largest.
     """
-    driver = driver or ("gels" if a.is_cuda else "gelsy")
+    driver = (driver or ("gels" if a.is_cuda else "gelsy")).lower()
     _check_choice("driver", driver, "gels", "gelsy", "gelsd", "gelss")
     _check_matrices(a)
     has_vectors = _holds_vectors(a, b)

@@ -1,5 +1,6 @@
 """The determinant with statuses, and torch.linalg's, which a singular matrix has too."""
 
+import math
 from typing import Any
 
 import torch
@@ -55,19 +56,35 @@ def _if_regular(a: Tensor) -> tuple[Tensor, Tensor]:
     return value * fill_items(x, is_doubtful, 0), is_doubtful
 
 
+def _shifted(a: Tensor, exponents: Tensor) -> Tensor:
+    """In two steps, so that only the result can leave the range."""
+    half = (exponents / 2).clamp(max=math.floor(math.log2(torch.finfo(a.dtype).max)) - 1)
+    return a * half.floor().exp2() * half.ceil().exp2()
+
+
 def _by_lifting(a: Tensor) -> Tensor:
     """The cofactors are linear in a change of rank one, so they are the mean of those at a ± uvᴴ.
 
     Lifting the last two singular values in that way makes a matrix regular. Any that stays singular
     has cofactors, and first derivatives of those, that are zero.
     """
-    u, s, v, _ = svd(a.detach())
+    n = a.shape[-1]
+    sizes = a.detach().abs().log2().floor()
+    rows = sizes.amax(-1, keepdim=True).nan_to_num(0, 0, 0)
+    columns = (sizes - rows).amax(-2, keepdim=True).nan_to_num(0, 0, 0)
+    balanced = _shifted(a, -rows - columns)
+    u, s, v, _ = svd(balanced.detach())
     size = torch.where(s[..., :1, None] == 0, 1, 2 * s[..., :1, None])
-    lifted = a
-    for index in range(a.shape[-1])[-2:]:
+    lifted = balanced
+    for index in range(n)[-2:]:
         lift = size * product(u[..., index, None], v[..., index, None].mH)
         lifted = torch.stack([lifted + lift, lifted - lift])
-    return _if_regular(lifted)[0].mean(tuple(range(lifted.dim() - a.dim())))
+    # The lifted determinants get a size near 1, so that only the result can leave the range.
+    exponents = torch.maximum(s, size[..., 0] * torch.finfo(s.dtype).eps).log2()[..., :-2]
+    common = ((exponents.sum(-1)[..., None, None] + 2 * size.log2()) / n).round()
+    mean = _if_regular(lifted / common.exp2())[0].mean(tuple(range(lifted.dim() - a.dim())))
+    total = rows.sum(-2, keepdim=True) + columns.sum(-1, keepdim=True) + (n - 1) * common
+    return _shifted(mean, total - rows - columns)
 
 
 class Cofactors(Gradient):
@@ -88,7 +105,7 @@ class Cofactors(Gradient):
 
 def _cofactors_times(a: Tensor, d_value: Tensor) -> Tensor:
     regular, is_doubtful = _if_regular(a)
-    if not is_known_within(is_doubtful, False):
+    if a.shape[-1] > 0 and not is_known_within(is_doubtful, False):
         regular = torch.where(is_doubtful[..., None, None], _by_lifting(a), regular)
     return d_value[..., None, None] * regular.conj()
 

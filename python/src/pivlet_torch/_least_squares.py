@@ -10,12 +10,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from ._autograd import Differentiable, fill_items, has_kernel
-from ._library import new_tensor
+from ._cholesky import cholesky
 from ._operator import Tensors
 from ._lu import divided
-from ._products import hermitian_part, product, solved
+from ._products import diagonal_of, hermitian_part, identity_like, product, solved, unit_of
 from ._signature import EVERY_TYPE
 from ._status import Status
 
@@ -26,55 +27,61 @@ def _upper_half(a: Tensor) -> Tensor:
     return (a.triu() + a.triu(1)) / 2
 
 
-def _split(columns: Tensor, q: Tensor) -> Tensors:
-    """Those that determine Q, and a wide matrix's others."""
-    return tuple(columns.split([q.shape[-1], columns.shape[-1] - q.shape[-1]], -1))
+def _usable_square(r: Tensor) -> tuple[Tensor, Tensor]:
+    """R's first columns, and which of them determine Q. As in the kernel, the others get no term."""
+    square = r.narrow(-1, 0, r.shape[-2])
+    limit = 32 * torch.finfo(r.dtype).eps * unit_of(square, (-2,))
+    is_kept = diagonal_of(square).abs()[..., None, :] > limit
+    return torch.where(is_kept.mT, square, identity_like(square)), is_kept
 
 
 @has_kernel(qr)
 def _(q: Tensor, r: Tensor, d_q: Tensor, d_r: Tensor) -> Tensor:
     r, d_r = r.triu(), d_r.triu()
-    inner = 2 * hermitian_part(_upper_half(product(d_r, r.mH) - product(q.mH, d_q)))
-    square, beyond = _split(r, q)
-    rest = product(q, _split(d_r, q)[1])
-    first = product(q, inner) + d_q - product(rest, beyond.mH)
-    return torch.cat([divided(square, first.mH, upper=True).mH, rest], -1)
+    square, is_kept = _usable_square(r)
+    projected = product(q.mH, d_q)
+    inner = projected - product(d_r, r.mH)
+    inner = _upper_half(inner.mH - inner).mH - projected
+    first = divided(square, torch.where(is_kept, d_q + product(q, inner), 0).mH, upper=True).mH
+    return product(q, d_r) + pad(first, (0, r.shape[-1] - r.shape[-2]))
 
 
 @qr.forward
 def _(q: Tensor, r: Tensor, d_a: Tensor) -> tuple[Tensor, Tensor]:
-    (square, beyond), (d_first, d_rest) = _split(r, q), _split(d_a, q)
-    scaled = divided(square.mH, d_first.mH, upper=False).mH
-    inner = 2 * _upper_half(hermitian_part(product(q.mH, scaled)))
-    d_q = scaled - product(q, inner)
-    rest = product(d_q.mH, q, beyond) + product(q.mH, d_rest)
-    return d_q, torch.cat([product(inner, square), rest], -1)
+    square, is_kept = _usable_square(r)
+    scaled = divided(square.mH, d_a.narrow(-1, 0, r.shape[-2]).mH, upper=False).mH
+    scaled = torch.where(is_kept, scaled, 0)
+    d_q = scaled - product(q, 2 * _upper_half(hermitian_part(product(q.mH, scaled))))
+    return d_q, (product(q.mH, d_a) + product(d_q.mH, q, r)).triu()
 
 
 _SYSTEM = "a[m,n], b[m,k] -> x[n,k]"
 least_squares = Differentiable("least_squares", _SYSTEM, types=EVERY_TYPE)
 
 
-class TruncatedLeastSquares(Differentiable):
-    """On the CPU, it spares the SVD where the tolerance only stands for rounding.
+def _has_nothing_to_drop(a: Tensor, tolerance: float) -> Tensor:
+    """An OK factor of aᴴa puts its least eigenvalue, at a unit diagonal, above 100 epsilons."""
+    limits, gram = torch.finfo(a.dtype), product(a.mH, a)
+    smallest, largest = diagonal_of(gram).real.aminmax(dim=-1)
+    is_clear = smallest * (100 * limits.eps) > largest * (a.shape[-1] * tolerance**2) + limits.tiny
+    return is_clear & (cholesky.run(gram, False)[1] == Status.OK.value)
 
-    An item that is proven to have full rank, in columns of like size, is then solved as it is.
-    """
+
+class TruncatedLeastSquares(Differentiable):
+    """On the CPU, it spares the SVD for the items that are far from having a value to drop."""
 
     SMALLEST_ORDER = 6  # Below, the SVD is as quick as the test.
-    WIDEST_SPREAD = 16
 
     def run(self, *arguments: Any) -> Tensors:
         a, b, tolerance = arguments
         self.prepared((a.shape, a.dtype), (b.shape, b.dtype))  # Refuses bad arguments.
         m, n = a.shape[-2:]
-        is_tall = m >= n >= self.SMALLEST_ORDER and a.shape[:-1] == b.shape[:-1]
-        if not (a.is_cpu and is_tall and tolerance <= m * torch.finfo(a.dtype).eps):
+        if not (a.is_cpu and m >= n >= self.SMALLEST_ORDER and a.shape[:-1] == b.shape[:-1]):
             return super().run(*arguments)
         x, status = least_squares.run(a, b)
         rank = torch.full_like(status, n, dtype=torch.int32)
-        sizes = torch.abs(a.detach(), out=new_tensor(a, a.shape, a.dtype.to_real())).amax(-2)
-        rest = (status != Status.OK.value) | (sizes.amax(-1) > self.WIDEST_SPREAD * sizes.amin(-1))
+        with torch._C._DisableAutocast():
+            rest = (status != Status.OK.value) | ~_has_nothing_to_drop(a.detach(), tolerance)
         if rest.any():
             x[rest], rank[rest], status[rest] = super().run(a[rest], b[rest], tolerance)
         return x, rank, status
@@ -107,14 +114,16 @@ def _gradients(
 ) -> tuple[Tensor, Tensor]:
     solve, solve_adjoint = solvers
     d_b = solve_adjoint(d_x)
-    left = [-d_b, b - product(a, x), solve_adjoint(x)]
-    right = [x, solve(d_b), d_x - product(a.mH, d_b)]
+    unit = unit_of(a)  # Or the middle terms would go as its square.
+    left = [-d_b, (b - product(a, x)) / unit, solve_adjoint(x)]
+    right = [x, solve(d_b * unit), d_x - product(a.mH, d_b)]
     return product(torch.cat(left, -1), torch.cat(right, -1).mH), d_b
 
 
 def _tangent(a: Tensor, b: Tensor, x: Tensor, d_a: Tensor, d_b: Tensor, solvers: Solvers) -> Tensor:
     solve, solve_adjoint = solvers
-    of_residual = solve_adjoint(product(d_a.mH, b - product(a, x)))
+    unit = unit_of(a)
+    of_residual = unit * solve_adjoint(product(d_a.mH, (b - product(a, x)) / unit))
     free = product(d_a.mH, solve_adjoint(x))
     return free + solve(d_b - product(d_a, x) + of_residual - product(a, free))
 
@@ -144,7 +153,9 @@ def _inverse_tangent(a: Tensor, x: Tensor, d_a: Tensor) -> Tensor:
         return _inverse_tangent(a.mH, x.mH, d_a.mH).mH
     change = product(d_a, x)
     of_residual = change.mH - product(change.mH, product(a, x))
-    free = product(d_a.mH, product(x.mH, x))
+    # With x's unit taken out, so that the m by m square stays in range.
+    unit = unit_of(x)
+    free = product(d_a.mH * unit, product((x / unit).mH, x))
     return free + product(x, of_residual - change - product(a, free))
 
 

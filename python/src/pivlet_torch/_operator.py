@@ -133,7 +133,8 @@ class Operator:
             each.unsqueeze(0) if axis is None else each.movedim(axis, 0)
             for each, axis in zip(arguments[: self.input_count], axes, strict=False)
         ]
-        ranks = self.item_ranks([each.shape[1:] for each in inputs])
+        form, _ = choose_form(self.forms, [each.shape[1:] for each in inputs])
+        ranks = [len(each.extents) for each in form.inputs]
         batch_ranks = [each.dim() - rank for each, rank in zip(inputs, ranks, strict=True)]
         aligned = [
             each[(slice(None), *[None] * (max(batch_ranks) - own))]

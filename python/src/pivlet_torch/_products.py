@@ -44,6 +44,14 @@ def product(*factors: Tensor) -> Tensor:
     return reduce(_product_of_two, factors)
 
 
+def unit_of(a: Tensor, axes: tuple[int, ...] = (-2, -1)) -> Tensor:
+    """A power of two near the largest magnitude along these axes, or 1. Its derivative is zero."""
+    if any(a.shape[axis] == 0 for axis in axes):
+        return a.abs().sum(axes, keepdim=True) + 1
+    size = a.abs().amax(axes, keepdim=True)
+    return (size + (size == 0)).clamp(min=torch.finfo(a.dtype).tiny).log2().floor().exp2()
+
+
 def solved(solver: Differentiable, *operands: Tensor, options: tuple[Any, ...] = ()) -> Tensor:
     """A solve for a derivative, which is the last operand. Zero where the matrix has no pivot.
 
@@ -55,10 +63,7 @@ def solved(solver: Differentiable, *operands: Tensor, options: tuple[Any, ...] =
         x, status = solver(*matrices, b, *options)
         if is_known_within(status, Status.ILL_CONDITIONED):
             return x
-    if b.shape[-2] == 0 or b.shape[-1] == 0:
-        return solver(*matrices, b, *options)[0]
-    size = b.abs().amax((-2, -1), keepdim=True)
-    size = (size + (size == 0)).clamp(min=torch.finfo(b.dtype).tiny).log2().floor().exp2()
+    size = unit_of(b)
     x, status = solver(*matrices, b / size, *options)
     return fill_items(x, status == Status.SINGULAR.value, 0) * size
 

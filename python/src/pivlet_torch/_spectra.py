@@ -1,7 +1,6 @@
 """The operators for eigenvalues and the SVD, and their derivatives.
 
-As in pivlet's kernels, two values that differ by no more than rounding do not determine their
-vectors, and that pair's term is left out.
+As in pivlet's kernels, the term of two values that may differ only by rounding is left out.
 """
 
 import torch
@@ -24,27 +23,29 @@ svd = Differentiable("svd", "a[m,n] -> u[m,p], s[p]:real, v[n,p]", types=EVERY_T
 svdvals = Differentiable("singular_values", "a[m,n] -> s[p]:real", types=EVERY_TYPE)
 
 
-def _over(top: Tensor, gaps: Tensor, values: Tensor, length: int) -> Tensor:
-    """top / gaps, and zero where a gap is lost in the rounding of the largest value."""
-    ends = torch.maximum(values[..., :1, None].abs(), values[..., -1:, None].abs())
-    is_lost = gaps.abs() <= 16 * length**0.5 * torch.finfo(values.dtype).eps * ends
+def _over(top: Tensor, first: Tensor, second: Tensor, length: int) -> Tensor:
+    """top / (first - second), and zero where those two are equal but for rounding."""
+    limits = torch.finfo(first.dtype)
+    gaps, own = first - second, torch.maximum(first.abs(), second.abs())
+    is_lost = gaps.abs() <= 16 * length**0.5 * limits.eps * own + limits.tiny
     return torch.where(is_lost, 0, top / torch.where(is_lost, 1, gaps))
 
 
-def _differences(values: Tensor) -> Tensor:
-    return values[..., None, :] - values[..., None]
+def _across_gaps(top: Tensor, values: Tensor, length: int) -> Tensor:
+    return _over(top, values[..., None, :], values[..., None], length)
 
 
 @has_kernel(eigh, "eigenvectors_vjp")
 def _(vectors: Tensor, values: Tensor, d_vectors: Tensor, d_values: Tensor, upper: bool) -> Tensor:
-    inner = _over(product(vectors.mH, d_vectors), _differences(values), values, values.shape[-1])
-    return product(vectors, hermitian_part(inner) + d_values.diag_embed(), vectors.mH)
+    inner = product(vectors.mH, d_vectors)
+    inner = _across_gaps((inner - inner.mH) / 2, values, values.shape[-1])
+    return product(vectors, inner + d_values.diag_embed(), vectors.mH)
 
 
 @eigh.forward
 def _(values: Tensor, vectors: Tensor, d_a: Tensor) -> tuple[Tensor, Tensor]:
     inner = product(vectors.mH, hermitian_part(d_a), vectors)
-    turn = _over(inner, _differences(values), values, values.shape[-1])
+    turn = _across_gaps(inner, values, values.shape[-1])
     return diagonal_of(inner).real.clone(), product(vectors, turn)
 
 
@@ -62,14 +63,14 @@ def _(a: Tensor, d_a: Tensor, upper: bool) -> Tensor:
 
 def _turns(by_difference: Tensor, by_sum: Tensor, s: Tensor, length: int) -> tuple[Tensor, Tensor]:
     """Apart, so that no singular value is squared."""
-    sums = s[..., None, :] + s[..., None]
-    return _over(by_difference / 2, _differences(s), s, length), _over(by_sum / 2, sums, s, length)
+    together = _across_gaps(by_difference / 2, s, length)
+    return together, _over(by_sum / 2, s[..., None, :], -s[..., None], length)
 
 
 def _outside(basis: Tensor, columns: Tensor, s: Tensor) -> Tensor:
     """What `columns` have outside the span of `basis`, each over its singular value."""
     rest = columns - product(basis, product(basis.mH, columns))
-    return _over(rest, s[..., None, :], s, basis.shape[-2])
+    return _over(rest, s[..., None, :], s.new_zeros(()), basis.shape[-2])
 
 
 @has_kernel(svd, "singular_vectors_vjp")

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, return_types
 
 from . import _algebra_calls as calls
-from ._algebra_calls import Driver, Mode, Triangle
+from ._algebra_calls import Mode, Triangle
 from ._determinant import any_determinant
 from ._library import DEVICES, are_plain, is_known_within, worst_of
 from ._lu import inverse, unchecked_lu_factor
@@ -56,6 +56,7 @@ def _covers_system(a: Tensor, b: Tensor, out: object, is_square: bool = True) ->
     return (
         _covers(a, out, is_square)
         and isinstance(b, Tensor)
+        and b.layout is torch.strided
         and b.dim() > 0
         and max(b.shape[-2:]) <= LARGEST["k"]
     )
@@ -255,7 +256,7 @@ def lstsq(
     b: Tensor,
     rcond: float | None = None,
     *,
-    driver: Driver | None = None,
+    driver: str | None = None,
     out: Any = None,
 ) -> return_types.linalg_lstsq:
     """See torch.linalg.lstsq."""

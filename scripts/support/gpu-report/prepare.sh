@@ -109,6 +109,8 @@ gather_dlpack() {
 gather_pytest() {
   python3 -m pip --disable-pip-version-check download --quiet --only-binary=:all: --platform=any \
     --dest "$staging/wheels" pytest exceptiongroup tomli >&2 || return
+  python3 -m pip --disable-pip-version-check download --quiet --only-binary=:all: --no-deps \
+    --dest "$staging/wheels" --requirement "$root/tests/pytorch/requirements.txt" >&2 || return
   record_origin "$(basename "$staging"/wheels/pytest-*.whl | cut -d - -f 1,2 | tr - ' ')"
 }
 

@@ -43,9 +43,10 @@ struct eigenvectors_vjp_operation : decomposition_gradient_defaults {
     orthogonal::find_product(context, n, n, n, orthogonal::adjoint_of(v), g,
                              orthogonal::into(first.view()));
     context.for_each_entry(n, n, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      second(i, j) = i == j ? from_real<V>(diagonal(i))
-                            : opaque((first(i, j) + -conjugate(first(j, i))) * constant<R>(0.5)) *
-                                  gaps.over(value(j) - value(i), !is_zero(sizes(i) + sizes(j)));
+      const V skew = opaque((first(i, j) + -conjugate(first(j, i))) * constant<R>(0.5));
+      second(i, j) =
+          i == j ? from_real<V>(diagonal(i))
+                 : skew * gaps.over(value(j), value(i), larger_part(skew), sizes(i) + sizes(j));
     });
     context.sync();
     orthogonal::find_product(context, n, n, n, v, orthogonal::entries_of(second.view()),

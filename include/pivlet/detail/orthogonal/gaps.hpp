@@ -6,8 +6,12 @@
 
 PIVLET_NAMESPACE_BEGIN(detail::orthogonal)
 
-/// Divides by gaps between values. Across a gap that rounding could explain, the vectors are not
-/// determined. That term is dropped, which is right for any function of the space that they span.
+/// Divides by gaps between values. Across a gap that the rounding of the largest value could
+/// explain, the vectors may not be determined.
+///
+/// Such a term is dropped if its numerator is noise too, as for any function of the space that the
+/// vectors span, or if the two values are equal beside their own size. Otherwise it is kept: a
+/// matrix whose columns have unequal units has small values that are both distinct and accurate.
 template <class R>
 class gap_divisor {
   using T = scalar_of<R>;
@@ -17,19 +21,25 @@ class gap_divisor {
   mask_of<R> is_determined{true};
 
   PIVLET_HOST_DEVICE PIVLET_INLINE gap_divisor(R largest_value, int size)
-      : smallest_(
-            multiply_add(largest_value,
-                         R(32 * square_root(static_cast<T>(size)) * real_traits<T>::unit_roundoff),
-                         R(+real_traits<T>::smallest_normal))) {}
+      : noise_(32 * square_root(static_cast<T>(size)) * real_traits<T>::unit_roundoff),
+        smallest_(noise_in(largest_value)) {}
 
-  /// `1 / gap`, or 0. It `matters` if either vector has a gradient.
-  PIVLET_HOST_DEVICE PIVLET_INLINE R over(R gap, mask_of<R> matters) {
+  /// `1 / (first - second)`, or 0. The gradients of those two vectors have the size `gradients`.
+  PIVLET_HOST_DEVICE PIVLET_INLINE R over(R first, R second, R numerator, R gradients) {
+    const R gap = opaque(first - second);
     const auto is_clear = is_smaller(smallest_, gap);
-    is_determined = both(is_determined, either(is_clear, !matters));
-    return opaque(select(is_clear, reciprocal(gap), constant<R>(0)));
+    is_determined = both(is_determined, either(is_clear, is_zero(gradients)));
+    const auto is_wanted = both(is_smaller(noise_in(larger_magnitude(first, second)), gap),
+                                is_smaller(opaque(gradients * noise_), numerator));
+    return opaque(select(either(is_clear, is_wanted), reciprocal(gap), constant<R>(0)));
   }
 
  private:
+  PIVLET_HOST_DEVICE PIVLET_INLINE R noise_in(R value) const {
+    return multiply_add(magnitude(value), noise_, R(+real_traits<T>::smallest_normal));
+  }
+
+  R noise_;
   R smallest_;
 };
 

@@ -64,23 +64,25 @@ struct singular_vectors_vjp_operation : decomposition_gradient_defaults {
     orthogonal::measure_columns(context, m, p, g, g_sizes.view());
     orthogonal::measure_columns(context, n, p, h, h_sizes.view());
     context.for_each(0, p, [&](int j) PIVLET_INLINE_LAMBDA {
-      over_s(j) =
-          m == n ? constant<R>(0) : gaps.over(value(j), !is_zero(m > n ? g_sizes(j) : h_sizes(j)));
+      const R size = m > n ? g_sizes(j) : h_sizes(j);
+      over_s(j) = m == n ? constant<R>(0) : gaps.over(value(j), constant<R>(0), size, size);
     });
     orthogonal::find_product(context, p, p, m, orthogonal::adjoint_of(of_u), g,
                              orthogonal::into(of_j.view()));
     orthogonal::find_product(context, p, p, n, orthogonal::adjoint_of(of_v), h,
                              orthogonal::into(of_k.view()));
     context.for_each_entry(p, p, [&](int i, int j) PIVLET_INLINE_LAMBDA {
-      const auto matters = !is_zero(g_sizes(i) + g_sizes(j) + h_sizes(i) + h_sizes(j));
+      const R size = g_sizes(i) + g_sizes(j) + h_sizes(i) + h_sizes(j);
       const V j_part = opaque((of_j(i, j) + -conjugate(of_j(j, i))) * constant<R>(0.5));
       const V k_part = opaque((of_k(i, j) + -conjugate(of_k(j, i))) * constant<R>(0.5));
+      const V together = opaque(j_part + k_part);
+      const V apart = opaque(j_part + -k_part);
       V sum = i == j ? from_real<V>(diagonal(i))
-                     : opaque(j_part + k_part) * gaps.over(value(j) - value(i), matters);
-      if (i != j || is_complex<V>)
-        sum =
-            sum + opaque(j_part + -k_part) *
-                      gaps.over(value(j) + value(i), i != j ? matters : !is_zero(j_part + -k_part));
+                     : together * gaps.over(value(j), value(i), larger_part(together), size);
+      if (i != j || is_complex<V>) {
+        sum = sum + apart * gaps.over(value(j), -value(i), larger_part(apart),
+                                      i != j ? size : larger_part(apart));
+      }
       core(i, j) = sum + -(m > n ? of_j(i, j) * over_s(j) : conjugate(of_k(j, i)) * over_s(i));
     });
     context.sync();
