@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <random>
 
 #include "decompositions/run.hpp"
 
@@ -111,6 +112,24 @@ TEST_CASE("a value that overflows is singular, and a subnormal matrix ill_condit
       CHECK(answers[2].verdict == status::ok);
     });
   }
+}
+
+TEST_CASE("values that are equal but for rounding converge") {
+  for_each_case(call::singular_values, {{4, 4}}, [](const compiled_call& compiled, shape size) {
+    const long double u = compiled.type->roundoff();
+    std::mt19937 random(1);
+    std::uniform_real_distribution<long double> share(0, 1);
+    std::vector<inputs> items(4000);  // One in a thousand is hard.
+    for (inputs& item : items) {
+      const long double value = 1 + share(random);
+      item = {numerics::tabulate(size.m, size.n, [&](int i, int j) {
+        return value * ((i == j ? 1 : 0) + (i == j || i + 1 == j ? 16 * u * share(random) : 0));
+      })};
+    }
+    const std::vector<answer> answers = run(compiled, size, items);
+    CHECK(std::all_of(answers.begin(), answers.end(),
+                      [](const answer& each) { return each.verdict == status::ok; }));
+  });
 }
 
 TEST_CASE("only the chosen triangle is read") {

@@ -26,8 +26,9 @@ def calls(library):
     return {
         **{
             name: getattr(library, name)
-            for name in "inv det slogdet lu_factor cholesky eigvalsh svdvals qr pinv".split()
+            for name in "inv det slogdet lu_factor cholesky eigvalsh svdvals pinv".split()
         },
+        "qr": lambda a: library.qr(a + derivatives.pattern(a) / 8),  # Or rounding picks a sign.
         "solve": lambda a: library.solve(a, a.flip(-1)),
         "lu_solve": lambda a: library.lu_solve(
             a, torch.arange(1, a.shape[-1] + 1).int().expand(a.shape[:-1]), a

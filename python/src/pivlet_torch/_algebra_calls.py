@@ -27,6 +27,11 @@ def _check_matrices(a: Tensor, name: str = "a", is_square: bool = False) -> None
         raise ArgumentError(f"{name}: expected shape (..., {expected}), got {tuple(a.shape)}")
 
 
+def _adjoint(a: Tensor) -> Tensor:
+    """Not a lazy conjugate, which `.numpy()` would refuse."""
+    return a.mH.clone() if a.is_complex() else a.mT
+
+
 def _holds_vectors(a: Tensor, b: Tensor) -> bool:
     return bool(b.dim() == 1 or (b.dim() == a.dim() - 1 and b.shape == a.shape[:-1]))
 
@@ -92,7 +97,7 @@ def lu_solve(
     _check_matrices(lu, "lu", is_square=True)
     columns = _as_columns(lu, b, left)
     x, status = _lu.lu_solve(lu, pivots, columns if left else columns.conj(), adjoint == left)
-    return Result(x if left else x.conj_physical().mT, status)
+    return Result(x if left else _adjoint(x), status)
 
 
 def solve_triangular(
@@ -168,7 +173,7 @@ def svd(a: Tensor, full_matrices: bool = True) -> Result:
     u, s, v, status = _spectra.svd(a)
     if full_matrices:
         u, v = _completed(u), _completed(v)
-    return Result(return_types.linalg_svd((u, s, v.conj_physical().mT)), status)
+    return Result(return_types.linalg_svd((u, s, _adjoint(v))), status)
 
 
 def svdvals(a: Tensor) -> Result:

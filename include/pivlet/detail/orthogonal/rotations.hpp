@@ -88,6 +88,10 @@ class band_matrix {
   /// At first an entry of e must be negligible beside its neighbours, which keeps the small values
   /// of a graded matrix. After so many sweeps for one row, beside the whole matrix will do.
   static constexpr int patient_sweeps = 4;
+  /// Between values that are equal but for rounding, a shift's own error can keep an entry of a few
+  /// roundoffs for ever. After twice as many sweeps, this many will do; LAPACK allows as much at
+  /// once.
+  static constexpr T stalled_roundoffs = 16;
   static constexpr int most_sweeps = 60;
 
  public:
@@ -117,12 +121,14 @@ class band_matrix {
       PIVLET_ROLLED
       for (int sweeps = 0;; ++sweeps) {
         const R floor(sweeps < patient_sweeps ? +smallest_entry : +real_traits<T>::unit_roundoff);
-        const mask is_open = both(wanted, couples(last - 1, floor));
+        const R share((sweeps < 2 * patient_sweeps ? 1 : +stalled_roundoffs) *
+                      real_traits<T>::unit_roundoff);
+        const mask is_open = both(wanted, couples(last - 1, share, floor));
         if (sweeps == most_sweeps) wanted = both(wanted, !is_open);
         if (sweeps == most_sweeps || !any(context, is_open)) break;
         R start = constant<R>(0);
         context.for_each(1, last, [&](int i) PIVLET_INLINE_LAMBDA {
-          start = select(couples(i - 1, floor), start, constant<R>(i));
+          start = select(couples(i - 1, share, floor), start, constant<R>(i));
         });
         if constexpr (Context::is_parallel) start = context.largest_of(start);
         start = select(is_open, start, constant<R>(last));
@@ -160,9 +166,8 @@ class band_matrix {
   }
 
  private:
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask couples(int i, R floor) {
-    return magnitude(e(i)) > multiply_add(R(+real_traits<T>::unit_roundoff),
-                                          magnitude(d(i)) + magnitude(d(i + 1)), floor);
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask couples(int i, R share, R floor) {
+    return magnitude(e(i)) > multiply_add(share, magnitude(d(i)) + magnitude(d(i + 1)), floor);
   }
 
   PIVLET_HOST_DEVICE PIVLET_INLINE static int lowest(R rows) {
