@@ -14,7 +14,8 @@ from torch import Tensor
 
 Job = Callable[[], object]
 SHORTEST_TIMING = 0.002  # Seconds. Quicker jobs are repeated.
-FUNCTIONS = "inv solve det slogdet lu_factor lu_solve solve_triangular cholesky eigh eigvalsh svd svdvals qr lstsq pinv"
+FUNCTIONS = ["inv", "solve", "det", "slogdet", "lu_factor", "lu_solve", "solve_triangular"]
+FUNCTIONS += ["cholesky", "eigh", "eigvalsh", "svd", "svdvals", "qr", "lstsq", "pinv"]
 
 
 def inputs_for(name: str, count: int, n: int, **kind: Any) -> list[Tensor]:
@@ -84,9 +85,7 @@ def positive(text: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--functions", nargs="+", choices=FUNCTIONS.split(), default=FUNCTIONS.split()
-    )
+    parser.add_argument("--functions", nargs="+", choices=FUNCTIONS, default=FUNCTIONS)
     parser.add_argument("--orders", nargs="+", type=positive, default=[2, 3, 4, 8, 16, 32])
     parser.add_argument(
         "--count", type=positive, default=10_000, help="1 is a matrix with no batch axis"
@@ -104,8 +103,8 @@ def main() -> None:
     warnings.simplefilter("ignore", linalg.LinAlgWarning)
 
     print(
-        f"Speed-up over PyTorch {torch.__version__} on {given.device}, forward / with the backward pass.\n"
-        f"{given.count} of {given.type}, threads: {given.threads}, best of {given.rounds}, allocation included.\n"
+        f"Speed-up over PyTorch {torch.__version__} on {given.device}, forward / with backward.\n"
+        f"{given.count} of {given.type}, threads: {given.threads}, best of {given.rounds}.\n"
     )
     print(
         "| function |", " | ".join(map(str, given.orders)), "|\n|---|" + "---:|" * len(given.orders)

@@ -47,7 +47,7 @@ def test_a_call_runs_on_its_tensors_device():
 def test_a_cpu_tensor_among_cuda_tensors_is_refused():
     with pytest.raises(ValueError, match="b: expected a tensor on cpu"):
         pivlet_torch.solve(regular(4, "cpu"), regular(4))
-    with pytest.raises(ValueError, match="^b: .* got one on cpu"):
+    with pytest.raises(ValueError, match=r"^b: .* got one on cpu"):
         pivlet_torch.solve(regular(4), regular(4, "cpu"))
 
 

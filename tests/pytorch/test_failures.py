@@ -100,7 +100,7 @@ def test_it_is_as_if_the_item_were_not_there(name, way):
     def sum_of_items(with_failure, own, *shared):
         if with_failure:  # It depends on the others, so that a NaN could reach them.
             own = torch.cat([own, own[:1] + math.nan])
-        value, status = function(own, *shared)
+        value, _ = function(own, *shared)
         values = [value] if torch.is_tensor(value) else value
         sums = [each.nansum(0) - each[3:].detach().nansum(0) for each in values if each.numel()]
         return derivatives.as_vector(sums)

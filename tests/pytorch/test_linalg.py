@@ -26,7 +26,16 @@ def calls(library):
     return {
         **{
             name: getattr(library, name)
-            for name in "inv det slogdet lu_factor cholesky eigvalsh svdvals pinv".split()
+            for name in [
+                "inv",
+                "det",
+                "slogdet",
+                "lu_factor",
+                "cholesky",
+                "eigvalsh",
+                "svdvals",
+                "pinv",
+            ]
         },
         "qr": lambda a: library.qr(a + derivatives.pattern(a) / 8),  # Or rounding picks a sign.
         "solve": lambda a: library.solve(a, a.flip(-1)),
@@ -74,7 +83,7 @@ def test_messages_list_the_first_items_of_each_kind():
     a[1:11], a[11] = 0, math.inf
     with pytest.raises(
         LinAlgError,
-        match=r"elements 1, 2, 3, 4, 5, 6, 7, 8 and 2 more is singular.*; batch element 11 is not finite",
+        match=r"elements 1, 2, 3, 4, 5, 6, 7, 8 and 2 more is singular.* 11 is not finite",
     ):
         linalg.inv(a)
     with pytest.raises(LinAlgError, match="the input is not positive-definite"):

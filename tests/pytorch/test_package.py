@@ -15,7 +15,8 @@ ROOT = Path(__file__).parents[2]
 def test_the_headers_come_along_and_have_its_version(tmp_path):
     source = tmp_path / "version.cpp"
     source.write_text(
-        "#include <pivlet/pivlet.hpp>\nPIVLET_VERSION_MAJOR.PIVLET_VERSION_MINOR.PIVLET_VERSION_PATCH"
+        "#include <pivlet/pivlet.hpp>\n"
+        "PIVLET_VERSION_MAJOR.PIVLET_VERSION_MINOR.PIVLET_VERSION_PATCH"
     )
     command = ["c++", "-std=c++17", "-E", "-P", f"-I{pivlet_torch.get_include()}", source]
     last_line = subprocess.run(
@@ -26,7 +27,10 @@ def test_the_headers_come_along_and_have_its_version(tmp_path):
 
 
 def test_a_processor_without_avx2_gets_the_portable_library():
-    script = "import pivlet_torch, torch; print(pivlet_torch.det(2 * torch.eye(3)).value.item(), *torch.ops.loaded_libraries)"
+    script = """
+import pivlet_torch, torch
+print(pivlet_torch.det(2 * torch.eye(3)).value.item(), *torch.ops.loaded_libraries)
+"""
     environment = {**os.environ, "ATEN_CPU_CAPABILITY": "default"}
     printed = subprocess.run(
         [sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True

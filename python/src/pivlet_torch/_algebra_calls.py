@@ -7,8 +7,8 @@ from torch import Tensor, return_types
 from torch.nn.functional import pad
 
 from . import _cholesky, _determinant, _least_squares, _lu, _spectra
+from ._autograd import Differentiable
 from ._library import are_in_memory
-from ._operator import Operator
 from ._signature import broadcast
 from ._status import ArgumentError, Result
 
@@ -43,13 +43,14 @@ def _as_columns(a: Tensor, b: Tensor, left: bool = True, has_vectors: bool = Fal
     if columns.dim() < 2 or columns.shape[-2] != rows:
         expected = f"(..., {rows}, k)" if left else f"(..., k, {rows})"
         raise ArgumentError(
-            f"b: expected shape {expected} for matrices of shape {tuple(a.shape)}, got {tuple(b.shape)}"
+            f"b: expected shape {expected} for matrices of shape {tuple(a.shape)}, "
+            f"got {tuple(b.shape)}"
         )
     broadcast(tuple(a.shape[:-2]), tuple(columns.shape[:-2]), "b", tuple(b.shape))
     return columns
 
 
-def _solve_by(solver: Operator, a: Tensor, b: Tensor, *rest: object) -> Result:
+def _solve_by(solver: Differentiable, a: Tensor, b: Tensor, *rest: object) -> Result:
     _check_matrices(a, is_square=True)
     has_vectors = _holds_vectors(a, b)
     x, status = solver(a, _as_columns(a, b, has_vectors=has_vectors), *rest)
@@ -93,7 +94,7 @@ def lu_factor(a: Tensor) -> Result:
 def lu_solve(
     lu: Tensor, pivots: Tensor, b: Tensor, *, left: bool = True, adjoint: bool = False
 ) -> Result:
-    """Solves with the matrix that `lu_factor` factored, or with its adjoint. Check both statuses."""
+    """Solves with the factored matrix, or its adjoint. Check the status of `lu_factor` too."""
     _check_matrices(lu, "lu", is_square=True)
     columns = _as_columns(lu, b, left)
     x, status = _lu.lu_solve(lu, pivots, columns if left else columns.conj(), adjoint == left)
@@ -158,7 +159,7 @@ def eigvalsh(a: Tensor, UPLO: Triangle = "L") -> Result:
 
 
 def _completed(columns: Tensor) -> Tensor:
-    """Orthonormal columns, and more to make a square. Those are arbitrary, and have no derivative."""
+    """Orthonormal columns, and more to make a square. Those have no derivative."""
     rows, count = columns.shape[-2:]
     if rows == count:
         return columns
@@ -205,7 +206,7 @@ def _tolerance(a: Tensor, name: str, given: float | None) -> float:
 
 
 def lstsq(a: Tensor, b: Tensor, rcond: float | None = None, *, driver: str | None = None) -> Result:
-    """The shortest x that minimises |a x - b|, with the residuals, rank and values that `driver` has.
+    """The shortest x that minimises |a x - b|, with what else that `driver` gives.
 
     "gels", the default on a GPU, needs full rank. The others drop the singular values of up to
     `rcond` times the largest.

@@ -201,7 +201,7 @@ def _apply(
 
 
 class Gradient(Differentiable):
-    """A backward rule that has a kernel. The rule, in PyTorch's operations, gives its derivatives."""
+    """A backward rule that has a kernel. The rule itself gives the kernel's derivatives."""
 
     def __init__(self, of: Differentiable, rule: Function, kernel: str = "") -> None:
         parameters = list(signature(rule).parameters)
@@ -267,5 +267,5 @@ class Gradient(Differentiable):
 
 
 def has_kernel(of: Differentiable, kernel: str = "") -> Callable[[Function], Gradient]:
-    """Decorates a backward rule whose parameters are the inputs of a kernel, and then the options."""
+    """Decorates a backward rule whose parameters are a kernel's inputs, and then the options."""
     return partial(Gradient, of, kernel=kernel)

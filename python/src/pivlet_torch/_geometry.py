@@ -134,7 +134,7 @@ orthographic_inverse = _camera_inverse("orthographic_inverse", "*..* .*.* ..** .
 
 
 def _through_rotation(a: Tensor, d_rotation: Tensor) -> Tensor:
-    """With A = RS, a turn ω of R in its own frame has (trace(S) - S) ω for the skew part of RᵀdA."""
+    """With A = RS, a turn ω in R's frame has (trace(S) - S) ω for the skew part of RᵀdA."""
     r, s, _ = polar(a)
     trace = diagonal_of(s).sum(-1)[..., None, None]
     if a.shape[-1] == 2:
@@ -185,7 +185,7 @@ def rotate(q: Tensor, v: Tensor, d_rotated: Tensor) -> Tensors:
 
 @operator("to_quaternion", "r[3,3] -> q[4]")
 def to_quaternion(r: Tensor, d_q: Tensor) -> Tensor:
-    """The kernel normalises K K e, where K is 4qqᵀ for a rotation, and e picks its largest column."""
+    """The kernel normalises K K e, where K is 4qqᵀ for a rotation, and e picks a column."""
     one, trace = identity_like(r), diagonal_of(r).sum(-1, keepdim=True)
     skew = _torque(one, r)
 
@@ -233,7 +233,7 @@ def normal_to_frame(normals: Tensor, d_frame: Tensor) -> Tensor:
 
 
 def _jacobian(v: Tensor) -> Tensor:
-    """The left Jacobian at a rotation vector or a twist: the mean of exp(t ad) for t from 0 to 1."""
+    """The left Jacobian at a rotation vector or twist: the mean of exp(t ad) over t in [0, 1]."""
     ad, n = _cross_matrix(v[..., -3:]), v.shape[-1]
     if n == 6:
         ad = torch.cat([torch.cat([ad, _cross_matrix(v[..., :3])], -1), pad(ad, (3, 0))], -2)

@@ -14,8 +14,8 @@ from torch.nn.functional import pad
 
 from ._autograd import Differentiable, fill_items, has_kernel
 from ._cholesky import cholesky
-from ._operator import Tensors
 from ._lu import divided
+from ._operator import Tensors
 from ._products import diagonal_of, hermitian_part, identity_like, product, solved, unit_of
 from ._signature import EVERY_TYPE
 from ._status import Status
@@ -28,7 +28,7 @@ def _upper_half(a: Tensor) -> Tensor:
 
 
 def _usable_square(r: Tensor) -> tuple[Tensor, Tensor]:
-    """R's first columns, and which of them determine Q. As in the kernel, the others get no term."""
+    """R's first columns, and which of them determine Q. The others get no term."""
     square = r.narrow(-1, 0, r.shape[-2])
     limit = 32 * torch.finfo(r.dtype).eps * unit_of(square, (-2,))
     is_kept = diagonal_of(square).abs()[..., None, :] > limit

@@ -77,7 +77,7 @@ def are_plain(*tensors: Tensor) -> bool:
 
 
 def is_known_within(status: Tensor, worst: int) -> bool:
-    """Whether no status is above `worst`. False where looking would wait for a GPU, or cannot be."""
+    """Whether no status is above `worst`. False if looking would wait, or cannot be done."""
     return are_in_memory(status) and bool(status.is_cpu) and worst_of(status) <= worst
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._library import DEVICES, LIBRARY, LARGE_TENSOR, launch, new_tensor
+from ._library import DEVICES, LARGE_TENSOR, LIBRARY, launch, new_tensor
 from ._signature import REAL_TYPES, Form, Layout, Plan, Shape, choose_form, make_plan, parse
 from ._status import ArgumentError
 

@@ -80,7 +80,8 @@ def choose_form(forms: Sequence[Form], shapes: Sequence[Shape]) -> tuple[Form, d
         for extent in candidates[0][0].inputs[index].extents:
             if extent in LARGEST and candidates[0][1][extent] > LARGEST[extent]:
                 raise ArgumentError(
-                    f"{name}: expected {extent} to be at most {LARGEST[extent]}, got shape {(*shape,)}"
+                    f"{name}: expected {extent} to be at most {LARGEST[extent]}, "
+                    f"got shape {(*shape,)}"
                 )
     return candidates[0]
 
