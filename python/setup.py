@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,7 @@ def libraries() -> dict[str, Flags]:
     elif platform.machine() == "x86_64":
         with_avx2 = {family: [*flags, "-mavx2", "-mfma"] for family, flags in FAST.items()}
         wanted = {"_avx2": with_avx2, "_cpu": dict.fromkeys(FAMILIES, QUICK_TO_BUILD)}
-    return {**wanted, "_cuda": {family: [] for family in FAMILIES}} if wants_cuda() else wanted
+    return {"_cuda": {family: [] for family in FAMILIES}, **wanted} if wants_cuda() else wanted
 
 
 def write_source(path: Path, text: str) -> str:
@@ -76,32 +77,45 @@ def write_source(path: Path, text: str) -> str:
     return str(path)
 
 
-def kernel_sources(folder: Path, family: str, suffix: str) -> list[str]:
-    """One for each type, so that the cores share the work."""
-    return [
-        write_source(
-            folder / f"{family}_{index}{suffix}",
-            f'#include "{family}.hpp"\nnamespace pivlet_torch {{\n'
-            f"template outcome run_in<{family}, {element}>(const request&);\n}}\n",
-        )
-        for index, element in enumerate(FAMILIES[family])
-    ]
-
-
 class BuildLibraries(cpp_extension.BuildExtension):  # type: ignore[misc]
     def build_extension(self, library: Any) -> None:
-        """Compiles each family's kernels with its own flags, and then as usual."""
-        name = library.name.rpartition(".")[2]
-        folder = Path(self.build_temp, name)
-        for family, flags in libraries()[name].items():
-            library.extra_objects += self.compiler.compile(
-                kernel_sources(folder, family, ".cu" if name == "_cuda" else ".cpp"),
-                output_dir=str(folder / family),
-                include_dirs=library.include_dirs,
-                extra_postargs={"cxx": [*COMMON, *flags], "nvcc": NVCC_FLAGS},
-            )
-        library.sources = [write_source(folder / "operator.cpp", '#include "launch.cpp"\n')]
+        """The first call compiles every library's kernels, so that no core waits for another."""
+        if not library.extra_objects:
+            self.compile_kernels()
+        path = Path(self.build_temp, library.name, "operator.cpp")
+        library.sources = [write_source(path, '#include "launch.cpp"\n')]
         super().build_extension(library)
+
+    def compile_kernels(self) -> None:
+        flags = libraries()
+
+        def compile_one(library: Any, family: str, element: str) -> None:
+            folder = Path(self.build_temp, library.name, re.sub(r"\W", "", f"{family}_{element}"))
+            name = library.name.rpartition(".")[2]
+            source = write_source(
+                folder / ("kernels.cu" if name == "_cuda" else "kernels.cpp"),
+                f'#include "{family}.hpp"\nnamespace pivlet_torch {{\n'
+                f"template outcome run_in<{family}, {element}>(const request&);\n}}\n",
+            )
+            objects = self.compiler.compile(
+                [source],
+                output_dir=str(folder),
+                include_dirs=library.include_dirs,
+                extra_postargs={"cxx": [*COMMON, *flags[name][family]], "nvcc": [*NVCC_FLAGS]},
+            )
+            library.extra_objects.extend(objects)
+
+        parts = [
+            (library, family, element)
+            for library in self.extensions
+            for family in FAMILIES
+            for element in FAMILIES[family]
+        ]
+        with ThreadPoolExecutor(
+            int(os.environ.get("MAX_JOBS", len(os.sched_getaffinity(0))))
+        ) as pool:
+            for compiled in [pool.submit(compile_one, *part) for part in parts]:
+                compiled.result()
 
 
 def extension(name: str) -> Any:
