@@ -41,7 +41,7 @@ def _maker(layout: Layout, of_first: Layout) -> Callable[[Tensor], Tensor]:
 class Operator:
     """`torch.ops.pivlet.NAME(*inputs, *options)`, which gives its outputs and then the statuses.
 
-    `forms` are alternative signatures. `kernel` is its name in csrc/kernels.hpp, if that differs.
+    `forms` are alternative signatures. `kernel` is its name in csrc/, if that differs.
     `if_empty` fills the outputs of matrices with no rows or columns, which pivlet refuses.
     """
 
