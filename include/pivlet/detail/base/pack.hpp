@@ -73,6 +73,9 @@ struct pack_mask {
 #if PIVLET_SIMD_BYTES == 32
     using octet = typename simd_register<float, 32>::type;
     return __builtin_ia32_movmskps256(octet(mask.lanes)) != 0;
+#elif PIVLET_SIMD_BYTES == 64 && !defined(__clang__)
+    const auto words = typename simd_register<int, 64>::type(mask.lanes);
+    return __builtin_ia32_ptestmd512(words, words, 0xffff) != 0;
 #else
     using piece = typename simd_register<std::uint64_t, 16>::type;
     piece folded{};

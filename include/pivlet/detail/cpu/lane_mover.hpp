@@ -25,61 +25,91 @@ class lane_mover {
 
   /// Spare lanes repeat the last matrix, so that they hold ordinary numbers.
   PIVLET_OUT_OF_LINE void load(int count, P* packs) const {
+    Stored* starts[std::size_t{lanes}];
+    find_starts(count, starts);
 #if PIVLET_SIMD_BYTES != 0
     if (moves_in_pieces()) {
-      return for_each_piece(count, packs, [](auto start_of, auto slot_of) PIVLET_INLINE_LAMBDA {
+      return for_each_piece(starts, packs, [](auto start_of, auto slot_of) PIVLET_INLINE_LAMBDA {
         P moved[std::size_t{piece_length}];
         piece_transposer<T>::load(start_of, moved);
         for_each_of<piece_length>([&](int i) PIVLET_INLINE_LAMBDA { slot_of(i) = moved[i]; });
       });
     }
 #endif
-    if (count == lanes && is_interleaved()) {
-      return for_each_element(0, 0, packs, [](const Stored* element, char* slot) {
-        std::memcpy(slot, element, sizeof(P));
-      });
-    }
-    for (int lane = 0; lane < lanes; ++lane) {
-      for_each_element(least(lane, count - 1), lane, packs, [](const Stored* element, char* slot) {
-        const auto value = convert<scalar_value>(detail::load(element));
-        for (int part = 0; part < parts; ++part, slot += sizeof(P)) {
-          std::memcpy(slot, reinterpret_cast<const char*>(&value) + part * int{sizeof(T)},
-                      sizeof(T));
-        }
-      });
-    }
+    const bool is_pack = count == lanes && is_interleaved();
+    for_each_element(packs, [&](std::int64_t place, P* slot) PIVLET_INLINE_LAMBDA {
+      if (is_pack) {
+        std::memcpy(static_cast<void*>(slot), starts[0] + place, sizeof(P));
+      } else {
+        gather(starts, place, slot, std::make_integer_sequence<int, lanes>{});
+      }
+    });
   }
 
+  /// Stores those of the first `count` lanes that are `wanted`. It overwrites the others.
   PIVLET_OUT_OF_LINE void store(int count, const mask_of<P>& wanted, P* packs) const {
+    Stored* starts[std::size_t{lanes}];
+    find_starts(count, starts);
+    const bool is_full = count == lanes && !any(!wanted);
+    if (!is_full && !repeat_wanted_lane(count, wanted, starts, packs)) return;
 #if PIVLET_SIMD_BYTES != 0
-    if (count == lanes && !any(!wanted) && moves_in_pieces()) {
-      return for_each_piece(count, packs, [](auto start_of, auto slot_of) PIVLET_INLINE_LAMBDA {
+    if (moves_in_pieces()) {
+      return for_each_piece(starts, packs, [](auto start_of, auto slot_of) PIVLET_INLINE_LAMBDA {
         P moved[std::size_t{piece_length}];
         for_each_of<piece_length>([&](int i) PIVLET_INLINE_LAMBDA { moved[i] = slot_of(i); });
         piece_transposer<T>::store(start_of, moved);
       });
     }
 #endif
-    if (count == lanes && !any(!wanted) && is_interleaved()) {
-      return for_each_element(0, 0, packs, [](Stored* element, const char* slot) {
-        std::memcpy(static_cast<void*>(element), slot, sizeof(P));
-      });
-    }
-    for (int lane = 0; lane < count; ++lane) {
-      if (!is_set(wanted, lane)) continue;
-      for_each_element(lane, lane, packs, [](Stored* element, const char* slot) {
-        scalar_value value;
-        for (int part = 0; part < parts; ++part, slot += sizeof(P)) {
-          std::memcpy(reinterpret_cast<char*>(&value) + part * int{sizeof(T)}, slot, sizeof(T));
+    const bool is_pack = is_full && is_interleaved();
+    for_each_element(packs, [&](std::int64_t place, const P* slot) PIVLET_INLINE_LAMBDA {
+      if (is_pack) {
+        std::memcpy(static_cast<void*>(starts[0] + place), slot, sizeof(P));
+        return;
+      }
+      for_each_of<lanes>([&](int lane) PIVLET_INLINE_LAMBDA {
+        if constexpr (is_complex<Stored>) {
+          detail::store(starts[lane] + place,
+                        scalar_value{lane_of(slot[0], lane), lane_of(slot[1], lane)});
+        } else {
+          detail::store(starts[lane] + place, lane_of(*slot, lane));
         }
-        detail::store(element, value);
       });
-    }
+    });
   }
 
  private:
-  strided_matrix<Stored> part_of_matrix(int index) const {
-    return batch_.template at<Stored>(first_ + index).from(0, first_column_);
+  PIVLET_INLINE void find_starts(int count, Stored** starts) const {
+    const std::int64_t skipped = first_column_ * batch_.column_stride;
+    if (count < lanes || batch_.has_pointers) {
+      for (int lane = 0; lane < lanes; ++lane)
+        starts[lane] = batch_.template at<Stored>(first_ + least(lane, count - 1)).data + skipped;
+    } else {
+      const std::int64_t stride = batch_.batch_stride;
+      Stored* const start = batch_.template elements<Stored>() + first_ * stride + skipped;
+      for (int lane = 0; lane < lanes; ++lane) starts[lane] = start + lane * stride;
+    }
+  }
+
+  /// Gives every other lane the values and the place of a wanted one, so that whole packs can be
+  /// stored. Returns whether there is one.
+  bool repeat_wanted_lane(int count, const mask_of<P>& wanted, Stored** starts, P* packs) const {
+    int model = 0;
+    while (model < count && !is_set(wanted, model)) ++model;
+    if (model == count) return false;
+    P flags(T{0});
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (lane < count && is_set(wanted, lane)) continue;
+      set_lane(flags, lane, T{1});
+      starts[lane] = starts[model];
+    }
+    // By their bits, which may be a pivot's, and which fast math would take for zero.
+    using words = typename words_of<P>::type;
+    for (P* slot = packs; slot < packs + rows_ * columns_ * parts; ++slot) {
+      const auto bits = bit_cast<typename words_of<T>::type>(lane_of(*slot, model));
+      *slot = select(is_zero(flags), *slot, bit_cast<P>(words(words{} + bits)));
+    }
+    return true;
   }
 
   /// Whether the same element of neighbouring matrices is contiguous, and so is already a pack.
@@ -88,11 +118,32 @@ class lane_mover {
   }
 
   template <class Move>
-  PIVLET_INLINE void for_each_element(int index, int lane, P* packs, Move move) const {
-    const strided_matrix<Stored> matrix = part_of_matrix(index);
-    char* slot = reinterpret_cast<char*>(packs) + lane * std::ptrdiff_t{sizeof(T)};
+  PIVLET_INLINE void for_each_element(P* packs, Move move) const {
     for (int i = 0; i < rows_; ++i) {
-      for (int j = 0; j < columns_; ++j, slot += parts * sizeof(P)) move(&matrix(i, j), slot);
+      PIVLET_ROLLED_ON_HOST
+      for (int j = 0; j < columns_; ++j, packs += parts)
+        move(i * batch_.row_stride + j * batch_.column_stride, packs);
+    }
+  }
+
+  template <int... Lane>
+  PIVLET_INLINE static void gather(Stored* const* starts, std::int64_t place, P* slot,
+                                   std::integer_sequence<int, Lane...> /*lanes*/) {
+    const scalar_value values[] = {convert<scalar_value>(detail::load(starts[Lane] + place))...};
+    if constexpr (is_complex<Stored>) {
+      slot[0] = pack_of(values[Lane].re...);
+      slot[1] = pack_of(values[Lane].im...);
+    } else {
+      slot[0] = pack_of(values[Lane]...);
+    }
+  }
+
+  template <class... Values>
+  PIVLET_INLINE static P pack_of(Values... values) {
+    if constexpr (lanes == 1) {
+      return P{values...};
+    } else {
+      return P(typename P::native{values...});
     }
   }
 
@@ -123,11 +174,8 @@ class lane_mover {
   /// Calls `move(start_of(lane), slot_of(i))` for each piece. A run's last may overlap the one
   /// before.
   template <class Move>
-  PIVLET_INLINE void for_each_piece(int count, P* packs, Move move) const {
+  PIVLET_INLINE void for_each_piece(Stored* const* starts, P* packs, Move move) const {
     const runs found = find_runs();
-    T* starts[std::size_t{lanes}];
-    for (int lane = 0; lane < lanes; ++lane)
-      starts[lane] = reinterpret_cast<T*>(part_of_matrix(least(lane, count - 1)).data);
     const std::ptrdiff_t step = found.slot_step;
     // The next matrices are asked for meanwhile. That is harmless past the batch's end.
     constexpr int piece_bytes = piece_length * int{sizeof(P)};
@@ -141,7 +189,7 @@ class lane_mover {
         prefetch<piece_bytes, cache_level::second>(reinterpret_cast<const void*>(ahead));
         ahead += piece_bytes;
         P* const slots = packs + offset / parts * step;
-        move([&](int lane) PIVLET_INLINE_LAMBDA { return starts[lane] + place; },
+        move([&](int lane) PIVLET_INLINE_LAMBDA { return reinterpret_cast<T*>(starts[lane]) + place; },
              [&](int i) PIVLET_INLINE_LAMBDA -> P& { return slots[i / parts * step + i % parts]; });
       }
     }
