@@ -85,7 +85,11 @@ def is_cuda(file: Path) -> bool:
 
 
 def needs_torch(file: Path) -> bool:
-    return re.search(r"^#include <(ATen|c10|torch)/", file.read_text(), re.MULTILINE) is not None
+    text = file.read_text()
+    if re.search(r"^#include <(ATen|c10|torch)/", text, re.MULTILINE):
+        return True
+    beside = (file.parent / name for name in re.findall(r'^#include "(.+)"', text, re.MULTILINE))
+    return any(needs_torch(header) for header in beside if header.exists())
 
 
 class Linter:

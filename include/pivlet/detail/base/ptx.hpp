@@ -87,6 +87,14 @@ __device__ PIVLET_INLINE unsigned computed_once(unsigned value) {
   return value;
 }
 
+/// The same for any address. Steps then stay additions, and no multiples of them take registers.
+template <class T>
+__device__ PIVLET_INLINE const T* after_bytes(const T* address, std::int64_t bytes) {
+  const char* moved = reinterpret_cast<const char*>(address) + bytes;
+  asm volatile("" : "+l"(moved));
+  return reinterpret_cast<const T*>(moved);
+}
+
 /// Loads 16 bytes from shared memory, even if only some are used.
 __device__ PIVLET_INLINE void load_whole(const void* shared, float (&values)[4]) {
   asm volatile("ld.volatile.shared.v4.f32 {%0, %1, %2, %3}, [%4];"

@@ -1,13 +1,12 @@
 // A block's factors of a positive definite matrix, in the form that lu/block_check.hpp judges.
 //
 // It factors H = D A D, whose diagonal lies between 1 and 4. With d the least entry of D, the
-// row-scaled matrix d D A is H d D^-1, so its factors are H's with the columns of U scaled.
+// row-scaled matrix d D A is H d D^-1, so H's factors solve with it, in other units.
 #pragma once
 
 #include "pivlet/detail/base/arithmetic.hpp"
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/base/hermitian_matrix.hpp"
-#include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/cholesky/positive.hpp"
 #include "pivlet/detail/lu/block_factors.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
@@ -24,6 +23,7 @@ template <class T, class Kernel>
 class definite_block_factors : public block_factors<T, Kernel> {
   using members = block_members<Kernel>;
   using traits = real_traits<T>;
+  static constexpr int chunk = block_memory<T>::phase_steps;
 
  public:
   using block_factors<T, Kernel>::block_factors;
@@ -31,20 +31,13 @@ class definite_block_factors : public block_factors<T, Kernel> {
 
   /// Returns whether every pivot is positive, and no underflow matters.
   __device__ PIVLET_INLINE bool compute(const matrix& a) {
-    this->template start_loading<Kernel::capacity>(a, 0);
-    ptx::finish_copies();
-    members::sync();
+    this->load(a);
     if (!scale()) return false;
     this->template factor<true>();
     bool are_positive = true;
-    for_own_columns([&](int j) {
-      are_positive = both(are_positive, is_positive_above(this->row(j)[j], traits::unit_roundoff));
-      const T size = this->column_size(j);
-      this->row_scale(j) *= this->row_scale(j) * size;
-#pragma unroll 4
-      for (int i = 0; i <= j; ++i) this->row(i)[j] *= size;
+    for_own_rows([&](int i) {
+      are_positive = both(are_positive, is_positive_above(this->row(i)[i], traits::unit_roundoff));
     });
-    members::sync();
     return members::all(are_positive);
   }
 
@@ -53,6 +46,10 @@ class definite_block_factors : public block_factors<T, Kernel> {
   __device__ PIVLET_INLINE T drift_weight(int /*k*/, T column_size) const {
     return column_size *
            (4 * acceptance::given_factors_error<T>(this->order()) + acceptance::definite_margin<T>);
+  }
+
+  __device__ PIVLET_INLINE static T unit_of_unknown(T column_size) {
+    return reciprocal_of_power(column_size);
   }
 
   __device__ PIVLET_INLINE bool seems_definite(T inverse_norm) const {
@@ -69,36 +66,45 @@ class definite_block_factors : public block_factors<T, Kernel> {
   }
 
   template <class Visit>
-  __device__ PIVLET_INLINE void for_own_columns(Visit visit) const {
+  __device__ PIVLET_INLINE void for_own_rows(Visit visit) const {
     PIVLET_ROLLED
     for (int r = 0; r < Kernel::rows_per_lane && this->has_row(r); ++r) visit(members::row(r));
   }
 
-  /// Makes H, padded with zeros, and leaves D in the row scales.
+  /// Makes H, padded with zeros. The row scales are then d D, and the column sizes d D^-1.
   __device__ PIVLET_INLINE bool scale() {
     bool is_in_range = true;
     T largest_root = 0;
-    for_own_columns([&](int j) {
-      const T entry = this->row(j)[j];
+    for_own_rows([&](int i) {
+      const T entry = this->row(i)[i];
       is_in_range = both(is_in_range, both(is_positive_above(entry, smallest_diagonal),
                                            is_far_from_overflow(entry)));
-      this->row_scale(j) = cholesky::scale_for(entry);
-      largest_root = larger_magnitude(largest_root, reciprocal_of_power(this->row_scale(j)));
-      PIVLET_ROLLED
-      for (int i = this->order(); i % block_memory<T>::phase_steps != 0; ++i) this->row(j)[i] = 0;
+      this->row_scale(i) = cholesky::scale_for(entry);
+      largest_root = larger_magnitude(largest_root, reciprocal_of_power(this->row_scale(i)));
+      this->pad(this->row(i));
     });
     largest_root = this->template largest_magnitude<false>(largest_root);
     members::sync();
+    T* const scales = this->shared_row();
+    for_own_rows([&](int i) { scales[i] = this->row_scale(i); });
+    if (members::rank() == 0) this->pad(scales);
+    members::sync();
     T norm = 0;
-    for_own_columns([&](int j) {
-      const T own_scale = this->row_scale(j);
+    for_own_rows([&](int i) {
+      const T own_scale = this->row_scale(i);
       const T size = reciprocal_of_power(own_scale * largest_root);
       is_in_range = both(is_in_range, is_smaller(+traits::smallest_safe, size * size));
-      this->column_size(j) = size;
+      this->column_size(i) = size;
+      this->row_scale(i) = own_scale * (own_scale * size);
       T sum = 0;
-#pragma unroll 4
-      for (int i = 0; i < this->order(); ++i)
-        sum += magnitude(this->row(i)[j] *= opaque(own_scale * this->row_scale(i)));
+      this->for_each_chunk(this->row(i), [&](int start, T* entries) {
+        T of_columns[std::size_t{chunk}];
+        read_pieces<chunk>(scales + start, of_columns);
+#pragma unroll
+        for (int j = 0; j < chunk; ++j)
+          sum += magnitude(entries[j] *= opaque(own_scale * of_columns[j]));
+        write_pieces<chunk>(this->row(i) + start, entries);
+      });
       norm = larger_magnitude(norm, sum);
     });
     norm_ = this->template largest_magnitude<true>(norm);

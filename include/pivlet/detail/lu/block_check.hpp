@@ -165,6 +165,13 @@ class checked_block_solver {
     });
   }
 
+  /// Follows a solve with the factors, or precedes a transposed one.
+  __device__ PIVLET_INLINE void change_units(own_pairs& columns) const {
+    for_own_rows([&](int r) {
+      for (T& value : columns[r].values) value *= factors::unit_of_unknown(own_[r].column_size);
+    });
+  }
+
   /// Starts again from x = 0, whose residual is b.
   __device__ PIVLET_INLINE void restart(own_pairs& columns) {
     for_own_rows([&](int r) {
@@ -180,6 +187,7 @@ class checked_block_solver {
     const T unit = unit_of(largest<false>([&](int r) { return columns[r].values[of_system]; }));
     for_own_rows([&](int r) { columns[r].values[of_system] *= reciprocal_of_power(unit); });
     solve(columns);
+    change_units(columns);
     for_own_rows([&](int r) {
       T* unknowns = own_[r].unknowns.values;
       unknowns[of_probe] = columns[r].values[of_probe];
@@ -249,6 +257,7 @@ class checked_block_solver {
     passes = members::all(passes);
 
     factors_.solve(columns);
+    change_units(columns);
     // Both are relative to the largest entry of x, the error to within a factor of 2.
     const T sensitivity = largest<true>([&](int r) { return columns[r].values[of_probe]; });
     const T error = 2 * largest<true>([&](int r) { return columns[r].values[of_system]; });
@@ -274,6 +283,7 @@ class checked_block_solver {
       const T size = irregular_size<T>(factors_.own_row(r));
       signs[r] = {{size * own_[r].column_size, size}};
     });
+    change_units(signs);
     factors_.solve_transposed_to_grow(signs);
     for_own_rows([&](int r) {
       // A sign times an irregular weight. Overflowed entries are kept, so that the estimate fails.

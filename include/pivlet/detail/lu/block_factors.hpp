@@ -9,6 +9,7 @@
 
 #include "pivlet/detail/base/arithmetic.hpp"
 #include "pivlet/detail/base/config.hpp"
+#include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
 #include "pivlet/detail/lu/block_memory.hpp"
 #include "pivlet/detail/lu/block_solve.hpp"
@@ -63,7 +64,37 @@ class block_factors {
     start_matrix<MostColumns>(matrix_, pitch_, order_, first, a);
   }
 
-  /// Factors the rows in place, as P A = L U. They must be padded with zeros to whole chunks. Row
+  template <class Matrix>
+  __device__ PIVLET_INLINE void load(const Matrix& a) const {
+    start_loading<Kernel::capacity>(a, 0);
+    ptx::finish_copies();
+    members::sync();
+  }
+
+  /// Fills a row's last chunk with zeros.
+  __device__ PIVLET_INLINE void pad(T* entries) const {
+    PIVLET_ROLLED
+    for (int j = order_; j % chunk != 0; ++j) entries[j] = 0;
+  }
+
+  /// Calls `visit(start, entries)` for each chunk of a padded row.
+  template <class Visit>
+  __device__ PIVLET_INLINE void for_each_chunk(const T* row, Visit visit) const {
+#pragma unroll
+    for (int start = 0; start < Kernel::capacity; start += chunk) {
+      if (start >= Kernel::smallest_order && start >= order_) break;
+      T entries[std::size_t{chunk}];
+      read_pieces<chunk>(row + start, entries);
+      visit(start, entries);
+    }
+  }
+
+  /// A number for each column, which all the threads can read. `largest_magnitude` overwrites it.
+  __device__ PIVLET_INLINE T* shared_row() const {
+    return shared_.template exchanged<T[std::size_t{Kernel::capacity}]>();
+  }
+
+  /// Factors the rows in place, as P A = L U. They must be padded. Row
   /// `origins[k]` of A becomes row k. Starts and ends with a `sync`.
   template <bool IsDefinite>
   __device__ PIVLET_INLINE void factor() const {

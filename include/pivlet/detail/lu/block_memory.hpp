@@ -153,31 +153,64 @@ __device__ PIVLET_INLINE void start_matrix(T* matrix, int pitch, int order, int 
   }
 }
 
-/// The same from one triangle. Entry (k, m) goes to both its places, and neighbours in memory
-/// differ in m.
+template <class T>
+struct shared_steps {
+  T* place;
+  int step;
+};
+
+/// Starts copying `count` entries, `step` apart, to each of the `targets`. The step changes by
+/// `growth` each time, as in a packed triangle.
+template <class T, class... Targets>
+__device__ PIVLET_INLINE void start_entries(int count, const T* source, std::int64_t step,
+                                            std::int64_t growth, Targets... targets) {
+  std::int64_t bytes = step * std::int64_t{sizeof(T)};
+  const auto copy_all = [&](std::int64_t more_bytes) PIVLET_INLINE_LAMBDA {
+    constexpr int run = 8;
+    PIVLET_ROLLED
+    for (; count > 0; count -= run) {
+#pragma unroll
+      for (int i = 0; i < run; ++i, bytes += more_bytes) {
+        if (i < count) (ptx::start_copy(targets.place, source), ...);
+        source = ptx::after_bytes(source, bytes);
+        ((targets.place = ptx::computed_once(targets.place + targets.step)), ...);
+      }
+    }
+  };
+  if (growth == 0) return copy_all(0);
+  copy_all(growth * std::int64_t{sizeof(T)});
+}
+
+/// `start_matrix` from one triangle. Entry (k, m) goes to both its places. Neighbours in memory
+/// differ in m, so a warp's threads take the same k, from the far edge towards the diagonal.
 template <int MostColumns, class T>
 __device__ PIVLET_INLINE void start_matrix(T* matrix, int pitch, int order, int first,
                                            const hermitian_matrix<T>& a) {
   const bool by_rows = a.stored.runs_along_rows();
+  const int way = by_rows ? -1 : 1;
   const auto at = [&](int k, int m) { return by_rows ? &a.stored(k, m) : &a.stored(m, k); };
-  const auto is_wanted = [&](int j) {
-    return MostColumns > warp_size || static_cast<unsigned>(j - first) < MostColumns;
-  };
+  const std::int64_t growth = !a.stored.is_packed ? 0 : -way * a.stored.entries.row_stride;
+  // Or the compiler would work out the addresses long before, and spill them.
+  auto m = static_cast<int>(ptx::computed_once(threadIdx.x));
   PIVLET_ROLLED
-  for (auto m = static_cast<int>(threadIdx.x); m < order; m += static_cast<int>(blockDim.x)) {
-    const int band = m - lane_in_warp();
-    int k = most(by_rows ? band : 0, is_wanted(m) ? 0 : first);
-    const int end = least(by_rows ? order : m, is_wanted(m) ? order : first + MostColumns);
-    const T* source = at(k, m);
-    std::int64_t step = at(k + 1, m) - source;
-    const std::int64_t change = at(k + 2, m) - at(k + 1, m) - step;  // Only if it is packed.
-#pragma unroll 4
-    for (; k < end; ++k, source += step, step += change) {
-      const bool is_stored = !by_rows || k > m;
-      if (is_stored && is_wanted(m)) ptx::start_copy(matrix + k * pitch + m - first, source);
-      if (is_stored && is_wanted(k)) ptx::start_copy(matrix + m * pitch + k - first, source);
+  for (; m < order; m += static_cast<int>(blockDim.x)) {
+    const auto start_from = [&](int k, int most_lines, auto... targets) PIVLET_INLINE_LAMBDA {
+      start_entries(least((m - k) * way, most_lines), at(k, m), at(k + way, m) - at(k, m),
+                    growth, targets...);
+    };
+    const auto down = [&](int k) { return shared_steps<T>{matrix + k * pitch + m - first, way * pitch}; };
+    const auto across = [&](int k) { return shared_steps<T>{matrix + m * pitch + k - first, way}; };
+    const int edge = by_rows ? order - 1 : 0;
+    const bool is_wanted = MostColumns > warp_size || m - lane_in_warp() == first;
+    if constexpr (MostColumns > warp_size) {
+      start_from(edge, order, down(edge), across(edge));
+    } else {
+      if (is_wanted) start_from(edge, order, down(edge));
+      const int columns = least(order - first, MostColumns);
+      const int near_edge = by_rows ? first + columns - 1 : first;
+      start_from(near_edge, columns, across(near_edge));
     }
-    if (is_wanted(m)) matrix[m * pitch + m - first] = a.get(m, m);
+    if (is_wanted) matrix[m * pitch + m - first] = a.get(m, m);
   }
 }
 

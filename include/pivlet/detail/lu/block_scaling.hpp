@@ -5,7 +5,6 @@
 #include "pivlet/detail/base/arithmetic.hpp"
 #include "pivlet/detail/base/complex.hpp"
 #include "pivlet/detail/base/config.hpp"
-#include "pivlet/detail/base/ptx.hpp"
 #include "pivlet/detail/base/strided_matrix.hpp"
 #include "pivlet/detail/gpu/subwarp.hpp"
 #include "pivlet/detail/lu/block_factors.hpp"
@@ -31,9 +30,7 @@ class scaled_block_factors : public block_factors<T, Kernel> {
 
   /// Scales the rows and factors them. Returns whether `a` is finite, and far from overflow.
   __device__ PIVLET_INLINE bool compute(matrix a) const {
-    this->template start_loading<Kernel::capacity>(a, 0);
-    ptx::finish_copies();
-    members::sync();
+    this->load(a);
     if (!members::all(scale_rows())) return false;
     members::sync();
     measure_columns();
@@ -48,6 +45,9 @@ class scaled_block_factors : public block_factors<T, Kernel> {
     return acceptance::elimination_error<T>(k) * (2 * magnitude(this->row(k)[k]));
   }
 
+  /// What takes a solution with the factors to one with the row-scaled matrix.
+  __device__ PIVLET_INLINE static T unit_of_unknown(T /*column_size*/) { return 1; }
+
  private:
   /// Scales this thread's rows, and pads them with zeros. Returns whether their sums are in range.
   __device__ PIVLET_INLINE bool scale_rows() const {
@@ -55,16 +55,15 @@ class scaled_block_factors : public block_factors<T, Kernel> {
     PIVLET_ROLLED
     for (int r = 0; r < own_rows && this->has_row(r); ++r) {
       T* row = this->row(members::row(r));
-      PIVLET_ROLLED
-      for (int j = this->order(); j % chunk != 0; ++j) row[j] = 0;
+      this->pad(row);
       T sum = 0;
-      for_each_chunk(row, [&](int /*start*/, const T* entries) {
+      this->for_each_chunk(row, [&](int /*start*/, const T* entries) {
 #pragma unroll
         for (int j = 0; j < chunk; ++j) sum += magnitude(entries[j]);
       });
       is_in_range = both(is_in_range, is_far_from_overflow(sum));
       const T scale = reciprocal_of_power(unit_of(sum));
-      for_each_chunk(row, [&](int start, T* entries) {
+      this->for_each_chunk(row, [&](int start, T* entries) {
 #pragma unroll
         for (int j = 0; j < chunk; ++j) entries[j] *= scale;
         write_pieces<chunk>(row + start, entries);
@@ -72,17 +71,6 @@ class scaled_block_factors : public block_factors<T, Kernel> {
       this->row_scale(members::row(r)) = scale;
     }
     return is_in_range;
-  }
-
-  template <class Visit>
-  __device__ PIVLET_INLINE void for_each_chunk(const T* row, Visit visit) const {
-#pragma unroll
-    for (int start = 0; start < Kernel::capacity; start += chunk) {
-      if (start >= Kernel::smallest_order && start >= this->order()) break;
-      T entries[std::size_t{chunk}];
-      read_pieces<chunk>(row + start, entries);
-      visit(start, entries);
-    }
   }
 
   /// max(size, |entry|). It keeps only a double's high word, as the result only weights an

@@ -118,6 +118,12 @@ class block_solver {
     return Kernel::warps == 1 ? 0 : static_cast<int>(threadIdx.x / warp_size);
   }
 
+  /// Which of the open rows is this thread's `r`th.
+  template <int Bands>
+  __device__ PIVLET_INLINE static int index_of(int r) {
+    return r * warps_for<Bands> * warp_size + static_cast<int>(threadIdx.x);
+  }
+
   /// Whether this warp has no rows left. It must still take part in any block-wide barriers.
   template <int Bands>
   __device__ PIVLET_INLINE static bool is_idle() {
@@ -162,7 +168,7 @@ class block_solver {
   __device__ PIVLET_INLINE void load(open_rows<Bands>& rows) const {
 #pragma unroll
     for (int r = 0; r < rows_for<Bands>; ++r) {
-      const int index = r * warps_for<Bands> * warp_size + static_cast<int>(threadIdx.x);
+      const int index = index_of<Bands>(r);
       const int count = least(order_, Bands * warp_size);
       int name = index;
       if constexpr (KeepsFactors) {
@@ -213,16 +219,20 @@ class block_solver {
 #pragma unroll
     for (int r = 0; r < rows_for<Bands>; ++r) {
       // Only an unchecked solve must prefer a subnormal pivot to zero: the checks refuse both.
-      own_keys[r] = IsDefinite     ? rows.tags[r]
-                    : KeepsFactors ? keys::of(rows.entries[r][0], rows.tags[r])
-                                   : keys::of_any_size(rows.entries[r][0], rows.tags[r]);
+      own_keys[r] = KeepsFactors ? keys::of(rows.entries[r][0], rows.tags[r])
+                                 : keys::of_any_size(rows.entries[r][0], rows.tags[r]);
       best = most(best, own_keys[r]);
     }
-    best = largest<warps_for<Bands>>(best);
-    if constexpr (KeepsFactors && warps_for<Bands> == 1) __syncwarp();  // Frees the exchange.
+    // If the rows come in order, this is a row's distance from the pivot row, a thread's first.
+    const auto place = [&](int r) PIVLET_INLINE_LAMBDA {
+      return index_of<Bands>(r) - (least(order_, Bands * warp_size) - left);
+    };
+    if constexpr (!IsDefinite) best = largest<warps_for<Bands>>(best);
+    // Frees the exchange, unless `largest` has.
+    if constexpr (KeepsFactors && (IsDefinite || warps_for<Bands> == 1)) sync<Bands>();
 #pragma unroll
     for (int r = 0; r < rows_for<Bands>; ++r) {
-      if (own_keys[r] != best) continue;
+      if (IsDefinite ? r > 0 || place(r) != 0 : own_keys[r] != best) continue;
       write_pieces<Width>(next_row_, rows.entries[r]);
       if constexpr (!KeepsFactors) next_row_[row_prefix] = rows.rhs[r];
       rows.tags[r] = keys::closed(rows.tags[r]);
@@ -237,9 +247,8 @@ class block_solver {
       const T factor = reciprocal_of_normal(pivot_row[0]);
 #pragma unroll
       for (int r = 0; r < rows_for<Bands>; ++r) {
-        const int place =
-            keys::is_open(rows.tags[r]) ? keys::row_of(rows.tags[r]) - (order_ - left) : 0;
-        multipliers[r] = (IsDefinite ? next_row_[place] : rows.entries[r][0]) * factor;
+        const int mirrored = r > 0 ? place(r) : most(place(r), 0);
+        multipliers[r] = (IsDefinite ? next_row_[mirrored] : rows.entries[r][0]) * factor;
       }
     } else {
       const T pivot_rhs = next_row_[row_prefix];
@@ -250,23 +259,28 @@ class block_solver {
         rows.rhs[r] = multiply_add(-multipliers[r], pivot_rhs, rows.rhs[r]);
       }
     }
+    // A later band's rows have these columns below the diagonal.
+    constexpr int unread =
+        IsDefinite && KeepsFactors ? Width - phase_steps - (Bands - 1) * warp_size : 0;
 #pragma unroll
     for (int j = 1; j < Width; ++j) {
 #pragma unroll
-      for (int r = 0; r < rows_for<Bands>; ++r)
+      for (int r = 0; r < (j > unread ? rows_for<Bands> : 1); ++r)
         rows.entries[r][j - 1] = multiply_add(-multipliers[r], pivot_row[j], rows.entries[r][j]);
     }
     // These stores come last, or ptxas for Blackwell would hold the pivot row across them and
     // spill.
     if constexpr (KeepsFactors) {
       const int step = order_ - left;
+      const int origin = IsDefinite ? step : keys::row_of(best);
 #pragma unroll
       for (int r = 0; r < rows_for<Bands>; ++r) {
         ptx::store_if(keys::is_open(rows.tags[r]), rows.origins[r] + step, {multipliers[r]});
-        const int j = r * warps_for<Bands> * warp_size + static_cast<int>(threadIdx.x);
-        ptx::store_if(j < left, matrix_ + keys::row_of(best) * pitch_ + step + j, {next_row_[j]});
+        const int j = index_of<Bands>(r);
+        ptx::store_if(j < left, matrix_ + origin * pitch_ + step + j, {next_row_[j]});
       }
-      if (threadIdx.x == 0) shared_.origins[step] = static_cast<std::uint8_t>(keys::row_of(best));
+      if (!IsDefinite && threadIdx.x == 0)
+        shared_.origins[step] = static_cast<std::uint8_t>(origin);
     }
   }
 

@@ -87,7 +87,7 @@ class substitution_check {
         return is_accurate_by_estimate<IsLastResort, IsSolved>(context_, solver_, *this, b, width,
                                                                storage_losses);
     }
-    if constexpr (!Context::is_unrolled) {
+    if constexpr (tries_inverse) {
       constexpr bool can_sharpen = IsSolved && has_seals<Context> && !Context::is_team;
       const int most_tries = can_sharpen && is_pair() ? 2 : 1;
       PIVLET_ROLLED
@@ -193,6 +193,11 @@ class substitution_check {
   PIVLET_HOST_DEVICE PIVLET_INLINE R floor() const { return floor_; }
 
  private:
+  /// Unrolled code leaves the inverse to the recovery, unless that would be a SIMD pack's main cost.
+  static constexpr bool tries_inverse =
+      !Context::is_unrolled ||
+      (lane_traits<R>::lanes > 1 && Solver::has_pivots && sizeof(T) == 4 && Context::capacity > 6);
+
   /// The error of storing the factors. A single triangle has none: it is the matrix itself.
   PIVLET_HOST_DEVICE PIVLET_INLINE T storage_error() const {
     return is_pair() ? acceptance::storage_error<S>() : 0;
