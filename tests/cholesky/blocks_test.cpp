@@ -54,7 +54,7 @@ TEST_CASE("a block refuses a negative pivot wherever it comes, even if b is zero
   });
 }
 
-TEST_CASE("a block certifies dense systems, for little more than a general solve" *
+TEST_CASE("a block certifies dense systems, for hardly more than a general solve" *
           doctest::skip(!simulator::is_active())) {
   for_each_block({64}, 1, [](const setting& at) {
     generator random(1);
@@ -70,7 +70,7 @@ TEST_CASE("a block certifies dense systems, for little more than a general solve
       CHECK(error_of(solve, given, found.values) < 100 * tolerance(at));
       return simulator::read_counters().kernels.instructions();
     };
-    CHECK(2 * instructions(solve) < 3 * instructions(operation::solve));
+    CHECK(10 * instructions(solve) < 11 * instructions(operation::solve));
   });
 }
 

@@ -43,9 +43,8 @@ class definite_block_factors : public block_factors<T, Kernel> {
 
   /// As in lu/block_scaling.hpp. No entry of H's |L| |U| is much above 4. The bound covers the
   /// symmetric matrix that U stands for, which is definite, and every matrix between that and H.
-  __device__ PIVLET_INLINE T drift_weight(int /*k*/, T column_size) const {
-    return column_size *
-           (4 * acceptance::given_factors_error<T>(this->order()) + acceptance::definite_margin<T>);
+  __device__ PIVLET_INLINE T drift_weight(int k, T column_size) const {
+    return column_size * (4 * acceptance::given_factors_error<T>(k + 1));
   }
 
   __device__ PIVLET_INLINE static T unit_of_unknown(T column_size) {

@@ -30,6 +30,7 @@ class checked_block_solver {
   using members = block_members<Kernel>;
   using pair = typename factors::pair;
   using own_pairs = typename factors::own_pairs;
+  static constexpr bool is_definite = std::is_same_v<matrix, hermitian_matrix<T>>;
   static constexpr int wide = widest_piece<T>;
   static constexpr int own_rows = Kernel::rows_per_lane;
 
@@ -66,10 +67,8 @@ class checked_block_solver {
     if (solve_by_bound(a)) return true;
 
     estimate_inverse();
-    if constexpr (std::is_same_v<matrix, hermitian_matrix<T>>) {
-      const T inverse_norm = largest<true>(
-          [&](int r) { return own_[r].unknowns.values[of_probe] * own_[r].column_size; });
-      if (!factors_.seems_definite(inverse_norm)) return false;
+    if constexpr (is_definite) {
+      if (!factors_.seems_definite(balanced_inverse_size())) return false;
     }
     verdict found = verdict::undecided;
     PIVLET_ROLLED
@@ -196,12 +195,19 @@ class checked_block_solver {
     inverse_size_ = largest<true>([&](int r) { return columns[r].values[of_probe]; });
   }
 
+  /// The largest entry of z, had the columns been scaled too.
+  __device__ PIVLET_INLINE T balanced_inverse_size() const {
+    return largest<true>(
+        [&](int r) { return own_[r].unknowns.values[of_probe] * own_[r].column_size; });
+  }
+
   /// Bounds |E| z.
   __device__ PIVLET_INLINE T bound_drift() const {
-    return bound_sum([&](int r) {
+    const T drift = bound_sum([&](int r) {
       return multiply_add(factors_.drift_weight(factors_.own_row(r), own_[r].column_size),
                           own_[r].unknowns.values[of_probe], underflow(r));
     });
+    return is_definite ? drift + acceptance::definite_margin<T> * balanced_inverse_size() : drift;
   }
 
   /// Tries the O(n^2) bound. A badly scaled system often needs one correction to pass it.
