@@ -189,7 +189,8 @@ class lane_mover {
         prefetch<piece_bytes, cache_level::second>(reinterpret_cast<const void*>(ahead));
         ahead += piece_bytes;
         P* const slots = packs + offset / parts * step;
-        move([&](int lane) PIVLET_INLINE_LAMBDA { return reinterpret_cast<T*>(starts[lane]) + place; },
+        move([&](int lane)
+                 PIVLET_INLINE_LAMBDA { return reinterpret_cast<T*>(starts[lane]) + place; },
              [&](int i) PIVLET_INLINE_LAMBDA -> P& { return slots[i / parts * step + i % parts]; });
       }
     }

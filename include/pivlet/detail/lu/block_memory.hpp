@@ -195,10 +195,12 @@ __device__ PIVLET_INLINE void start_matrix(T* matrix, int pitch, int order, int 
   PIVLET_ROLLED
   for (; m < order; m += static_cast<int>(blockDim.x)) {
     const auto start_from = [&](int k, int most_lines, auto... targets) PIVLET_INLINE_LAMBDA {
-      start_entries(least((m - k) * way, most_lines), at(k, m), at(k + way, m) - at(k, m),
-                    growth, targets...);
+      start_entries(least((m - k) * way, most_lines), at(k, m), at(k + way, m) - at(k, m), growth,
+                    targets...);
     };
-    const auto down = [&](int k) { return shared_steps<T>{matrix + k * pitch + m - first, way * pitch}; };
+    const auto down = [&](int k) {
+      return shared_steps<T>{matrix + k * pitch + m - first, way * pitch};
+    };
     const auto across = [&](int k) { return shared_steps<T>{matrix + m * pitch + k - first, way}; };
     const int edge = by_rows ? order - 1 : 0;
     const bool is_wanted = MostColumns > warp_size || m - lane_in_warp() == first;

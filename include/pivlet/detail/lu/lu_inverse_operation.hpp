@@ -92,7 +92,7 @@ struct lu_inverse_operation : operation_defaults {
     fill(context, ones.view(), 1);
     context.sync();
     substitution_check<Context, Solver> check(context, solver);
-    wanted = check.template passes<false>(ones.view(), 1, wanted);
+    wanted = check.passes(ones.view(), 1, wanted, x);
     check.report_condition(1, wanted);
     if constexpr (Context::is_team) {
       if (wanted && acceptance::is_large(context))

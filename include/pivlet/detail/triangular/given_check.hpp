@@ -16,6 +16,7 @@
 #include "pivlet/detail/triangular/magnitude_bound.hpp"
 #include "pivlet/detail/triangular/magnitudes.hpp"
 #include "pivlet/detail/triangular/residual.hpp"
+#include "pivlet/detail/triangular/rhs.hpp"
 #include "pivlet/detail/triangular/seal.hpp"
 
 PIVLET_NAMESPACE_BEGIN(detail)
@@ -69,10 +70,10 @@ class substitution_check {
 
   /// Whether the solver's solutions for the panel `b` are certified, where `wanted`. It tries the
   /// seal, the O(n^2) bound, and then the computed inverse up to `largest_proven_order`, or an
-  /// estimate above. Unless `IsSolved`, x only stands for the sizes of solutions, so it has no
-  /// residual to measure.
-  template <bool IsSolved = true, class B>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(B b, int width, mask wanted) {
+  /// estimate above. If a `whole` inverse is given, x only bounds that one's columns.
+  template <class B, class... Whole>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask passes(B b, int width, mask wanted, Whole... whole) {
+    constexpr bool is_solved = sizeof...(Whole) == 0;
     wanted = both(wanted, measure(b, width));
     mask pending =
         both(wanted, !both(is_sealed_, shrink_ < constant<R>(1 / smallest_sealed_solution)));
@@ -84,20 +85,25 @@ class substitution_check {
     }
     if constexpr (Context::is_team) {
       if (pending && acceptance::is_large(context_))
-        return is_accurate_by_estimate<IsLastResort, IsSolved>(context_, solver_, *this, b, width,
-                                                               storage_losses);
+        return is_accurate_by_estimate<IsLastResort, is_solved>(context_, solver_, *this, b, width,
+                                                                storage_losses);
     }
     if constexpr (tries_inverse) {
-      constexpr bool can_sharpen = IsSolved && has_seals<Context> && !Context::is_team;
+      constexpr bool can_sharpen =
+          has_seals<Context> && !Context::is_team && (is_solved || !is_subwarp<Context>);
       const int most_tries = can_sharpen && is_pair() ? 2 : 1;
       PIVLET_ROLLED
       for (int tries = 0; tries < most_tries && any(context_, pending); ++tries) {
-        invert_once();
+        if constexpr (is_solved) {
+          invert_once();
+        } else if constexpr (can_sharpen) {
+          if (tries > 0 && any(context_.postpone(pending))) break;
+        }
         find_weights(width, can_sharpen && tries > 0);
         if constexpr (can_sharpen) {
-          if (tries > 0) add_measured_residuals(b);
+          if (tries > 0) add_measured_residuals(b, whole...);
         }
-        pending = both(pending, !proves<true>(pending, storage_losses));
+        pending = both(pending, !proves<true>(pending, storage_losses, whole...));
       }
     }
     return both(wanted, !pending);
@@ -193,7 +199,8 @@ class substitution_check {
   PIVLET_HOST_DEVICE PIVLET_INLINE R floor() const { return floor_; }
 
  private:
-  /// Unrolled code leaves the inverse to the recovery, unless that would be a SIMD pack's main cost.
+  /// Unrolled code leaves the inverse to the recovery, unless that would be a SIMD pack's main
+  /// cost.
   static constexpr bool tries_inverse =
       !Context::is_unrolled ||
       (lane_traits<R>::lanes > 1 && Solver::has_pivots && sizeof(T) == 4 && Context::capacity > 6);
@@ -260,6 +267,25 @@ class substitution_check {
     });
   }
 
+  /// The same for each column of the `whole` inverse.
+  template <class B>
+  PIVLET_HOST_DEVICE PIVLET_INLINE void add_measured_residuals(B /*b*/, array_view<V> whole) {
+    const int n = context_.order();
+    auto of_elimination = residuals;
+    auto worst = residuals;
+    auto bounds = solver_.x;
+    context_.repeat(0, n, [&](int j) PIVLET_INLINE_LAMBDA {
+      context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { solver_.x(i) = whole(i, j); });
+      add_measured_residuals(identity_rhs::read(context_, j));
+      context_.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
+        worst(i) = larger_magnitude(worst(i), residuals(i));
+        residuals(i) = of_elimination(i);
+      });
+    });
+    residuals = worst;
+    solver_.x = bounds;
+  }
+
   /// The most that one underflow loses, as a fraction of the smallest normal number.
   PIVLET_HOST_DEVICE PIVLET_INLINE static T underflow_share() {
     return reads_subnormals<T>() ? real_traits<T>::unit_roundoff : 1;
@@ -267,8 +293,8 @@ class substitution_check {
 
   /// Bounds the error by |M^-1| w, through the computed inverse or the factors' magnitudes. A row
   /// whose weight is tiny makes the drift large, so each further pass raises the weights.
-  template <bool ByInverse>
-  PIVLET_HOST_DEVICE PIVLET_INLINE mask proves(mask pending, T known_error) {
+  template <bool ByInverse, class... Whole>
+  PIVLET_HOST_DEVICE PIVLET_INLINE mask proves(mask pending, T known_error, Whole... whole) {
     const int n = context_.order();
     const auto system = solver_.system;
     // The elimination's errors, and the residual of a computed inverse.
@@ -293,7 +319,12 @@ class substitution_check {
       context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA {
         moved(i) = weights(i) = multiply_add(R(4 * drift_error), moved(i), residuals(i));
       });
-      if constexpr (ByInverse) {
+      if constexpr (sizeof...(Whole) != 0) {
+        // Its columns are in the order of A's rows, and not of the factors'.
+        context.for_each(0, n, [&](int i) PIVLET_INLINE_LAMBDA { halfway(i) = weights(i); });
+        permute<true>(context, solver_.pivots(), true, halfway.view(), 1);
+        multiply_magnitudes(context, whole..., halfway.view(), moved.view());
+      } else if constexpr (ByInverse) {
         multiply_magnitudes(context, inverse_.view(), weights.view(), moved.view());
       } else {
         substitute_magnitudes(context, system, moved.view());
