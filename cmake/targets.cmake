@@ -20,6 +20,8 @@ function(pivlet_configure_target target)
   endif()
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:${PIVLET_WARNINGS};-Wpedantic>"
+    # Collecting garbage under a gigabyte costs GCC a tenth of its time.
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1000000>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${cuda_options}>")
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 

@@ -4,6 +4,10 @@
 # optimises device code anyway. The set `everything` inlines it, as a user's build does.
 set(host_level "")
 set(PIVLET_FOR_LONG_RUNS -Os)  # For a build that has much to do. It forces no inlining.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # These take a fifth of its time, and gain little.
+  list(APPEND PIVLET_FOR_LONG_RUNS -fno-schedule-insns2 -fno-tree-vrp -fno-gcse -fno-ipa-icf
+    -fno-expensive-optimizations -fno-crossjumping -fno-rerun-cse-after-loop)
+endif()
 if(everything IN_LIST PIVLET_TEST_SETS)
   set(host_level -O1)
   set(PIVLET_FOR_LONG_RUNS -O1)

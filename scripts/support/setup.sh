@@ -107,10 +107,14 @@ configure_everything() {
   configure -DPIVLET_BUILD_{TESTS,EXAMPLES,BENCHMARKS}"=ON" -DPIVLET_QUICK_BENCHMARKS=ON "$@"
 }
 
-# Huge pages save the compilers and clang-tidy about a tenth of their time.
-with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1${GLIBC_TUNABLES:+:$GLIBC_TUNABLES} "$@"; }
+# Huge pages and a larger cache of freed blocks save the compilers and clang-tidy about a sixth of
+# their time.
+with_quick_malloc() {
+  local tunables=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=2000:glibc.malloc.top_pad=0x10000000
+  GLIBC_TUNABLES=$tunables${GLIBC_TUNABLES:+:$GLIBC_TUNABLES} "$@"
+}
 
 build_targets() {
-  with_huge_pages cmake --build "$build" --parallel "$jobs" --target "$@" >&2 ||
+  with_quick_malloc cmake --build "$build" --parallel "$jobs" --target "$@" >&2 ||
     fail "the build failed"
 }

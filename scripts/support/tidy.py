@@ -39,6 +39,8 @@ LIBRARY_USERS = {
         "tensors/torch_gate_test.cpp",
     )
 }
+# The plans with which the backends are checked. They reach every context, in a third of the time.
+SMALL_PLANS = re.compile(r"/plans/(cpu_bfloat16|gpu_double)\b")
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,10 @@ def parsing_flags(words: list[str], directory: Path) -> Iterator[str]:
 
 
 def read_database(build: Path) -> dict[Path, list[str]]:
-    """Each source's flags; those of its first build, if it has several."""
+    """Each source's flags; of several builds, a small plan's or else the first."""
     flags: dict[Path, list[str]] = {}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
+    entries = json.loads((build / "compile_commands.json").read_text())
+    for entry in sorted(entries, key=lambda each: not SMALL_PLANS.search(each["command"])):
         words = parsing_flags(shlex.split(entry["command"]), Path(entry["directory"]))
         flags.setdefault(Path(entry["file"]).resolve(), list(words))
     return flags

@@ -122,14 +122,13 @@ set(fused_forms "vectors | row_major | fused_views | unchecked | fill")
 set(accepted "solve | inverse | lu_factor | lu_solve")  # By LAPACK's test, at static orders too.
 set(shared_solves harness/backends/compiled_solves.hpp)
 
-# The real solves and inverses at static orders, and by value at the orders `ARGN`.
-function(pivlet_list_static_parts result)
-  list(JOIN ARGN ", " orders)
+# The real solves and inverses at static orders, in batches and by value.
+function(pivlet_list_static_parts result in_batches by_value)
   set(${result}
-    "batches(solve, row_major | unchecked, 1, 4, 8, 12, 13, 16, 24, 32)"
+    "batches(solve, row_major | unchecked, ${in_batches})"
     "batches(solve, static_views | unchecked, 4, 13)"
     "batches(inverse, row_major | static_views | unchecked, 2, 3, 4)"
-    "by_value(solve, unchecked, ${orders})"
+    "by_value(solve, unchecked, ${by_value})"
     "by_value(solve, strided | unchecked | fill, 4, 13)"
     "by_value(inverse, unchecked | fill, 2, 3, 4)" PARENT_SCOPE)
 endfunction()
@@ -144,7 +143,8 @@ if(wide IN_LIST PIVLET_TEST_SETS)
 endif()
 pivlet_add_objects(cpu_solves ${PIVLET_BACKENDS}/cpu_solves.cpp OPTIONS ${as_released})
 set(cpu_backends cpu_solves)
-pivlet_list_static_parts(static_parts 1 2 3 4 5 6 7 8 9 12 13 22 32)
+set(batch_orders "1, 4, 8, 12, 13, 16, 24, 32")
+pivlet_list_static_parts(static_parts "${batch_orders}" "1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 22, 32")
 
 pivlet_add_backend(cpu float_lu TYPE float OPTIONS ${cpu_level} INCLUDES ${shared_solves}
   COPIES inverse
@@ -184,7 +184,10 @@ pivlet_add_objects(device_memory harness/device_memory.cpp LIBRARIES CUDA::cudar
 pivlet_add_objects(gpu_solves ${PIVLET_BACKENDS}/gpu_solves.cu)
 pivlet_simulate_as(90 gpu_solves)
 set(gpu_backends gpu_solves device_memory)
-pivlet_list_static_parts(static_parts 1 2 3 4 5 6 7 8 13 32)
+pivlet_list_static_parts(static_parts "4, 8, 13, 32" "1, 3, 4, 8, 13")
+if(everything IN_LIST PIVLET_TEST_SETS)
+  pivlet_list_static_parts(static_parts "${batch_orders}" "1, 2, 3, 4, 5, 6, 7, 8, 13, 32")
+endif()
 
 # Each static order for LAPACK's test is the last that stays in one thread's registers, or the next.
 pivlet_add_backend(gpu float_lu GPU TYPE float INCLUDES ${shared_solves}
@@ -204,8 +207,7 @@ pivlet_add_backend(gpu double SET wide GPU TYPE double INCLUDES ${shared_solves}
     "batches(inverse, row_major | static_views | unchecked, 2, 3, 4)")
 pivlet_add_backend(gpu complex_double SET wide GPU TYPE complex_double
   COPIES solve solve_positive_definite
-  PARTS "batches(${lu}, strided | unchecked | fill)" "batches(solve, strided | unchecked | accuracy)"
-    "batches(solve_positive_definite, strided)")
+  PARTS "batches(${lu}, strided | unchecked | fill)" "batches(solve_positive_definite, strided)")
 
 pivlet_add_backend(gpu more_complex_double SET everything GPU TYPE complex_double
   PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | fill | accuracy | storage)"
