@@ -185,15 +185,16 @@ pivlet_add_objects(gpu_solves ${PIVLET_BACKENDS}/gpu_solves.cu)
 pivlet_simulate_as(90 gpu_solves)
 set(gpu_backends gpu_solves device_memory)
 pivlet_list_static_parts(static_parts "4, 8, 13, 32" "1, 3, 4, 8, 13")
+set(accepted_orders 8)  # The last that stays in one thread's registers.
 if(everything IN_LIST PIVLET_TEST_SETS)
+  set(accepted_orders "8, 9")
   pivlet_list_static_parts(static_parts "${batch_orders}" "1, 2, 3, 4, 5, 6, 7, 8, 13, 32")
 endif()
 
-# Each static order for LAPACK's test is the last that stays in one thread's registers, or the next.
 pivlet_add_backend(gpu float_lu GPU TYPE float INCLUDES ${shared_solves}
   COPIES inverse
   PARTS "batches(${lu}, every_form)"
-  WIDE_PARTS ${static_parts} "batches(${accepted}, strided | unchecked, 8, 9)")
+  WIDE_PARTS ${static_parts} "batches(${accepted}, strided | unchecked, ${accepted_orders})")
 pivlet_add_backend(gpu float_cholesky GPU TYPE float INCLUDES harness/backends/team.cuh
   COPIES solve_positive_definite
   PARTS "batches(${cholesky}, every_form)"
@@ -207,8 +208,10 @@ pivlet_add_backend(gpu double SET wide GPU TYPE double INCLUDES ${shared_solves}
     "batches(inverse, row_major | static_views | unchecked, 2, 3, 4)")
 pivlet_add_backend(gpu complex_double SET wide GPU TYPE complex_double
   COPIES solve solve_positive_definite
-  PARTS "batches(${lu}, strided | unchecked | fill)" "batches(solve_positive_definite, strided)")
+  PARTS "batches(${lu}, strided | unchecked | fill)" "batches(solve, strided | unchecked | accuracy)"
+    "batches(solve_positive_definite, strided)")
 
+# Each static order for LAPACK's test is the last that stays in one thread's registers, or the next.
 pivlet_add_backend(gpu more_complex_double SET everything GPU TYPE complex_double
   PARTS "batches(~0ULL, strided)" "batches(${lu}, strided | unchecked | fill | accuracy | storage)"
     "batches(${accepted}, strided | unchecked, 4, 5)")
