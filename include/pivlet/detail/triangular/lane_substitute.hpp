@@ -59,7 +59,9 @@ class lane_triangles {
  public:
   PIVLET_HOST_DEVICE PIVLET_INLINE lane_triangles(const Context& context, System system)
       : context_(context), system_(system), divisors_(context.template column<divisor<V>>()) {
-    if (!system.has_stored_diagonal()) return;
+    // Unrolled packs find them even if they go unused, or GCC would warn that they may be unset.
+    constexpr bool always = Context::is_unrolled && lane_traits<part_of<V>>::lanes > 1;
+    if (!always && !system.has_stored_diagonal()) return;
     context.repeat(0, context.order(), [&](int i) PIVLET_INLINE_LAMBDA {
       divisors_(i) = divisor<V>(diagonal_of(system.entries, i));
     });
