@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ._autograd import Differentiable, fill_items
-from ._library import are_plain, is_known_within, new_tensor
+from ._library import are_in_memory, are_plain, is_known_within, new_tensor
 from ._status import Status
 
 # torch.matmul is slow for the smallest orders.
@@ -31,6 +31,8 @@ def _(a: Tensor, b: Tensor, d_a: Tensor, d_b: Tensor) -> Tensor:
 
 
 def _product_of_two(a: Tensor, b: Tensor) -> Tensor:
+    if a.dim() == b.dim() == 2 and a.is_cpu and are_in_memory(a, b):
+        return torch.mm(a, b)  # For one matrix, the way through Python is the whole cost.
     (m, inner), k = a.shape[-2:], b.shape[-1]
     if m == k and m in OWN_ORDERS and inner in (m, 1) and not a.is_complex():
         return multiply(a, b)[0]
