@@ -1,7 +1,7 @@
 # Searches for wrong statuses, and the inputs that searches have found.
 
 pivlet_add_objects(known_faults known_faults.cpp known_faults_test.cpp score.cpp score_test.cpp
-  hidden_eigenvector.cpp singularity.cpp targets.cpp OPTIONS -O1)
+  cancelling_columns.cpp hidden_eigenvector.cpp singularity.cpp targets.cpp OPTIONS -O1)
 pivlet_add_objects(searches anneal.cpp climb.cpp search_test.cpp OPTIONS -O1)
 pivlet_add_objects(search_reference reference.cpp OPTIONS -O2 -ftree-vectorize)
 set(logic harness known_faults searches search_reference)

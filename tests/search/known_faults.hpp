@@ -19,6 +19,8 @@ known_faults scaled_columns();
 known_faults scaled_definite();
 /// Definite, of order 38. Two steps of inverse iteration miss its smallest eigenvalue.
 known_fault hidden_eigenvector();
+/// Of order 33. With fused multiply-adds, the errors of its inverse's columns cancel in their sum.
+known_fault cancelling_columns();
 /// Integer matrices on which an estimate cancels along a chain of rows.
 known_faults chained_singular();
 /// Lower triangular, with κ = 1, but pivoting makes their factors sensitive.

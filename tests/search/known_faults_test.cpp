@@ -111,6 +111,10 @@ TEST_CASE("an eigenvector that the estimate misses hides no error from a definit
   check({hidden_eigenvector()}, definite_solves, {38, 40});
 }
 
+TEST_CASE("the other columns of a large inverse hide no column's error") {
+  check({cancelling_columns()}, {{operation::inverse}}, {33});
+}
+
 TEST_CASE("a singular matrix that cancels along a chain of rows is never ok") {
   const known_faults faults = with_transposes(chained_singular());
   check(faults, general_solves, {7, 9, 16, 32, 40});

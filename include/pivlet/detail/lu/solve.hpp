@@ -128,13 +128,16 @@ class refining_solver {
 
   /// For a team's inverse X: gives every panel to `keep`, and then judges them all by one column,
   /// X p. Its error is the sum of theirs, each weighted by 1 to 1.5 over its column's largest
-  /// entry. The weights are irregular, so that errors do not cancel.
+  /// entry. Errors can cancel even so, and so no column may be sensitive enough to hide a large
+  /// one.
   template <class Keep>
   PIVLET_HOST_DEVICE bool run_together(Context context, Keep keep) {
     const int n = context.order();
     const array_view<V> p = context.template column<V>();
     const array_view<V> sum = context.template column<V>();
     fill(context, sum, 0);
+    const array_view<R> peaks = weights_.view();  // Of each row, over its columns' largest entries.
+    fill(context, peaks, 0);
     bool is_in_range = true;
     PIVLET_ROLLED
     for (int first = 0; first < n; first += context.rhs_at_once()) {
@@ -151,17 +154,23 @@ class refining_solver {
       context.sync();
       context.for_each(0, n, [&](int i) {
         V total = sum(i);
-        for (int rhs = 0; rhs < width; ++rhs)
-          total = total + x_(i, rhs) * real_part(p(first + rhs));
+        R peak = peaks(i);
+        for (int rhs = 0; rhs < width; ++rhs) {
+          const V term = x_(i, rhs) * real_part(p(first + rhs));
+          total = total + term;
+          peak = larger(peak, magnitude(term));
+        }
         sum(i) = total;
+        peaks(i) = peak;
       });
       keep(
           true, [&](int i, int rhs) { return x_(i, rhs); }, first);
     }
+    if (!context.all(is_in_range) || !is_insensitive(peaks)) return false;
     context.for_each(0, n, [&](int i) { x_(i, 0) = sum(i); });
     sum_size_ = larger_magnitude(
         largest_over_rows(context, [&](int i) { return magnitude(sum(i)); }), R{1});
-    const bool is_certified = context.all(is_in_range) && judge(p, 1, true).is_certified;
+    const bool is_certified = judge(p, 1, true).is_certified;
     sum_size_ = whole_residual_ = whole_size_ = 0;
     return is_certified;
   }
@@ -343,6 +352,19 @@ class refining_solver {
     if (!has_signs_) find_worst_signs(context_, factors_.system(), signs_, nullptr);
     has_signs_ = true;
     return estimate_amplified(context_, factors_.system(), signs_, weights_, probe_, second);
+  }
+
+  /// Whether a few roundings of A do little to any solution whose entries are under `peaks`.
+  PIVLET_HOST_DEVICE bool is_insensitive(array_view<R> peaks) {
+    context_.for_each(0, context_.order(), [&](int i) { x_(i, 0) = from_real<V>(peaks(i)); });
+    context_.sync();
+    find_residuals<true>(
+        context_, a_, factors_.row_scales.view(), x_.view(), 1,
+        [](int /*i*/, int /*rhs*/) { return constant<V>(0); },
+        [&](int i, int /*rhs*/, V /*residual*/, R weight) { weights_(i) = weight; });
+    context_.sync();
+    return acceptance::seems_accurate(R{0},
+                                      acceptance::roundings<V>(8) * estimate_sensitivity(nullptr));
   }
 
   PIVLET_HOST_DEVICE verdict judge_by_estimate(int width, bool is_in_range, bool is_stable) {
