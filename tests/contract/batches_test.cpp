@@ -105,6 +105,40 @@ TEST_CASE("any number of right-hand sides is solved") {
   }
 }
 
+/// Sample j has a huge column j, which no fast path certifies. One more has none.
+void check_each_column_in_doubt(const backend& where, request how, shape size) {
+  const element_type& type = *where.type;
+  INFO(describe(where, how, size));
+  std::vector<sample> samples = make_samples(type, how, size, size.columns + 1);
+  const std::vector<sample> plain = samples;
+  for (int j = 0; j < size.columns; ++j) {
+    for (int i = 0; i < size.n; ++i)
+      samples[j].b(i, j) = type.rounded(numerics::scaled(plain[j].b(i, j), type.max_exponent - 5));
+  }
+  const std::vector<answer> apart = run(where, how, samples);
+  how.is_in_place = true;
+  std::vector<answer> answers = run_and_check(where, how, samples);
+  CHECK(first_difference(answers, apart) == "");
+  // Beside a huge column, an error in the others would not show.
+  for (int j = 0; j < size.columns; ++j) {
+    for (int i = 0; i < size.n; ++i) answers[j].values(i, j) = samples[j].b(i, j) = 0;
+    CHECK(find_fault(type, how, samples[j], answers[j]) == "");
+  }
+}
+
+TEST_CASE("any one of a few right-hand sides may need the careful path, in place too") {
+  for (const operation op : {operation::solve, operation::solve_positive_definite}) {
+    for (const backend& where : without_narrow_types(batch_backends_for(op))) {
+      const std::vector<int> orders =
+          where.is_gpu() || where.type->is_complex ? std::vector{3} : std::vector{1, 4, 8, 9, 15};
+      for (const int n : orders) {
+        for (int columns = 2; columns <= 5; ++columns)
+          check_each_column_in_doubt(where, op, {n, columns});
+      }
+    }
+  }
+}
+
 TEST_CASE("an empty batch succeeds and writes nothing, with null pointers and no workspace") {
   for (request how : in_both_modes(every_operation())) {
     how.workspace_bytes = 0;

@@ -122,7 +122,7 @@ TEST_CASE("search: solve with one right-hand side keeps the contract") {
   search({operation::solve}, 8, 1.5);
 }
 TEST_CASE("search: solve with several right-hand sides keeps the contract") {
-  search({operation::solve, 3});
+  for (const int columns : {3, 5}) search({operation::solve, columns});
 }
 TEST_CASE("search: inverse keeps the contract") { search({operation::inverse}); }
 TEST_CASE("search: determinant keeps the contract") { search({operation::determinant}); }
@@ -149,7 +149,7 @@ TEST_CASE("search: solve_positive_definite with one right-hand side keeps the co
   search({operation::definite_solve});
 }
 TEST_CASE("search: solve_positive_definite with several right-hand sides keeps the contract") {
-  search({operation::definite_solve, 3});
+  for (const int columns : {3, 5}) search({operation::definite_solve, columns});
 }
 TEST_CASE("search: inverse_positive_definite keeps the contract") {
   search({operation::definite_inverse});

@@ -18,6 +18,7 @@ struct fused_solve : fused_algorithm<Routine> {
   using inputs = shape_list<cyclic<shape::square>, rhs>;
   using outputs = shape_list<rhs>;
   static constexpr int rhs_count = RhsCount;
+  static constexpr int largest_order_for_two_pairs = 14;
   static constexpr size_range orders{1, 32};
 
   /// `damping` is the matrix's `damping_terms`, or nothing.

@@ -22,6 +22,7 @@ struct inverse_positive_definite_operation : positive_definite_defaults {
   enum { a, inverses };
   using operands = operand_list<in<shape::symmetric>, out<shape::symmetric, a>>;
   static constexpr const char* names[] = {"a", "inverses"};
+  static constexpr int largest_unrolled_on_cpu = 6;
 
   template <class Call>
   using kernels = general_kernels<Call>;

@@ -25,6 +25,7 @@ struct solve_positive_definite_operation : positive_definite_defaults {
   using kernels = general_kernels<
       Call, many_vectors_for<Call, cholesky::shared_factor<false>>,
       fused_kernel<Call, cholesky::fused_solve<typename Call::routine, fused_rhs_count<Call>>>,
+      column_pairs_kernel<Call, cholesky::fused_solve<typename Call::routine, 2>>,
       block_kernel<Call, lu::block_solve<typename Call::routine, device::definite_block_factors>>>;
 
   template <class S>

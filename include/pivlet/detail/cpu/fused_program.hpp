@@ -95,17 +95,18 @@ class fused_program<Algorithm, Order, indexed_shapes<std::index_sequence<Input..
 };
 
 /// The job's order is known to lie between `Smallest` and `Largest`. Each small one is unrolled.
-template <class Algorithm, int Smallest, int Largest, class Job>
+template <class Algorithm, int Smallest, int Largest,
+          template <class...> class Program = fused_program, class Job>
 error run_fused(cpu where, const Job& batch) {
   if constexpr (Smallest > largest_unrolled_order) {
     using order = bounded_extent<Algorithm::orders.largest>;
-    return run_in_lanes<fused_program<Algorithm, order>>(where, batch, batch.shape.n);
+    return run_in_lanes<Program<Algorithm, order>>(where, batch, batch.shape.n);
   } else {
     if constexpr (Smallest < Largest) {
       if (batch.shape.n > Smallest)
-        return run_fused<Algorithm, Smallest + 1, Largest>(where, batch);
+        return run_fused<Algorithm, Smallest + 1, Largest, Program>(where, batch);
     }
-    return run_in_lanes<fused_program<Algorithm, fixed_extent<Smallest>>>(where, batch, Smallest);
+    return run_in_lanes<Program<Algorithm, fixed_extent<Smallest>>>(where, batch, Smallest);
   }
 }
 

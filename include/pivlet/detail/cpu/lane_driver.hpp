@@ -1,5 +1,5 @@
 // The driver that runs a batch on the CPU with a matrix in each SIMD lane. A program says what is
-// done with each pack of matrices: see cpu/fused_program.hpp and cpu/per_thread_program.hpp.
+// done with each pack of matrices: see cpu/*_program.hpp.
 #pragma once
 
 #include "pivlet/backend.hpp"

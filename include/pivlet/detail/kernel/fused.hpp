@@ -4,6 +4,7 @@
 
 #include "pivlet/detail/base/config.hpp"
 #include "pivlet/detail/call/dispatch.hpp"
+#include "pivlet/detail/cpu/column_pairs_program.hpp"
 #include "pivlet/detail/cpu/fused_program.hpp"
 #include "pivlet/detail/gpu/fused_program.hpp"
 #include "pivlet/detail/kernel/fused_by_value.hpp"
@@ -39,6 +40,16 @@ inline constexpr int fused_rhs_count = [] {
   return Call::who == caller::by_value || are_few ? Call::k : 1;
 }();
 
+/// The algorithms read the lower triangle of a symmetric matrix.
+template <class Routine>
+job_for<Routine> as_lower(job_for<Routine> batch) {
+  if (Routine::operands::has_symmetric && batch.options.is_upper()) {
+    batch.operands[0].transpose();
+    batch.options.stored_triangle = triangle::lower;
+  }
+  return batch;
+}
+
 template <class Call, class Algorithm>
 struct fused_kernel : kernel_defaults {
   using routine = typename Call::routine;
@@ -57,12 +68,8 @@ struct fused_kernel : kernel_defaults {
   }
 
   template <class Where>
-  static error run(Where where, job_for<routine> batch, workspace_request /*given*/) {
-    if (routine::operands::has_symmetric && batch.options.is_upper()) {
-      batch.operands[0].transpose();  // The algorithms read the lower triangle.
-      batch.options.stored_triangle = triangle::lower;
-    }
-    return run_fused<Algorithm, sizes.smallest, sizes.largest>(where, batch);
+  static error run(Where where, const job_for<routine>& batch, workspace_request /*given*/) {
+    return run_fused<Algorithm, sizes.smallest, sizes.largest>(where, as_lower<routine>(batch));
   }
 
   template <class Answer, class... Inputs>
@@ -73,6 +80,32 @@ struct fused_kernel : kernel_defaults {
     } else {
       return run_fused_by_value<Algorithm, Call::n, Answer>(blank.options.fill.re, inputs...);
     }
+  }
+};
+
+/// On the CPU, a fused solve for two right-hand sides takes the counts that `fused_kernel` leaves.
+template <class Call, class Algorithm>
+struct column_pairs_kernel : kernel_defaults {
+  using routine = typename Call::routine;
+  static constexpr bool may_suit = Call::who == caller::cpu_batch && Call::has_fast_kernels &&
+                                   is_real<typename Call::stored> &&
+                                   Call::k != fused_rhs_count<Call>;
+  static constexpr size_range sizes =
+      may_suit ? Algorithm::orders.within(Call::sizes).within({1, Call::most_unrolled_orders})
+               : size_range{};
+  static constexpr size_range assured_sizes = sizes.within({1, largest_unrolled_order});
+  static constexpr bool is_specialised = Call::has_static_size;
+  static constexpr unsigned refused_options = kernel_defaults::refused_options | option::packed;
+
+  /// Beyond these, it is faster to factor once.
+  static bool accepts(const job_for<routine>& batch) {
+    return batch.shape.n <= largest_unrolled_order || batch.shape.k == 2 ||
+           (batch.shape.k <= 4 && batch.shape.n <= Algorithm::largest_order_for_two_pairs);
+  }
+
+  static error run(cpu where, const job_for<routine>& batch, workspace_request /*given*/) {
+    return run_fused<Algorithm, sizes.smallest, sizes.largest, host::column_pairs_program>(
+        where, as_lower<routine>(batch));
   }
 };
 

@@ -133,7 +133,7 @@ struct per_thread_kernel : kernel_defaults {
                                                fixed_extent<Call::m == 0 ? Call::n : Call::m>>;
       return host::run_in_lanes<program>(where, batch, batch.shape.size());
     } else {
-      return run_from<2>(where, batch);
+      return run_from<1>(where, batch);
     }
   }
 
@@ -143,7 +143,9 @@ struct per_thread_kernel : kernel_defaults {
                                 is_real<typename Call::stored> &&
                                 Order <= Call::most_unrolled_orders &&
                                 (Call::options & kernel_defaults::refused_options) == 0;
-    if constexpr (may_unroll && Order <= Call::operation::largest_unrolled_on_cpu) {
+    if constexpr (Call::operation::is_always_fused(Order)) {
+      return run_from<Order + 1>(where, batch);
+    } else if constexpr (may_unroll && Order <= Call::operation::largest_unrolled_on_cpu) {
       if (batch.shape.n != Order || batch.options.has(kernel_defaults::refused_options))
         return run_from<Order + 1>(where, batch);
       using program = host::per_thread_program<routine, fixed_extent<Order>, fixed_extent<Order>>;

@@ -27,6 +27,7 @@ struct fused_solve : fused_algorithm<Routine> {
   using outputs = shape_list<shape::matrix<dim::n, RhsCount>>;
   static constexpr size_range orders{1, 32};
   static constexpr int rhs_count = RhsCount;
+  static constexpr int largest_order_for_two_pairs = 32;
   static constexpr bool has_bound_in_loops = true;
 
   template <class A, class B>

@@ -18,12 +18,13 @@ struct solve_operation : operation_defaults {
   using operands = operand_list<in<shape::square>, in<shape::rhs>, out<shape::rhs, b>>;
   static constexpr const char* names[] = {"a", "b", "x"};
   static constexpr unsigned options = option::of_every_operation | option::of_accuracy;
-  static constexpr int largest_unrolled_on_cpu = largest_unrolled_order;
+  static constexpr int largest_unrolled_on_cpu = 0;  // The fused kernels take those orders.
 
   template <class Call>
   using kernels = general_kernels<
       Call, many_vectors_for<Call, lu::factors_of_matrix>,
       fused_kernel<Call, lu::fused_solve<typename Call::routine, fused_rhs_count<Call>>>,
+      column_pairs_kernel<Call, lu::fused_solve<typename Call::routine, 2>>,
       block_kernel<Call, lu::block_solve<typename Call::routine>>>;
 
   template <class S>
