@@ -105,25 +105,20 @@ TEST_CASE("any number of right-hand sides is solved") {
   }
 }
 
-/// Sample j has a huge column j, which no fast path certifies. One more has none.
+/// Sample j has a subnormal column j, which no fast path certifies. One more has none.
 void check_each_column_in_doubt(const backend& where, request how, shape size) {
   const element_type& type = *where.type;
   INFO(describe(where, how, size));
   std::vector<sample> samples = make_samples(type, how, size, size.columns + 1);
-  const std::vector<sample> plain = samples;
   for (int j = 0; j < size.columns; ++j) {
-    for (int i = 0; i < size.n; ++i)
-      samples[j].b(i, j) = type.rounded(numerics::scaled(plain[j].b(i, j), type.max_exponent - 5));
+    for (int i = 0; i < size.n; ++i) {
+      number& entry = samples[j].b(i, j);
+      entry = type.rounded(numerics::scaled(entry, -type.max_exponent - 5));
+    }
   }
   const std::vector<answer> apart = run(where, how, samples);
   how.is_in_place = true;
-  std::vector<answer> answers = run_and_check(where, how, samples);
-  CHECK(first_difference(answers, apart) == "");
-  // Beside a huge column, an error in the others would not show.
-  for (int j = 0; j < size.columns; ++j) {
-    for (int i = 0; i < size.n; ++i) answers[j].values(i, j) = samples[j].b(i, j) = 0;
-    CHECK(find_fault(type, how, samples[j], answers[j]) == "");
-  }
+  CHECK(first_difference(run_and_check(where, how, samples), apart) == "");
 }
 
 TEST_CASE("any one of a few right-hand sides may need the careful path, in place too") {

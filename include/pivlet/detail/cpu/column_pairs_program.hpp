@@ -62,6 +62,7 @@ class column_pairs_program {
       lane_mover<V, T>(start == 0 ? first_x_ : batch_.operands[operation::x], first, start, n_, 2)
           .store(count, tried.accepted, x.elements);
       tried.finished_rhs = select(tried.accepted, V(static_cast<T>(end)), tried.finished_rhs);
+      if (!any(tried.accepted)) break;
     }
     return tried;
   }

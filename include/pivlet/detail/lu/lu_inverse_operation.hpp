@@ -102,7 +102,7 @@ struct lu_inverse_operation : operation_defaults {
   }
 
   /// The residual that goes with an estimate. X p solves for p, and has the errors of all the
-  /// columns, which irregular weights p keep from cancelling. `shrink` is 1 over X's largest entry.
+  /// columns, which seldom cancel under irregular weights. `shrink` is 1 over X's largest entry.
   template <class Context, class Solver, class V, class R>
   PIVLET_HOST_DEVICE static bool confirms(const Context& context, Solver& solver, array_view<V> x,
                                           array_view<V> p, R shrink) {
