@@ -92,6 +92,8 @@ pivlet_add_objects(fast_math_reciprocal reciprocal_test.cpp OPTIONS -O1 -ffast-m
 target_link_libraries(fast_math_tests PRIVATE fast_math_reciprocal)
 foreach(width ${widths})
   pivlet_add_cpu_variant(${width} everything ${${width}_options})
+  pivlet_add_objects(${width}_stack stack_test.cpp OPTIONS -O2 ${${width}_options})
+  pivlet_add_test(${width}_stack_tests SET everything LIBRARIES ${width}_stack)
 endforeach()
 pivlet_add_cpu_variant(scalar_no_exceptions everything -DPIVLET_NO_SIMD -fno-exceptions -fno-rtti)
 pivlet_add_clang_variant(clang ${widest})
