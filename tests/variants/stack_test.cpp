@@ -9,6 +9,7 @@
 
 #include "pivlet/pivlet.hpp"
 
+namespace pivlet {
 namespace {
 
 constexpr std::ptrdiff_t promised_bytes = PIVLET_SIMD_BYTES > 32 ? 350'000 : 200'000;
@@ -50,7 +51,6 @@ std::vector<float> assorted_matrices(int count, int n) {
 }
 
 TEST_CASE("the deepest calls keep within the documented stack") {
-  using namespace pivlet;
   constexpr int count = 18;
   for (const int n : {8, 16, 22, 32, 33, 130}) {
     CAPTURE(n);
@@ -80,3 +80,4 @@ TEST_CASE("the deepest calls keep within the documented stack") {
 }
 
 }  // namespace
+}  // namespace pivlet
