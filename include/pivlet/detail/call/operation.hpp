@@ -39,11 +39,9 @@ struct operation_defaults {
   /// Whether its checked subwarp kernel spills on the usual path if it has only 128 registers.
   static constexpr bool needs_more_registers = false;
 
-  /// On the CPU, each run-time order up to this one is unrolled. That is several times as fast as
-  /// loops, and costs compile time.
+  /// On the CPU, each run-time order up to this one is unrolled, unless a faster kernel takes it.
+  /// That is several times as fast as loops, and costs compile time.
   static constexpr int largest_unrolled_on_cpu = 4;
-  /// Those that a fused kernel takes need not be.
-  static constexpr bool is_always_fused(int /*order*/) { return false; }
 
   /// Whether it goes by its extents, where the other operations go by their order. A GPU thread
   /// then keeps a static matrix of up to `register_bytes`.

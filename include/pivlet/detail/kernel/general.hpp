@@ -100,8 +100,8 @@ PIVLET_HOST_DEVICE constexpr bool has_few_entries() {
 
 /// A thread or a SIMD lane for each matrix. Small static extents are unrolled into registers, and
 /// so are the smallest run-time orders of squares. Above those the CPU has a version with loops,
-/// which also takes `orders` and the measuring options.
-template <class Call>
+/// which also takes `orders` and the measuring options. `Faster` are the kernels tried before it.
+template <class Call, class... Faster>
 struct per_thread_kernel : kernel_defaults {
   using routine = typename Call::routine;
   static constexpr unsigned refused_options =
@@ -137,13 +137,22 @@ struct per_thread_kernel : kernel_defaults {
     }
   }
 
+  /// Whether `Kernel` takes every job of this order that unrolled code could.
+  template <class Kernel>
+  static constexpr bool is_covered_by(int order) {
+    constexpr bool leaves_packed =
+        routine::operands::has_symmetric && (Kernel::refused_options & option::packed) != 0;
+    return !leaves_packed && Kernel::assured_sizes.holds(order);
+  }
+
   template <int Order>
   static error run_from(cpu where, const job_for<routine>& batch) {
     constexpr bool may_unroll = Call::m == 0 && !Call::has_static_size &&
                                 is_real<typename Call::stored> &&
                                 Order <= Call::most_unrolled_orders &&
                                 (Call::options & kernel_defaults::refused_options) == 0;
-    if constexpr (Call::operation::is_always_fused(Order)) {
+    if constexpr (Order <= Call::operation::largest_unrolled_on_cpu &&
+                  (is_covered_by<Faster>(Order) || ...)) {
       return run_from<Order + 1>(where, batch);
     } else if constexpr (may_unroll && Order <= Call::operation::largest_unrolled_on_cpu) {
       if (batch.shape.n != Order || batch.options.has(kernel_defaults::refused_options))
@@ -229,7 +238,7 @@ struct team_kernel : kernel_defaults {
 
 /// An operation's kernels: any faster ones, and then these three.
 template <class Call, class... Faster>
-using general_kernels =
-    type_list<Faster..., subwarp_kernel<Call>, per_thread_kernel<Call>, team_kernel<Call>>;
+using general_kernels = type_list<Faster..., subwarp_kernel<Call>,
+                                  per_thread_kernel<Call, Faster...>, team_kernel<Call>>;
 
 PIVLET_NAMESPACE_END

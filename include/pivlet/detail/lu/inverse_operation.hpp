@@ -20,7 +20,6 @@ struct inverse_operation : operation_defaults {
       option::of_every_operation | option::backward_error | option::refine;
   static constexpr bool solves_identity = true;
   static constexpr int largest_unrolled_on_cpu = 6;
-  static constexpr bool is_always_fused(int order) { return 2 <= order && order <= 4; }
 
   template <class Call>
   using kernels =

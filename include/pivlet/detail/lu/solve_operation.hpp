@@ -18,7 +18,6 @@ struct solve_operation : operation_defaults {
   using operands = operand_list<in<shape::square>, in<shape::rhs>, out<shape::rhs, b>>;
   static constexpr const char* names[] = {"a", "b", "x"};
   static constexpr unsigned options = option::of_every_operation | option::of_accuracy;
-  static constexpr int largest_unrolled_on_cpu = 0;  // The fused kernels take those orders.
 
   template <class Call>
   using kernels = general_kernels<
