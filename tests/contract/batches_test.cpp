@@ -106,9 +106,8 @@ TEST_CASE("any number of right-hand sides is solved") {
 }
 
 /// Sample j has a subnormal column j, which no fast path certifies. One more has none.
-void check_each_column_in_doubt(const backend& where, request how, shape size) {
+void check_each_column_in_doubt(const backend& where, const request& how, shape size) {
   const element_type& type = *where.type;
-  INFO(describe(where, how, size));
   std::vector<sample> samples = make_samples(type, how, size, size.columns + 1);
   for (int j = 0; j < size.columns; ++j) {
     for (int i = 0; i < size.n; ++i) {
@@ -116,9 +115,7 @@ void check_each_column_in_doubt(const backend& where, request how, shape size) {
       entry = type.rounded(numerics::scaled(entry, -type.max_exponent - 5));
     }
   }
-  const std::vector<answer> apart = run(where, how, samples);
-  how.is_in_place = true;
-  CHECK(first_difference(run_and_check(where, how, samples), apart) == "");
+  run_and_check_in_place(where, how, samples);
 }
 
 TEST_CASE("any one of a few right-hand sides may need the careful path, in place too") {

@@ -158,10 +158,7 @@ void check_in_place(const batch_case& c) {
   if (std::none_of(described.begin(), described.end(),
                    [](const operand_spec& each) { return each.replaces >= 0; }))
     return;
-  const std::vector<sample> samples = c.mixed();
-  request how = c.how;
-  how.is_in_place = true;
-  CHECK(first_difference(run_and_check(c.where, how, samples), run(c.where, c.how, samples)) == "");
+  run_and_check_in_place(c.where, c.how, c.mixed());
 }
 
 TEST_CASE("an output may be its input, also on the careful path") {

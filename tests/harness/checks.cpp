@@ -42,6 +42,13 @@ std::vector<answer> run_and_check(const backend& where, const request& how,
   return answers;
 }
 
+void run_and_check_in_place(const backend& where, request how, const std::vector<sample>& samples) {
+  const std::vector<answer> apart = run(where, how, samples);
+  how.is_in_place = true;
+  INFO(describe(where, how, shape_of(how.op, samples.at(0))));
+  CHECK(first_difference(run_and_check(where, how, samples), apart) == "");
+}
+
 int first_order_with_workspace(const backend& where, const request& how, int columns) {
   if (!how.described().takes(with::query)) return 0;
   request unallocated = how;

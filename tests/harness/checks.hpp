@@ -29,6 +29,9 @@ answer run_one(const backend& where, const request& how, const item& only);
 std::vector<answer> run_and_check(const backend& where, const request& how,
                                   const std::vector<sample>& samples);
 
+/// The same in place, where the answers must have the bits that they have otherwise.
+void run_and_check_in_place(const backend& where, request how, const std::vector<sample>& samples);
+
 /// The smallest order that needs a workspace, or 0 if none does.
 int first_order_with_workspace(const backend& where, const request& how, int columns = 1);
 

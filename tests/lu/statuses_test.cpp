@@ -66,13 +66,6 @@ TEST_CASE("lu_solve doubts an answer that one rounding of the factors would spoi
   }
 }
 
-void check_in_place(const backend& where, request how, const std::vector<sample>& samples) {
-  const std::vector<answer> apart = run(where, how, samples);
-  how.is_in_place = true;
-  INFO(describe(where, how, {samples.front().a.rows, samples.front().b.columns}));
-  CHECK(first_difference(run_and_check(where, how, samples), apart) == "");
-}
-
 TEST_CASE("a solve in place survives a last right-hand side that needs the careful path") {
   constexpr int columns = 37;  // More than any kernel takes at once.
   for (const operation op : {operation::solve, operation::lu_solve, operation::solve_triangular}) {
@@ -92,7 +85,7 @@ TEST_CASE("a solve in place survives a last right-hand side that needs the caref
         }
         samples.back().b(n - 1, columns - 1) = std::nanl("");
         samples.back().what = kind::non_finite;
-        check_in_place(where, op, samples);
+        run_and_check_in_place(where, op, samples);
 
         // Beside a huge column, an error in the others would not show.
         request how(op);
